@@ -28,6 +28,8 @@ EXT_SOURCES := $(sort $(shell find ext -name '*.c'))
 ENGINE_OBJECTS := $(ENGINE_SOURCES:%.c=$(BUILD)/%.o)
 EXT_OBJECTS := $(EXT_SOURCES:%.c=$(BUILD)/%.o)
 
+REGISTRY_LISTS := $(patsubst %,$(BUILD)/%.list,event_family table sql_function)
+
 .PHONY: all deps demo clean force
 .DELETE_ON_ERROR:
 
@@ -39,7 +41,7 @@ $(EXTENSION): $(EXT_OBJECTS) $(ENGINE_OBJECTS)
 	@echo LD $@
 	@$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-z,nodelete,-soname,ftrace.so -o $@ $^ $(LIBS)
 
-$(BUILD)/%.o: %.c $(BUILD)/flags
+$(BUILD)/%.o: %.c $(BUILD)/flags | $(REGISTRY_LISTS)
 	@mkdir -p $(@D)
 	@echo CC $<
 	@$(COMPILE) -MMD -MP -c -o $@ $<
@@ -48,6 +50,12 @@ $(BUILD)/%.o: %.c $(BUILD)/flags
 $(BUILD)/flags: force | $(INSTALLING)
 	@mkdir -p $(@D)
 	@echo '$(COMPILE)' | cmp -s - $@ || echo '$(COMPILE)' >$@
+
+# TYPE.list names each `const struct TYPE` that the sources define, and changes only when those do.
+$(REGISTRY_LISTS): $(BUILD)/%.list: force
+	@mkdir -p $(@D)
+	@sed -n 's/^const struct $* \([a-z0-9_]*\) =.*/REGISTER(\1)/p' $(ENGINE_SOURCES) $(EXT_SOURCES) >$@.new
+	@cmp -s $@.new $@ && rm $@.new || mv $@.new $@
 
 PACKAGES := gcc libc6-dev pkg-config libsqlite3-dev zlib1g-dev libzstd-dev libtraceevent-dev sqlite3
 TEST_PACKAGES := python3-pytest zstd xz-utils bzip2 unzip trace-cmd

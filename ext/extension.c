@@ -1,32 +1,11 @@
 /* The entry point: registers every table and function with a connection. */
 #include "ext/extension.h"
 
-#include "ext/functions/analysis.h"
-#include "ext/help.h"
 #include "ext/query/module.h"
-#include "ext/reports/critical_path.h"
+#include "ext/registry.h"
 #include "ext/reports/report.h"
-#include "ext/session/functions.h"
-#include "ext/tables/tables.h"
 
 SQLITE_EXTENSION_INIT1
-
-/* ftrace_version is last, since its presence says that all the rest are there. */
-const struct sql_function *const sql_functions[] = {
-    &open_function,
-    &close_function,
-    &confine_function,
-    &threads_function,
-    &poll_function,
-    &overlap_dur_function,
-    &duration_function,
-    &percentile_function,
-    &histogram_function,
-    &svg_function,
-    &chrome_json_function,
-    &version_function,
-    NULL,
-};
 
 static int register_function(sqlite3 *db, struct session *session, const struct sql_function *function)
 {
@@ -40,17 +19,19 @@ static int register_function(sqlite3 *db, struct session *session, const struct 
 
 int extension_register(sqlite3 *db, struct session *session)
 {
-    static const struct table *const table_functions[] = {&critical_path_table, &help_table, NULL};
-    static const struct table *const *const lists[] = {all_tables, all_reports, table_functions};
+    static const struct table *const *const lists[] = {all_tables, all_reports};
     int code = SQLITE_OK;
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
         for (const struct table *const *table = lists[i]; code == SQLITE_OK && *table; table++)
             code = table_register(db, session, *table);
     }
     for (const struct sql_function *const *function = sql_functions; code == SQLITE_OK && *function;
-         function++)
-        code = register_function(db, session, *function);
-    return code;
+         function++) {
+        if (*function != &version_function)
+            code = register_function(db, session, *function);
+    }
+    /* ftrace_version is last, since its presence says that all the rest are there. */
+    return code == SQLITE_OK ? register_function(db, session, &version_function) : code;
 }
 
 /* Loading again must change nothing: it would drop the current trace, and undo ftrace_confine. So any failure

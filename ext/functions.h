@@ -17,7 +17,4 @@ struct sql_function {
     void (*finish)(sqlite3_context *context);
 };
 
-/* Every function, then NULL. */
-extern const struct sql_function *const sql_functions[];
-
 #endif

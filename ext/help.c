@@ -1,10 +1,6 @@
-#include "ext/help.h"
-
-#include "ext/functions.h"
 #include "ext/query/result.h"
-#include "ext/reports/critical_path.h"
+#include "ext/registry.h"
 #include "ext/reports/report.h"
-#include "ext/tables/tables.h"
 
 static const struct column columns[] = {
     RESULT_TEXT(0, "kind", "table, report, table function, function or column.", SPREAD_BROAD),
@@ -35,8 +31,10 @@ static void add_table(struct result *result, const char *kind, const char *argum
 static bool list_help(const struct view *view, int64_t argument, struct result *result, struct job *job)
 {
     (void)view, (void)argument, (void)job;
-    for (const struct table *const *table = all_tables; *table; table++)
-        add_table(result, "table", "[trace [, clock]]", *table);
+    for (const struct table *const *table = all_tables; *table; table++) {
+        if (!(*table)->list_rows)
+            add_table(result, "table", "[trace [, clock]]", *table);
+    }
     for (const struct table *const *report = all_reports; *report; report++)
         add_table(result, "report", "[trace [, clock]]", *report);
     add_table(result, "table function", "slice_id [, trace [, clock]]", &critical_path_table);

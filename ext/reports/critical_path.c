@@ -1,7 +1,6 @@
-#include "ext/reports/critical_path.h"
-
 #include "ext/query/index.h"
 #include "ext/query/result.h"
+#include "ext/registry.h"
 #include "ext/tables/common.h"
 
 /* Equal timestamps or lost events can make threads seem to wake each other in a circle. */

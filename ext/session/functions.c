@@ -1,5 +1,4 @@
-#include "ext/session/functions.h"
-
+#include "ext/functions.h"
 #include "ext/session/session.h"
 #include "ext/version.h"
 

@@ -1,21 +1,5 @@
 #include "ext/tables/common.h"
 
-const struct table *const all_tables[] = {
-    &cpu_slices_table,
-    &thread_slices_table,
-    &irq_slices_table,
-    &async_slices_table,
-    &thread_states_table,
-    &counters_table,
-    &fences_table,
-    &events_table,
-    &threads_table,
-    &processes_table,
-    &trace_info_table,
-    &import_errors_table,
-    NULL,
-};
-
 const char *const context_labels[] = {"task", "softirq", "hardirq", "nmi", NULL};
 
 int64_t get_ts(const struct view *view, const void *row)

@@ -2,7 +2,7 @@
 #ifndef FTRACE_EXT_TABLES_COMMON_H
 #define FTRACE_EXT_TABLES_COMMON_H
 
-#include "ext/tables/tables.h"
+#include "ext/query/table.h"
 
 /* Defines `name` as the getter that gives `value`, an expression of `view` and of `row`, a `const type *`. */
 #define GETTER(name, type, value)                                                                            \

@@ -120,7 +120,7 @@ static bool match_pairs(struct event *event, struct span payload)
     }
     for (unsigned i = 0; i < EVENT_MAX_FIELDS && fields[i].name; i++)
         required |= (unsigned)!fields[i].optional << i;
-    event->present = (uint8_t)present;
+    event->present = (uint16_t)present;
     return (present & required) == required;
 }
 

@@ -6,7 +6,7 @@
 #include "parsers/model/context.h"
 #include "parsers/model/problem.h"
 
-#define EVENT_MAX_FIELDS 8
+#define EVENT_MAX_FIELDS 16
 
 /* The one name that markers go by, however the file spells them. */
 #define MARKER_EVENT "tracing_mark_write"
@@ -30,7 +30,7 @@ struct event {
     uint8_t kind;     /* enum record_kind */
     uint8_t context;  /* enum irq_context */
     uint16_t cpu;     /* below CPU_LIMIT */
-    uint8_t present;  /* bit N is set if fields[N] is */
+    uint16_t present; /* bit N is set if fields[N] is */
     bool malformed;   /* it has a type, but its fields could not be decoded */
     bool untimed;     /* the file gives no time, as function_graph by default; `ts` is 0 */
     int32_t tid, pid; /* the running task; NO_TASK if unknown */

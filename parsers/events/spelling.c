@@ -18,7 +18,7 @@ struct step {
 };
 
 struct spelling {
-    uint8_t present;
+    uint16_t present;
     struct step steps[];
 };
 
@@ -56,7 +56,7 @@ const struct spelling *spelling_compile(struct arena *arena, const struct event_
         *step = (struct step){.literal = span_take_until(&rest, '{')};
         if (!compile_value(layout, span_take_until(&rest, '}'), step))
             return NULL;
-        spelling->present |= (uint8_t)(1U << step->field);
+        spelling->present |= (uint16_t)(1U << step->field);
     }
     spelling->steps[values] = (struct step){.literal = rest, .kind = STEP_END};
     return spelling;

@@ -1,6 +1,6 @@
 /* Fills a trace from a file. Nearly all files are in time order, so that is assumed until it proves wrong. */
+#include "parsers/formats/text/process_dump.h"
 #include "parsers/import/pass.h"
-#include "parsers/text/process_dump.h"
 
 static bool apply_batch(void *context, const struct batch *batch, struct job *job)
 {

@@ -1,6 +1,7 @@
 #include "parsers/import/trace_file.h"
 
-#include "parsers/text/text.h"
+#include "parsers/formats/registry.h"
+#include "parsers/formats/text/text.h"
 
 #include <stdlib.h>
 
@@ -9,13 +10,12 @@ static bool open_format(struct trace_file *file, struct job *job)
     file->decoder = decoder_create();
     if (!file->decoder)
         return job_no_memory(job);
-    return source_content(file->source) != SOURCE_DAT ||
-           (file->dat = dat_open(file->source, file->decoder, job));
+    return !source_is_binary(file->source) || (file->dat = dat_open(file->source, file->decoder, job));
 }
 
 struct trace_file *trace_file_open(int descriptor, struct job *job)
 {
-    struct source *source = source_open(descriptor, job);
+    struct source *source = source_open(descriptor, is_binary_trace, job);
     if (!source)
         return NULL;
     struct trace_file *file = calloc(1, sizeof *file);

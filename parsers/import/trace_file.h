@@ -2,7 +2,7 @@
 #ifndef FTRACE_IMPORT_TRACE_FILE_H
 #define FTRACE_IMPORT_TRACE_FILE_H
 
-#include "parsers/dat/dat.h"
+#include "parsers/formats/dat/dat.h"
 #include "parsers/import/checkpoints.h"
 #include "parsers/import/directory.h"
 #include "parsers/model/trace.h"

@@ -155,7 +155,7 @@ bool chain_start(struct chain *chain, struct job *job)
             if (!pull(chain, job))
                 return false;
             if (!filter || !filter->gives_text)
-                sniffed = sniff(layer->pending, layer->ended);
+                sniffed = sniff(layer->pending, layer->ended, chain->is_binary_trace);
         } while (sniffed.kind == SNIFFED_TOO_LITTLE);
         if (sniffed.kind == SNIFFED_FOREIGN)
             return job_fail(job, "%s", sniffed.refusal);
@@ -163,7 +163,7 @@ bool chain_start(struct chain *chain, struct job *job)
             return job_fail(job, "nothing could be read: %s", chain->findings.truncated);
         layer->pending = span_skip(layer->pending, sniffed.skip);
         if (sniffed.kind != SNIFFED_WRAPPER) {
-            chain->content = sniffed.kind == SNIFFED_DAT ? SOURCE_DAT : SOURCE_TEXT;
+            chain->binary = sniffed.kind == SNIFFED_BINARY;
             return true;
         }
         filter = sniffed.filter;

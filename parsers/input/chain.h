@@ -22,14 +22,15 @@ struct chain {
     int descriptor;
     uint64_t file_size; /* 0 for a stream */
     struct source_limits limits;
+    binary_trace_test is_binary_trace;
     struct layer layers[MAX_WRAPPERS + 1];
     size_t count;
     struct findings findings;
-    enum source_content content;
+    bool binary;
     char wrappers[MAX_WRAPPERS * sizeof "atrace, "];
 };
 
-/* Reads enough of a chain's file to know its wrappers and content. Set the first three members and zero the
+/* Reads enough of a chain's file to know its wrappers and content. Set the first four members and zero the
  * rest beforehand, and call chain_free whatever the result. */
 bool chain_start(struct chain *chain, struct job *job);
 

@@ -171,10 +171,13 @@ static struct sniffed sniff_printable(struct span head, bool ended)
     return sniff_lines(head, ended);
 }
 
-struct sniffed sniff(struct span head, bool ended)
+struct sniffed sniff(struct span head, bool ended, binary_trace_test is_binary_trace)
 {
-    if (span_starts_with(head, SPAN("\027\010Dtracing")))
-        return verdict(SNIFFED_DAT);
+    ended = ended || head.size >= SNIFF_LIMIT;
+    head = span_front(head, SNIFF_LIMIT);
+    enum recognition binary = is_binary_trace(head, ended);
+    if (binary != NOT_RECOGNISED)
+        return verdict(binary == RECOGNISED ? SNIFFED_BINARY : SNIFFED_TOO_LITTLE);
     if (span_starts_with(head, SPAN("\x1F\x8B")))
         return wrapper(&gzip_filter, 0);
     if (sniff_is_zstd(head))
@@ -183,8 +186,6 @@ struct sniffed sniff(struct span head, bool ended)
         return wrapper(&utf16le_filter, 2);
     if (span_starts_with(head, SPAN("\xFE\xFF")))
         return wrapper(&utf16be_filter, 2);
-    ended = ended || head.size >= SNIFF_LIMIT;
-    head = span_front(head, SNIFF_LIMIT);
     size_t mark = span_take(&head, UTF8_MARK) ? UTF8_MARK.size : 0;
     struct sniffed sniffed = sniff_printable(head, ended);
     sniffed.skip += mark;

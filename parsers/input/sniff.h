@@ -3,11 +3,12 @@
 #define FTRACE_INPUT_SNIFF_H
 
 #include "parsers/input/filter.h"
+#include "parsers/input/source.h"
 
 /* This much always gets an answer. */
 #define SNIFF_LIMIT ((size_t)64 << 10)
 
-enum sniffed_kind { SNIFFED_TOO_LITTLE, SNIFFED_TEXT, SNIFFED_DAT, SNIFFED_WRAPPER, SNIFFED_FOREIGN };
+enum sniffed_kind { SNIFFED_TOO_LITTLE, SNIFFED_TEXT, SNIFFED_BINARY, SNIFFED_WRAPPER, SNIFFED_FOREIGN };
 
 struct sniffed {
     enum sniffed_kind kind;
@@ -17,7 +18,7 @@ struct sniffed {
 };
 
 /* `ended` if nothing follows `head`. */
-struct sniffed sniff(struct span head, bool ended);
+struct sniffed sniff(struct span head, bool ended, binary_trace_test is_binary_trace);
 
 bool sniff_is_zstd(struct span head);
 

@@ -59,7 +59,8 @@ static bool start(struct source *source, struct job *job)
     return true;
 }
 
-struct source *source_open_with_limits(int descriptor, const struct source_limits *limits, struct job *job)
+struct source *source_open_with_limits(int descriptor, binary_trace_test is_binary_trace,
+                                       const struct source_limits *limits, struct job *job)
 {
     struct source *source = calloc(1, sizeof *source);
     if (!source || pthread_mutex_init(&source->lock, NULL) != 0) {
@@ -70,6 +71,7 @@ struct source *source_open_with_limits(int descriptor, const struct source_limit
     }
     source->file = source->holder = source->chain.descriptor = descriptor;
     source->chain.limits = *limits;
+    source->chain.is_binary_trace = is_binary_trace;
     if (!start(source, job)) {
         source_close(source);
         return NULL;
@@ -77,9 +79,9 @@ struct source *source_open_with_limits(int descriptor, const struct source_limit
     return source;
 }
 
-struct source *source_open(int descriptor, struct job *job)
+struct source *source_open(int descriptor, binary_trace_test is_binary_trace, struct job *job)
 {
-    return source_open_with_limits(descriptor, &SOURCE_LIMITS, job);
+    return source_open_with_limits(descriptor, is_binary_trace, &SOURCE_LIMITS, job);
 }
 
 void source_close(struct source *source)
@@ -94,9 +96,9 @@ void source_close(struct source *source)
     free(source);
 }
 
-enum source_content source_content(const struct source *source)
+bool source_is_binary(const struct source *source)
 {
-    return source->chain.content;
+    return source->chain.binary;
 }
 
 const char *source_wrappers(const struct source *source)

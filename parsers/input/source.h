@@ -10,10 +10,13 @@
 
 struct source;
 
-enum source_content {
-    SOURCE_TEXT, /* lines, with no byte-order mark, numbered as in the decompressed file */
-    SOURCE_DAT,  /* trace-cmd's binary format */
-};
+/* What a format says of a file's first bytes. Given all of a file, or 64 KiB, it is never UNDECIDED. */
+enum recognition { NOT_RECOGNISED, UNDECIDED, RECOGNISED };
+
+/* Whether these bytes start a binary trace, which has no wrapper left to remove. `ended` if no more will be
+ * shown. Whatever else is not refused is text: lines with no byte-order mark, numbered as in the decompressed
+ * file. */
+typedef enum recognition (*binary_trace_test)(struct span head, bool ended);
 
 /* What is known only once the last byte has been read. */
 struct source_ending {
@@ -24,7 +27,7 @@ struct source_ending {
 
 /* Takes over `descriptor`, even on failure. Reads enough to tell the format, and refuses those we do not
  * read. */
-struct source *source_open(int descriptor, struct job *job);
+struct source *source_open(int descriptor, binary_trace_test is_binary_trace, struct job *job);
 void source_close(struct source *source);
 
 /* Bounds on unwrapping. None applies to a plain file. */
@@ -38,9 +41,10 @@ struct source_limits {
 
 /* What source_open uses. Tests and fuzzers reach the limits sooner with their own. */
 extern const struct source_limits SOURCE_LIMITS;
-struct source *source_open_with_limits(int descriptor, const struct source_limits *limits, struct job *job);
+struct source *source_open_with_limits(int descriptor, binary_trace_test is_binary_trace,
+                                       const struct source_limits *limits, struct job *job);
 
-enum source_content source_content(const struct source *source);
+bool source_is_binary(const struct source *source);
 
 /* The wrappers that were removed, outermost first, as "gzip, html"; "" if none. */
 const char *source_wrappers(const struct source *source);

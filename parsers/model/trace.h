@@ -11,6 +11,7 @@
 #include "parsers/model/fences.h"
 #include "parsers/model/interrupts.h"
 #include "parsers/model/problems.h"
+#include "parsers/model/row_sets.h"
 #include "parsers/model/sched.h"
 #include "parsers/model/threads.h"
 
@@ -56,6 +57,7 @@ struct trace {
     struct interrupts interrupts;
     struct counters counters;
     VEC(struct fence) fences;
+    struct row_sets row_sets;
     struct problems problems;
     struct gaps gaps; /* of all CPUs */
     struct threads threads;

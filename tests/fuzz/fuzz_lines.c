@@ -1,8 +1,8 @@
 /* Any text is cut without harm. The line cache changes nothing, and each event can be cut again on its own.
  */
 #include "parsers/base/utf8.h"
-#include "parsers/text/args.h"
-#include "parsers/text/cutter.h"
+#include "parsers/formats/text/args.h"
+#include "parsers/formats/text/cutter.h"
 #include "tests/unit/check.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

@@ -1,6 +1,7 @@
 /* Any bytes unwrap without harm, and to the same result from a file as from a stream that arrives in pieces.
  */
 #include "parsers/base/buffer.h"
+#include "parsers/formats/registry.h"
 #include "parsers/input/source.h"
 #include "tests/unit/check.h"
 
@@ -44,7 +45,7 @@ static int as_stream(struct span bytes)
 static bool describe(int descriptor, struct buffer *out)
 {
     struct job job = {0};
-    struct source *source = source_open_with_limits(descriptor, &LIMITS, &job);
+    struct source *source = source_open_with_limits(descriptor, is_binary_trace, &LIMITS, &job);
     uint64_t size;
     bool whole = source && source_size(source, &size, &job);
     CHECK(whole == (job.status == JOB_OK) && (job.status != JOB_FAILED || *job.message));
@@ -54,7 +55,7 @@ static bool describe(int descriptor, struct buffer *out)
         out->size += got;
         struct source_ending ending = source_ending(source);
         buffer_append(out, ending.process_dump);
-        buffer_printf(out, "%s %d %d", source_wrappers(source), source_content(source),
+        buffer_printf(out, "%s %d %d", source_wrappers(source), source_is_binary(source),
                       !ending.trailing_data);
         /* How far each layer has got when damage stops one of them depends on the pieces. */
         whole = !ending.truncated || !strstr(ending.truncated, "corrupt");

@@ -5,7 +5,8 @@
 #include "parsers/base/hash.h"
 #include "parsers/base/number.h"
 #include "parsers/base/utf8.h"
-#include "parsers/dat/dat.h"
+#include "parsers/formats/dat/dat.h"
+#include "parsers/formats/registry.h"
 #include "tests/unit/check.h"
 
 #include <sys/mman.h>
@@ -85,7 +86,7 @@ static inline void read_dat(struct span bytes, const struct decoder *decoder, st
     int descriptor = memfd_create("trace.dat", 0);
     CHECK(descriptor >= 0 && write(descriptor, bytes.at, bytes.size) == (ssize_t)bytes.size);
     CHECK(lseek(descriptor, 0, SEEK_SET) == 0);
-    struct source *source = source_open(descriptor, job);
+    struct source *source = source_open(descriptor, is_binary_trace, job);
     struct dat_file *file = source ? dat_open(source, decoder, job) : NULL;
     struct reader *reader = file ? dat_reader_open(file, job) : NULL;
     CHECK(!reader == (job->status != JOB_OK));

@@ -4,6 +4,7 @@
 
 #include "parsers/base/arena.h"
 #include "parsers/base/buffer.h"
+#include "parsers/formats/registry.h"
 #include "parsers/input/source.h"
 #include "tests/unit/check.h"
 
@@ -146,14 +147,14 @@ static inline int file_of(struct span bytes)
 struct outcome {
     struct job job;
     struct span text, wrappers;
-    enum source_content content;
+    bool binary;
     struct source_ending ending;
 };
 
 static inline struct outcome drain(int descriptor, const struct source_limits *limits)
 {
     struct outcome outcome = {0};
-    struct source *source = source_open_with_limits(descriptor, limits, &outcome.job);
+    struct source *source = source_open_with_limits(descriptor, is_binary_trace, limits, &outcome.job);
     CHECK(!source == (outcome.job.status != JOB_OK));
     if (!source)
         return outcome;
@@ -165,7 +166,7 @@ static inline struct outcome drain(int descriptor, const struct source_limits *l
         text.size += got;
     outcome.text = keep(&text);
     outcome.wrappers = JOIN(span_of(source_wrappers(source)));
-    outcome.content = source_content(source);
+    outcome.binary = source_is_binary(source);
     outcome.ending = source_ending(source);
     outcome.ending.process_dump = JOIN(outcome.ending.process_dump);
     source_close(source);

@@ -59,9 +59,9 @@ static void test_byte_order_marks(void)
 static void test_binary_traces(void)
 {
     struct span dat = JOIN(SPAN("\027\010Dtracing6"), repeat(SPAN("\0"), 5000));
-    CHECK(is_plain(dat) && unwrap(dat).content == SOURCE_DAT);
-    CHECK(gives(as_zstd(dat), "zstd", dat) && unwrap(as_zstd(dat)).content == SOURCE_DAT);
-    CHECK(unwrap(SPAN(SHORT_TRACE)).content == SOURCE_TEXT);
+    CHECK(is_plain(dat) && unwrap(dat).binary);
+    CHECK(gives(as_zstd(dat), "zstd", dat) && unwrap(as_zstd(dat)).binary);
+    CHECK(!unwrap(SPAN(SHORT_TRACE)).binary);
 }
 
 static void test_refusals(void)

@@ -1,0 +1,99 @@
+/* Where things are in a trace.dat, and how to get at their bytes. */
+#ifndef FTRACE_DAT_CONTAINER_H
+#define FTRACE_DAT_CONTAINER_H
+
+#include "parsers/base/buffer.h"
+#include "parsers/base/vec.h"
+#include "parsers/formats/dat/bytes.h"
+#include "parsers/formats/dat/clock.h"
+#include "parsers/input/source.h"
+#include "parsers/model/problem.h"
+
+#include <zstd.h>
+
+/* A locator is a chunk's offset in the file and a record's in the chunk, which limits both. */
+enum { CHUNK_BITS = 24, CHUNK_LIMIT = 1 << CHUNK_BITS, FILE_BITS = 63 - CHUNK_BITS };
+enum { PART_LIMIT = 256 << 20, STREAM_LIMIT = 1 << 16, SMALLEST_PAGE = 64, LARGEST_PAGE = 1 << 20 };
+
+enum compression { COMPRESSION_NONE, COMPRESSION_ZLIB, COMPRESSION_ZSTD };
+
+/* In the order of version 6, and of the ids of version 7. */
+enum part {
+    PART_HEADERS,
+    PART_FTRACE_FORMATS,
+    PART_EVENT_FORMATS,
+    PART_KALLSYMS,
+    PART_PRINTK,
+    PART_CMDLINES,
+    PART_COUNT
+};
+
+struct extent {
+    uint64_t offset, size;
+    bool compressed;
+};
+
+/* The pages of one CPU of one instance. */
+struct stream_place {
+    struct extent data;
+    uint32_t page_size;
+    uint32_t instance; /* 0 for the top one */
+    uint16_t cpu;
+    bool ticks;
+};
+
+struct flaw {
+    enum problem_kind kind;
+    const char *message; /* a literal */
+};
+
+struct container {
+    struct source *source;
+    uint64_t size;
+    int version;
+    bool big_endian;
+    enum compression compression;
+    ZSTD_DCtx *zstd;
+    struct buffer packed; /* scratch */
+
+    uint32_t page_size, cpus, instances;
+    struct extent parts[PART_COUNT];  /* a size of 0: absent */
+    VEC(struct stream_place) streams; /* by offset, without overlaps */
+    struct clock clock;
+    uint64_t overwritten, dropped; /* events, as the kernel's statistics count them */
+    VEC(struct flaw) flaws;        /* damage outside the streams */
+};
+
+/* Reads the header and the options. Call container_free whether or not it fails. */
+bool container_open(struct container *container, struct source *source, struct job *job);
+void container_free(struct container *container);
+
+/* Notes damage that reading can go on from, once for each message. */
+bool container_flaw(struct container *container, enum problem_kind kind, const char *message,
+                    struct job *job);
+
+/* Reads `size` bytes into `into`, or as many as the file has. The cursor is overrun if the job failed. */
+struct cursor container_peek(struct container *container, uint64_t offset, char *into, size_t size,
+                             struct job *job);
+
+/* Replaces the content of `out` by an extent's, decompressed. Like the next function, it returns false
+ * without failing the job if the file is damaged. */
+bool container_load(struct container *container, struct extent extent, struct buffer *out, struct job *job);
+
+/* Compressed bytes come after their own size and the size that they expand to. */
+enum { PACKED_HEADER_SIZE = 8 };
+bool container_can_expand(const struct container *container, uint64_t packed_size, uint64_t size);
+bool container_expand(struct container *container, uint64_t offset, size_t packed_size, char *into,
+                      size_t size, struct job *job);
+
+static inline bool container_holds(const struct container *container, uint64_t offset, uint64_t size)
+{
+    return offset <= container->size && size <= container->size - offset;
+}
+
+static inline struct cursor container_cursor(const struct container *container, struct span bytes)
+{
+    return (struct cursor){bytes, container->big_endian};
+}
+
+#endif

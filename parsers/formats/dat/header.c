@@ -1,0 +1,143 @@
+#include "parsers/formats/dat/header.h"
+
+#include "parsers/base/number.h"
+#include "parsers/model/context.h"
+
+#include <stdlib.h>
+
+bool header_damaged(struct job *job)
+{
+    return job_fail(job, "the trace.dat header is truncated or corrupt");
+}
+
+bool header_holds_text(struct job *job)
+{
+    return job_fail(job, "this trace.dat holds a latency tracer's text, not events; "
+                         "read the output of `trace-cmd report` instead");
+}
+
+uint64_t cpu_statistic(struct span text, struct span label)
+{
+    const char *found = span_find(text, label);
+    if (!found)
+        return 0;
+    uint64_t value;
+    text = span_trim_left(span_between(found + label.size, span_end(text)));
+    return take_decimal(&text, &value) ? value : 0;
+}
+
+bool header_read_option(struct container *container, uint64_t id, struct span data, struct job *job)
+{
+    switch (id) {
+    case OPTION_DATE:
+        clock_read_offset(&container->clock, data, 1000);
+        return true;
+    case OPTION_OFFSET:
+        clock_read_offset(&container->clock, data, 1);
+        return true;
+    case OPTION_TSC_TO_NS:
+        clock_read_tsc_scale(&container->clock, container_cursor(container, data));
+        return true;
+    case OPTION_TIME_SHIFT:
+        return clock_read_guest_shift(&container->clock, container_cursor(container, data), job);
+    case OPTION_TRACE_CLOCK:
+        container->clock.ticks = clock_counts_ticks(until_nul(data));
+        return true;
+    case OPTION_CPU_STATISTICS:
+        container->overwritten += cpu_statistic(data, SPAN("\noverrun:"));
+        container->dropped += cpu_statistic(data, SPAN("\ndropped events:"));
+        container->dropped += cpu_statistic(data, SPAN("\ncommit overrun:"));
+        return true;
+    default:
+        return true;
+    }
+}
+
+bool header_add_stream(struct container *container, struct stream_place place, uint64_t cpu, struct job *job)
+{
+    if (!place.data.size)
+        return true;
+    if (cpu >= CPU_LIMIT || place.page_size < SMALLEST_PAGE || place.page_size > LARGEST_PAGE ||
+        place.data.offset >> FILE_BITS || place.data.size >> FILE_BITS)
+        return container_flaw(container, PROBLEM_CORRUPT_DATA,
+                              "a CPU's data was skipped: its number, place or page size is impossible", job);
+    if (container->streams.count == STREAM_LIMIT)
+        return job_fail(job, "the trace.dat has more than %d per-CPU buffers", STREAM_LIMIT);
+    place.cpu = (uint16_t)cpu;
+    return VEC_PUSH(&container->streams, place) || job_no_memory(job);
+}
+
+static int compare_places(const void *a, const void *b)
+{
+    const struct stream_place *first = a, *second = b;
+    if (first->data.offset != second->data.offset)
+        return first->data.offset < second->data.offset ? -1 : 1;
+    if (first->instance != second->instance)
+        return first->instance < second->instance ? -1 : 1;
+    return first->cpu - second->cpu;
+}
+
+/* No byte is read twice, or a small file could describe a huge trace. */
+static bool separate_streams(struct container *container, struct job *job)
+{
+    struct stream_place *places = container->streams.items;
+    if (container->streams.count)
+        qsort(places, container->streams.count, sizeof *places, compare_places);
+    for (size_t i = 0; i < container->streams.count; i++) {
+        struct extent *data = &places[i].data;
+        uint64_t room =
+            i + 1 < container->streams.count ? places[i + 1].data.offset - data->offset : UINT64_MAX;
+        if (data->size > room &&
+            !container_flaw(container, PROBLEM_CORRUPT_DATA, "the data of two CPUs overlaps", job))
+            return false;
+        /* The size of compressed data leaves out its count of chunks. */
+        data->size += data->compressed ? 4 : 0;
+        if (data->size > room)
+            data->size = room;
+    }
+    return true;
+}
+
+static bool settle_time_unit(struct container *container, struct job *job)
+{
+    size_t ticking = 0;
+    for (size_t i = 0; i < container->streams.count; i++)
+        ticking += container->streams.items[i].ticks;
+    if (container->streams.count)
+        container->clock.ticks = ticking > 0;
+    if (container->clock.multiplier)
+        container->clock.ticks = false;
+    return !container->clock.ticks || ticking == container->streams.count ||
+           container_flaw(container, PROBLEM_UNSUPPORTED_VALUE,
+                          "some instances count ticks and others nanoseconds, so their times do not compare",
+                          job);
+}
+
+bool container_open(struct container *container, struct source *source, struct job *job)
+{
+    *container = (struct container){.source = source, .instances = 1};
+    if (!source_size(source, &container->size, job))
+        return false;
+    if (container->size >> FILE_BITS)
+        return job_fail(job, "a trace.dat must be smaller than %d GiB", 1 << (FILE_BITS - 30));
+
+    char bytes[32];
+    struct cursor start = container_peek(container, 0, bytes, sizeof bytes, job);
+    struct span magic = cursor_bytes(&start, 10), version = cursor_string(&start);
+    uint64_t endianness = cursor_number(&start, 1);
+    container->big_endian = start.big_endian = endianness == 1;
+    cursor_number(&start, 1); /* the size of user space's long; events have the kernel's */
+    container->page_size = (uint32_t)cursor_number(&start, 4);
+    if (start.overrun || !span_equals(magic, SPAN("\x17\x08\x44tracing")) || endianness > 1)
+        return header_damaged(job);
+    if (!span_equals(version, SPAN("6")) && !span_equals(version, SPAN("7")))
+        return job_fail(job, "only versions 6 and 7 of trace.dat can be read");
+    if (container->page_size < SMALLEST_PAGE || container->page_size > LARGEST_PAGE)
+        return job_fail(job, "the trace.dat's page size is not between %d bytes and %d MiB", SMALLEST_PAGE,
+                        LARGEST_PAGE >> 20);
+
+    container->version = *version.at - '0';
+    uint64_t offset = (uint64_t)(start.rest.at - bytes);
+    return (container->version == 6 ? header_read_v6 : header_read_v7)(container, offset, job) &&
+           separate_streams(container, job) && settle_time_unit(container, job);
+}
