@@ -28,7 +28,7 @@ EXT_SOURCES := $(sort $(shell find ext -name '*.c'))
 ENGINE_OBJECTS := $(ENGINE_SOURCES:%.c=$(BUILD)/%.o)
 EXT_OBJECTS := $(EXT_SOURCES:%.c=$(BUILD)/%.o)
 
-REGISTRY_LISTS := $(patsubst %,$(BUILD)/%.list,event_family table sql_function)
+REGISTRY_LISTS := $(patsubst %,$(BUILD)/%.list,event_family table sql_function trace_format)
 
 .PHONY: all deps demo clean force
 .DELETE_ON_ERROR:
@@ -58,7 +58,7 @@ $(REGISTRY_LISTS): $(BUILD)/%.list: force
 	@cmp -s $@.new $@ && rm $@.new || mv $@.new $@
 
 PACKAGES := gcc libc6-dev pkg-config libsqlite3-dev zlib1g-dev libzstd-dev libtraceevent-dev sqlite3
-TEST_PACKAGES := python3-pytest zstd xz-utils bzip2 unzip trace-cmd
+TEST_PACKAGES := python3-pytest python3-pytest-xdist python3-scipy zstd xz-utils bzip2 lz4 zip unzip trace-cmd
 
 deps:
 	@.ci/apt-install $(PACKAGES) $(if $(filter test%,$(MAKECMDGOALS)),$(TEST_PACKAGES))

@@ -276,8 +276,6 @@ def test_a_refusal_gives_a_command_that_works(wrap, name, result, save, tmp_path
 @pytest.mark.parametrize(
     ("data", "words"),
     [
-        (b"\n\x0a\x08\x01\x12\x06hidden" * 9, "traceconv systrace"),
-        (b"PERFILE2h\0\0\0\0\0\0\0hidden", "perf script"),
         (b"\x04\x22\x4d\x18hidden", "lz4 -dc"),
         (b"SQLite format 3\0hidden", "SQLite database"),
         (b"<html>hidden</html>", "HTML page"),

@@ -2,6 +2,8 @@
 #ifndef FTRACE_BASE_SPAN_H
 #define FTRACE_BASE_SPAN_H
 
+#include "parsers/base/platform.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -98,12 +100,12 @@ static inline const char *span_find_char(struct span s, char c)
 
 static inline const char *span_find_last(struct span s, char c)
 {
-    return s.size ? memrchr(s.at, c, s.size) : NULL;
+    return s.size ? platform_find_last(s.at, s.size, c) : NULL;
 }
 
 static inline const char *span_find(struct span s, struct span needle)
 {
-    return s.size ? memmem(s.at, s.size, needle.at, needle.size) : NULL;
+    return s.size ? platform_find(s.at, s.size, needle.at, needle.size) : NULL;
 }
 
 /* Consumes `prefix` if it comes next. */

@@ -1,10 +1,6 @@
 #include "parsers/input/spool.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -13,15 +9,9 @@
 
 int spool_create(struct job *job)
 {
-    const char *directory = secure_getenv("TMPDIR");
-    char path[PATH_MAX];
-    int size = snprintf(path, sizeof path, "%s/ftrace-XXXXXX", directory && *directory ? directory : "/tmp");
-    errno = ENAMETOOLONG;
-    int spool = size < (int)sizeof path ? mkostemp(path, O_CLOEXEC) : -1;
+    int spool = platform_temporary_file();
     if (spool < 0)
         job_fail_errno(job, CANNOT_CREATE, errno);
-    else
-        unlink(path);
     return spool;
 }
 

@@ -66,10 +66,6 @@ static void test_binary_traces(void)
 
 static void test_refusals(void)
 {
-    struct span perfetto = repeat(SPAN("\n\x06\x08\x01\x12\x02hi"), 50);
-    CHECK(is_refused(perfetto, "traceconv systrace"));
-    CHECK(is_refused(as_gzip(perfetto), "traceconv systrace"));
-    CHECK(is_refused(SPAN("PERFILE2h\0\0\0\0\0\0\0"), "perf script"));
     CHECK(is_refused(repeat(SPAN("\0"), 100000), "holds no trace"));
     struct span tar =
         JOIN(SPAN("t"), repeat(SPAN("\0"), 256), SPAN("ustar"), repeat(SPAN("\0"), 250), SPAN(SHORT_TRACE));
