@@ -1,6 +1,6 @@
 /* What atrace wrote, before an old `adb shell` put one carriage return (two on Windows) in front of every
  * line feed, even those inside compressed data. */
-#include "parsers/input/filter.h"
+#include "parsers/input/unwrapper.h"
 
 static bool start(void *state, int returns, struct job *job)
 {
@@ -36,7 +36,7 @@ static bool step(void *state, struct flow *flow, struct job *job)
     return true;
 }
 
-const struct filter atrace_filters[3] = {
+const struct unwrapper atrace_unwrappers[3] = {
     {.name = "atrace", .state_size = sizeof(size_t), .variant = 0, .start = start, .step = step},
     {.name = "atrace", .state_size = sizeof(size_t), .variant = 1, .start = start, .step = step},
     {.name = "atrace", .state_size = sizeof(size_t), .variant = 2, .start = start, .step = step},

@@ -3,6 +3,7 @@
 #include "parsers/input/sniff.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <poll.h>
 #include <stdio.h>
@@ -12,8 +13,8 @@
 #define WINDOW ((size_t)256 << 10)
 #define POLL_MILLISECONDS 20
 
-_Static_assert(WINDOW >= SNIFF_LIMIT + FILTER_LOOKAHEAD,
-               "a filter has room while its output is being sniffed");
+_Static_assert(WINDOW >= SNIFF_LIMIT + UNWRAPPER_LOOKAHEAD,
+               "an unwrapper has room while its output is being sniffed");
 
 static char *free_space(struct layer *layer)
 {
@@ -24,16 +25,24 @@ static char *free_space(struct layer *layer)
 
 /* Reads whatever is there, or nothing after a short wait. Polling comes first because a FIFO reads as ended
  * until its writer connects, and because an inherited descriptor may block. */
-static ssize_t read_stream(int descriptor, char *into, size_t size)
+static ssize_t read_stream(const struct chain *chain, char *into, size_t size, bool patient)
 {
-    struct pollfd waiting = {.fd = descriptor, .events = POLLIN};
-    int ready = poll(&waiting, 1, POLL_MILLISECONDS);
+    int wait = patient ? POLL_MILLISECONDS : 0;
+    if (chain->endless && fcntl(chain->descriptor, F_GETFL) & O_NONBLOCK) {
+        /* Polling would not show a CPU's trace_pipe as ready until its buffer was half full. */
+        ssize_t count = read(chain->descriptor, into, size);
+        if (count < 0 && errno == EAGAIN && poll(NULL, 0, wait) == 0)
+            errno = EAGAIN;
+        return count;
+    }
+    struct pollfd waiting = {.fd = chain->descriptor, .events = POLLIN};
+    int ready = poll(&waiting, 1, wait);
     if (ready == 0)
         errno = EAGAIN;
-    return ready > 0 ? read(descriptor, into, size) : -1;
+    return ready > 0 ? read(chain->descriptor, into, size) : -1;
 }
 
-static bool read_file(struct chain *chain, struct job *job)
+static bool read_file(struct chain *chain, bool patient, struct job *job)
 {
     struct layer *file = &chain->layers[0];
     char *into = free_space(file);
@@ -42,7 +51,7 @@ static bool read_file(struct chain *chain, struct job *job)
     if (chain->file_size && size > chain->file_size - file->produced)
         size = (size_t)(chain->file_size - file->produced);
     ssize_t count = chain->file_size ? pread(chain->descriptor, into, size, (off_t)file->produced)
-                                     : read_stream(chain->descriptor, into, size);
+                                     : read_stream(chain, into, size, patient);
     if (count < 0)
         return errno == EAGAIN || errno == EINTR || job_fail_errno(job, "cannot read", errno);
     file->pending.size += (size_t)count;
@@ -66,7 +75,7 @@ static bool within_limits(const struct chain *chain, const struct layer *layer, 
                         " MiB and to over %" PRIu64
                         " times its size; if it is a real trace, decompress it first",
                         limits->any_ratio_size >> 20, limits->ratio);
-    if (layer->produced > limits->size && (layer->filter || !chain->file_size))
+    if (layer->produced > limits->size && (layer->unwrapper || !chain->file_size))
         return job_fail(job,
                         "larger than the limit of %" PRIu64
                         " MiB for piped or wrapped input; save it as a plain file",
@@ -77,8 +86,8 @@ static bool within_limits(const struct chain *chain, const struct layer *layer, 
     return true;
 }
 
-/* `*starved` if the filter could do nothing with the input that it has. */
-static bool run_filter(struct chain *chain, struct layer *layer, bool *starved, struct job *job)
+/* `*starved` if the unwrapper could do nothing with the input that it has. */
+static bool run_unwrapper(struct chain *chain, struct layer *layer, bool *starved, struct job *job)
 {
     struct layer *below = layer - 1;
     char *into = free_space(layer);
@@ -88,9 +97,9 @@ static bool run_filter(struct chain *chain, struct layer *layer, bool *starved, 
     struct flow before;
     do {
         before = flow;
-        if (!layer->filter->step(layer->state, &flow, job))
+        if (!layer->unwrapper->step(layer->state, &flow, job))
             return false;
-    } while (!flow.done && flow_room(&flow) >= FILTER_LOOKAHEAD &&
+    } while (!flow.done && flow_room(&flow) >= UNWRAPPER_LOOKAHEAD &&
              (flow.in.size < before.in.size || flow.out > before.out));
     size_t consumed = below->pending.size - flow.in.size, produced = (size_t)(flow.out - into);
     below->pending = flow.in;
@@ -102,61 +111,66 @@ static bool run_filter(struct chain *chain, struct layer *layer, bool *starved, 
     return true;
 }
 
-/* Adds to the innermost layer's pending bytes, or ends it. Goes down to the first layer that can do
- * something, and climbs back with what that gave. */
-static bool pull(struct chain *chain, struct job *job)
+/* Adds to the innermost layer's pending bytes, or ends it, unless a stream has nothing yet. Goes down to the
+ * first layer that can do something, and climbs back with what that gave. */
+static bool pull(struct chain *chain, bool patient, struct job *job)
 {
     for (size_t level = chain->count - 1; level < chain->count;) {
         struct layer *layer = &chain->layers[level];
         uint64_t before = layer->produced;
         bool starved = false;
         if (!job_continues(job) ||
-            !(level ? run_filter(chain, layer, &starved, job) : read_file(chain, job)) ||
+            !(level ? run_unwrapper(chain, layer, &starved, job) : read_file(chain, patient, job)) ||
             !within_limits(chain, layer, job))
             return false;
         if (starved)
             level--;
         else if (layer->produced > before || layer->ended)
             level++;
+        else if (!level)
+            break;
     }
     return true;
 }
 
-static bool add_layer(struct chain *chain, const struct filter *filter, struct job *job)
+static bool add_layer(struct chain *chain, const struct unwrapper *unwrapper, struct job *job)
 {
     if (chain->count == COUNT_OF(chain->layers))
         return job_fail(job, "wrapped or compressed more than the limit of %d times over", MAX_WRAPPERS);
     char *window = malloc(WINDOW);
-    void *state = filter ? calloc(1, filter->state_size) : NULL;
-    bool allocated = (window && (state || !filter)) || job_no_memory(job);
-    if (!allocated || (filter && filter->start && !filter->start(state, filter->variant, job))) {
+    void *state = unwrapper ? calloc(1, unwrapper->state_size) : NULL;
+    bool allocated = (window && (state || !unwrapper)) || job_no_memory(job);
+    if (!allocated || (unwrapper && unwrapper->start && !unwrapper->start(state, unwrapper->variant, job))) {
         free(window);
         free(state);
         return false;
     }
     chain->layers[chain->count++] =
-        (struct layer){.filter = filter, .state = state, .window = window, .pending = {window, 0}};
-    if (filter) {
+        (struct layer){.unwrapper = unwrapper, .state = state, .window = window, .pending = {window, 0}};
+    if (unwrapper) {
         size_t used = strlen(chain->wrappers);
         snprintf(chain->wrappers + used, sizeof chain->wrappers - used, "%s%s", used ? ", " : "",
-                 filter->name);
+                 unwrapper->name);
     }
     return true;
 }
 
 bool chain_start(struct chain *chain, struct job *job)
 {
-    for (const struct filter *filter = NULL;;) {
-        if (!add_layer(chain, filter, job))
+    for (const struct unwrapper *unwrapper = NULL;;) {
+        if (!add_layer(chain, unwrapper, job))
             return false;
         struct layer *layer = &chain->layers[chain->count - 1];
-        struct sniffed sniffed = {.kind = SNIFFED_TEXT};
-        do {
-            if (!pull(chain, job))
+        /* What is read from trace_pipe is gone from the kernel, and the first line may be long in coming. */
+        struct sniffed sniffed = {.kind = chain->endless ? SNIFFED_TEXT : SNIFFED_TOO_LITTLE};
+        while (sniffed.kind == SNIFFED_TOO_LITTLE) {
+            if (!pull(chain, true, job))
                 return false;
-            if (!filter || !filter->gives_text)
+            if (!unwrapper || !unwrapper->gives_text)
                 sniffed = sniff(layer->pending, layer->ended, chain->is_binary_trace);
-        } while (sniffed.kind == SNIFFED_TOO_LITTLE);
+            else if (layer->produced || layer->ended)
+                sniffed.kind = SNIFFED_TEXT;
+        }
         if (sniffed.kind == SNIFFED_FOREIGN)
             return job_fail(job, "%s", sniffed.refusal);
         if (!layer->produced && chain->findings.truncated)
@@ -166,26 +180,32 @@ bool chain_start(struct chain *chain, struct job *job)
             chain->binary = sniffed.kind == SNIFFED_BINARY;
             return true;
         }
-        filter = sniffed.filter;
+        unwrapper = sniffed.unwrapper;
     }
 }
 
-bool chain_next(struct chain *chain, struct span *bytes, struct job *job)
+bool chain_next(struct chain *chain, bool patient, struct span *bytes, struct job *job)
 {
     struct layer *layer = &chain->layers[chain->count - 1];
-    if (!layer->pending.size && !layer->ended && !pull(chain, job))
+    if (!layer->pending.size && !layer->ended && !pull(chain, patient, job))
         return false;
     *bytes = layer->pending;
     layer->pending.size = 0;
     return true;
 }
 
+bool chain_ended(const struct chain *chain)
+{
+    const struct layer *layer = &chain->layers[chain->count - 1];
+    return layer->ended && !layer->pending.size;
+}
+
 void chain_stop(struct chain *chain)
 {
     while (chain->count) {
         struct layer *layer = &chain->layers[--chain->count];
-        if (layer->filter && layer->filter->stop)
-            layer->filter->stop(layer->state);
+        if (layer->unwrapper && layer->unwrapper->stop)
+            layer->unwrapper->stop(layer->state);
         free(layer->state);
         free(layer->window);
     }

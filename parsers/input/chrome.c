@@ -2,7 +2,7 @@
  * only followed far enough to know strings and depth. */
 #include "parsers/base/number.h"
 #include "parsers/base/utf8.h"
-#include "parsers/input/filter.h"
+#include "parsers/input/unwrapper.h"
 
 enum { LONGEST_ESCAPE = sizeof "\\uD83D\\uDE00" - 1 };
 
@@ -156,7 +156,7 @@ static bool step(void *state, struct flow *flow, struct job *job)
         job, "JSON that holds no ftrace text in systemTraceEvents; Chrome's own traceEvents are not read");
 }
 
-const struct filter chrome_filter = {
+const struct unwrapper chrome_unwrapper = {
     .name = "json",
     .state_size = sizeof(struct document),
     .gives_text = true,

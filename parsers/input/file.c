@@ -1,7 +1,7 @@
 #include "parsers/input/file.h"
 
 #include "parsers/base/number.h"
-#include "parsers/input/beneath.h"
+#include "parsers/input/confined.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -34,7 +34,7 @@ int file_open(const char *path, const char *root, struct job *job)
     struct stat status;
     int descriptor = -1;
     if (root)
-        return beneath_find(root, path, &status, &descriptor, job) ? descriptor : -1;
+        return confined_find(root, path, &status, &descriptor, job) ? descriptor : -1;
     int inherited = inherited_descriptor(path);
     descriptor = inherited >= 0 ? fcntl(inherited, F_DUPFD_CLOEXEC, 0)
                                 : open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
@@ -52,7 +52,7 @@ int file_open(const char *path, const char *root, struct job *job)
 bool file_stat(const char *path, const char *root, struct stat *status, struct job *job)
 {
     if (root)
-        return beneath_find(root, path, status, NULL, job);
+        return confined_find(root, path, status, NULL, job);
     int inherited = inherited_descriptor(path);
     return found_file(inherited >= 0 ? fstat(inherited, status) : stat(path, status), status, job);
 }

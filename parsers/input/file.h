@@ -9,7 +9,7 @@
 /* Opens `path` for reading without blocking, and returns the descriptor or -1. Directories are refused.
  *
  * `root` is NULL, or the canonical path of a directory that confines the caller. Then a relative path starts
- * at the root, only regular files beneath it open, and the message does not tell whether anything outside
+ * at the root, only regular files under it open, and the message does not tell whether anything outside
  * exists. */
 int file_open(const char *path, const char *root, struct job *job);
 

@@ -1,5 +1,5 @@
 /* gzip, with any number of members, and the bare zlib stream of `atrace -z`. */
-#include "parsers/input/filter.h"
+#include "parsers/input/unwrapper.h"
 
 #define ZLIB_CONST
 #include <zlib.h>
@@ -73,7 +73,7 @@ static void stop(void *state)
     inflateEnd(&((struct inflater *)state)->stream);
 }
 
-const struct filter gzip_filter = {
+const struct unwrapper gzip_unwrapper = {
     .name = "gzip",
     .state_size = sizeof(struct inflater),
     .variant = GZIP_FRAMING,
@@ -81,7 +81,7 @@ const struct filter gzip_filter = {
     .step = step,
     .stop = stop,
 };
-const struct filter zlib_filter = {
+const struct unwrapper zlib_unwrapper = {
     .name = "zlib",
     .state_size = sizeof(struct inflater),
     .variant = ZLIB_FRAMING,

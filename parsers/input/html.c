@@ -2,8 +2,8 @@
  *
  * The viewer's code holds the same strings that open the data, so only whole lines open it. Nothing in the
  * data is escaped. */
-#include "parsers/input/filter.h"
 #include "parsers/input/sniff.h"
+#include "parsers/input/unwrapper.h"
 
 /* A longer line is taken in pieces. Twice this much is always in view, unless the page ends sooner. */
 enum { PIECE = 8 << 10 };
@@ -234,7 +234,7 @@ static bool step(void *state, struct flow *flow, struct job *job)
     return flow->in.size || !flow->in_ended || finish(page, flow, job);
 }
 
-const struct filter html_filter = {
+const struct unwrapper html_unwrapper = {
     .name = "html",
     .state_size = sizeof(struct page),
     .gives_text = true,

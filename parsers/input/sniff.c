@@ -103,9 +103,9 @@ static struct sniffed verdict(enum sniffed_kind kind)
     return (struct sniffed){.kind = kind};
 }
 
-static struct sniffed wrapper(const struct filter *filter, size_t skip)
+static struct sniffed wrapper(const struct unwrapper *unwrapper, size_t skip)
 {
-    return (struct sniffed){.kind = SNIFFED_WRAPPER, .filter = filter, .skip = skip};
+    return (struct sniffed){.kind = SNIFFED_WRAPPER, .unwrapper = unwrapper, .skip = skip};
 }
 
 static struct sniffed text_unless(const char *refusal)
@@ -132,12 +132,12 @@ static struct sniffed sniff_lines(struct span head, bool ended)
         if (rest.size < 2 && !ended)
             return verdict(SNIFFED_TOO_LITTLE);
         size_t ending = (size_t)(rest.at - span_end(line));
-        if (!ending || ending > COUNT_OF(atrace_filters) || rest.at[-1] != '\n')
+        if (!ending || ending > COUNT_OF(atrace_unwrappers) || rest.at[-1] != '\n')
             continue;
         if (is_zlib(rest))
-            return wrapper(&atrace_filters[ending - 1], (size_t)(rest.at - head.at));
-        if (ending == COUNT_OF(atrace_filters)) /* the line parser copes with one carriage return */
-            return wrapper(&atrace_filters[ending - 1], 0);
+            return wrapper(&atrace_unwrappers[ending - 1], (size_t)(rest.at - head.at));
+        if (ending == COUNT_OF(atrace_unwrappers)) /* the line parser copes with one carriage return */
+            return wrapper(&atrace_unwrappers[ending - 1], 0);
     }
     return ended ? text_unless(foreign_binary(head)) : verdict(SNIFFED_TOO_LITTLE);
 }
@@ -151,19 +151,19 @@ static struct sniffed sniff_printable(struct span head, bool ended)
     if (sniff_starts_with_task(sniff_take_line(&rest)))
         return verdict(SNIFFED_TEXT);
     if (is_zlib(head))
-        return wrapper(&zlib_filter, 0);
+        return wrapper(&zlib_unwrapper, 0);
     const char *refusal = foreign_signature(span_between(head.at, rest.at));
     if (refusal)
         return text_unless(refusal);
     if (starts_with_tag(start))
-        return wrapper(&html_filter, 0);
+        return wrapper(&html_unwrapper, 0);
     bool object = span_take_char(&start, '{');
     if (object || span_take_char(&start, '[')) {
         start = sniff_skip_space(start);
         if (!start.size && !ended)
             return verdict(SNIFFED_TOO_LITTLE);
         if (object && (span_starts_with(start, SPAN("\"")) || span_starts_with(start, SPAN("}"))))
-            return wrapper(&chrome_filter, 0);
+            return wrapper(&chrome_unwrapper, 0);
         if (!object && span_starts_with(start, SPAN("{")))
             return text_unless(
                 "a JSON array, which holds no ftrace text; Chrome's own traceEvents are not read");
@@ -179,13 +179,13 @@ struct sniffed sniff(struct span head, bool ended, binary_trace_test is_binary_t
     if (binary != NOT_RECOGNISED)
         return verdict(binary == RECOGNISED ? SNIFFED_BINARY : SNIFFED_TOO_LITTLE);
     if (span_starts_with(head, SPAN("\x1F\x8B")))
-        return wrapper(&gzip_filter, 0);
+        return wrapper(&gzip_unwrapper, 0);
     if (sniff_is_zstd(head))
-        return wrapper(&zstd_filter, 0);
+        return wrapper(&zstd_unwrapper, 0);
     if (span_starts_with(head, SPAN("\xFF\xFE")))
-        return wrapper(&utf16le_filter, 2);
+        return wrapper(&utf16le_unwrapper, 2);
     if (span_starts_with(head, SPAN("\xFE\xFF")))
-        return wrapper(&utf16be_filter, 2);
+        return wrapper(&utf16be_unwrapper, 2);
     size_t mark = span_take(&head, UTF8_MARK) ? UTF8_MARK.size : 0;
     struct sniffed sniffed = sniff_printable(head, ended);
     sniffed.skip += mark;

@@ -2,8 +2,8 @@
 #ifndef FTRACE_INPUT_SNIFF_H
 #define FTRACE_INPUT_SNIFF_H
 
-#include "parsers/input/filter.h"
 #include "parsers/input/source.h"
+#include "parsers/input/unwrapper.h"
 
 /* This much always gets an answer. */
 #define SNIFF_LIMIT ((size_t)64 << 10)
@@ -12,9 +12,9 @@ enum sniffed_kind { SNIFFED_TOO_LITTLE, SNIFFED_TEXT, SNIFFED_BINARY, SNIFFED_WR
 
 struct sniffed {
     enum sniffed_kind kind;
-    size_t skip;                 /* bytes before the content: a byte-order mark, atrace's heading */
-    const struct filter *filter; /* removes a wrapper */
-    const char *refusal;         /* says what a foreign file is, and how to convert it */
+    size_t skip;                       /* bytes before the content: a byte-order mark, atrace's heading */
+    const struct unwrapper *unwrapper; /* removes a wrapper */
+    const char *refusal;               /* says what a foreign file is, and how to convert it */
 };
 
 /* `ended` if nothing follows `head`. */

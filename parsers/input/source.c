@@ -1,6 +1,7 @@
 #include "parsers/input/source.h"
 
 #include "parsers/base/deadline.h"
+#include "parsers/base/hash.h"
 #include "parsers/input/chain.h"
 #include "parsers/input/spool.h"
 
@@ -24,6 +25,7 @@ const struct source_limits SOURCE_LIMITS = {
 struct source {
     int file;
     struct stat opened;
+    uint64_t fingerprint; /* of the first and last bytes that it had then */
     bool stream;
 
     /* The content is `available` bytes at `start` in `holder`, which is the file itself or the spool. */
@@ -37,6 +39,19 @@ struct source {
     struct job failure; /* a chain cannot go on after one, so every later caller is told the same */
 };
 
+/* Tells a file that was added to from one that was rewritten with something longer. */
+static uint64_t take_fingerprint(const struct source *source)
+{
+    char bytes[4096];
+    off_t end = source->opened.st_size, size = end < (off_t)sizeof bytes ? end : (off_t)sizeof bytes;
+    uint64_t hash = 0;
+    for (int last = 0; last <= 1; last++) {
+        ssize_t got = pread(source->file, bytes, (size_t)size, last ? end - size : 0);
+        hash = hash_mix(hash, hash_span((struct span){bytes, got > 0 ? (size_t)got : 0}));
+    }
+    return hash;
+}
+
 static bool start(struct source *source, struct job *job)
 {
     if (fstat(source->file, &source->opened) != 0)
@@ -44,10 +59,14 @@ static bool start(struct source *source, struct job *job)
     struct chain *chain = &source->chain;
     bool regular = S_ISREG(source->opened.st_mode);
     chain->file_size = regular ? (uint64_t)source->opened.st_size : 0;
+    if (chain->file_size)
+        source->fingerprint = take_fingerprint(source);
+    /* Of the files of tracefs that hold a trace, only the pipes cannot seek. */
+    chain->endless = platform_is_kernel_file(source->file) && lseek(source->file, 0, SEEK_CUR) < 0;
     if (!chain_start(chain, job))
         return false;
     /* Files of tracefs and /proc claim to be empty. */
-    source->stream = !regular || (!chain->file_size && chain->layers[0].produced);
+    source->stream = !regular || chain->endless || (!chain->file_size && chain->layers[0].produced);
     if (source->stream || *chain->wrappers) {
         source->holder = spool_create(job);
         return source->holder >= 0;
@@ -111,6 +130,18 @@ bool source_is_stream(const struct source *source)
     return source->stream;
 }
 
+bool source_is_endless(const struct source *source)
+{
+    return source->chain.endless;
+}
+
+bool source_has_end(const struct source *source, struct job *job)
+{
+    return !source->chain.endless ||
+           job_fail(job, "trace_pipe never ends, and this needs the whole trace; record some of it with "
+                         "`timeout 5 cat /sys/kernel/tracing/trace_pipe >trace.txt`, and open that");
+}
+
 /* Gives up after a moment: the holder may be waiting on a pipe, and this thread must stay interruptible. */
 static bool try_to_lock(struct source *source)
 {
@@ -118,22 +149,23 @@ static bool try_to_lock(struct source *source)
     return pthread_mutex_timedlock(&source->lock, &deadline) == 0;
 }
 
-static void extend_spool(struct source *source, struct job *job)
+static void extend_spool(struct source *source, bool patient, struct job *job)
 {
     struct span bytes;
     if (source->failure.status == JOB_NO_MEMORY) {
         job_no_memory(job);
     } else if (source->failure.status == JOB_FAILED) {
         job_fail(job, "%s", source->failure.message);
-    } else if (!chain_next(&source->chain, &bytes, job) ||
+    } else if (!chain_next(&source->chain, patient, &bytes, job) ||
                !spool_write(source->holder, source->available, bytes, job)) {
         if (job->status != JOB_INTERRUPTED)
             source->failure = *job;
-    } else if (bytes.size) {
-        source->available += bytes.size;
     } else {
-        chain_stop(&source->chain);
-        source->complete = true;
+        source->available += bytes.size;
+        if (chain_ended(&source->chain)) {
+            chain_stop(&source->chain);
+            source->complete = true;
+        }
     }
 }
 
@@ -142,33 +174,40 @@ static bool lacks(const struct source *source, uint64_t end)
     return !source->complete && source->available < end;
 }
 
-static bool unwrap_to(struct source *source, uint64_t end, struct job *job)
+/* With `wanted` before `end`, stops when a stream runs dry, and waits a moment only if it is not past that.
+ */
+static bool unwrap_to(struct source *source, uint64_t wanted, uint64_t end, struct job *job)
 {
     while (lacks(source, end)) {
         if (!job_continues(job))
             return false;
         if (!try_to_lock(source))
             continue;
+        uint64_t before = source->available;
         if (lacks(source, end))
-            extend_spool(source, job);
+            extend_spool(source, before <= wanted, job);
         pthread_mutex_unlock(&source->lock);
+        if (wanted < end && source->available == before)
+            break;
     }
-    return true;
+    return job->status == JOB_OK;
 }
 
-bool source_read(struct source *source, uint64_t offset, void *into, size_t size, size_t *got,
-                 struct job *job)
+static uint64_t end_of(uint64_t offset, size_t size)
 {
-    *got = 0;
-    if (!unwrap_to(source, size < UINT64_MAX - offset ? offset + size : UINT64_MAX, job))
-        return false;
+    return size < UINT64_MAX - offset ? offset + size : UINT64_MAX;
+}
+
+static bool read_held(struct source *source, uint64_t offset, void *into, size_t size, size_t *got,
+                      struct job *job)
+{
     uint64_t available = source->available, left = offset < available ? available - offset : 0;
     if (size > left)
         size = (size_t)left;
     while (*got < size) {
         ssize_t count =
             pread(source->holder, (char *)into + *got, size - *got, (off_t)(source->start + offset + *got));
-        if (count == 0) /* the file shrank, which source_unchanged reports */
+        if (count == 0) /* the file shrank, which source_intact reports */
             break;
         if (count > 0)
             *got += (size_t)count;
@@ -178,9 +217,27 @@ bool source_read(struct source *source, uint64_t offset, void *into, size_t size
     return true;
 }
 
+bool source_read(struct source *source, uint64_t offset, void *into, size_t size, size_t *got,
+                 struct job *job)
+{
+    uint64_t end = end_of(offset, size);
+    *got = 0;
+    return unwrap_to(source, end, end, job) && read_held(source, offset, into, size, got, job);
+}
+
+bool source_read_arrived(struct source *source, uint64_t offset, void *into, size_t size, size_t *got,
+                         bool *ended, struct job *job)
+{
+    *got = 0;
+    bool read = unwrap_to(source, offset, end_of(offset, size), job) &&
+                read_held(source, offset, into, size, got, job);
+    *ended = source->complete && (offset + *got >= source->available || (!source->stream && *got < size));
+    return read;
+}
+
 bool source_size(struct source *source, uint64_t *size, struct job *job)
 {
-    if (!unwrap_to(source, UINT64_MAX, job))
+    if (!source_has_end(source, job) || !unwrap_to(source, UINT64_MAX, UINT64_MAX, job))
         return false;
     *size = source->available;
     return true;
@@ -191,21 +248,33 @@ struct source_ending source_ending(struct source *source)
     if (!source->complete)
         return (struct source_ending){.process_dump = SPAN("")};
     const struct findings *findings = &source->chain.findings;
-    return (struct source_ending){findings->truncated, findings->trailing_data,
+    struct stat now;
+    bool growing = source->holder == source->file && fstat(source->file, &now) == 0 &&
+                   now.st_size > source->opened.st_size;
+    return (struct source_ending){findings->truncated, findings->trailing_data, growing,
                                   buffer_span(&findings->process_dump)};
 }
 
-bool source_unchanged(const struct source *source, bool may_grow, struct job *job)
+bool source_intact(const struct source *source, struct job *job)
 {
     if (source->stream)
         return true;
     struct stat now;
     if (fstat(source->file, &now) != 0)
         return job_fail_errno(job, "cannot read", errno);
-    const struct stat *then = &source->opened;
-    if (may_grow && now.st_size > then->st_size)
-        return true;
-    return (now.st_size == then->st_size && now.st_mtim.tv_sec == then->st_mtim.tv_sec &&
-            now.st_mtim.tv_nsec == then->st_mtim.tv_nsec) ||
-           job_fail(job, "the file changed while it was being read");
+    off_t size = source->opened.st_size;
+    struct timespec before = platform_modified_at(&source->opened), after = platform_modified_at(&now);
+    bool intact = now.st_size > size ? !size || take_fingerprint(source) == source->fingerprint
+                                     : now.st_size == size && after.tv_sec == before.tv_sec &&
+                                           after.tv_nsec == before.tv_nsec;
+    return intact || job_fail(job, "the file changed while it was being read");
+}
+
+bool source_unchanged(const struct source *source, bool may_grow, struct job *job)
+{
+    struct stat now;
+    if (!may_grow && !source->stream && fstat(source->file, &now) == 0 &&
+        now.st_size > source->opened.st_size)
+        return job_fail(job, "the file changed while it was being read");
+    return source_intact(source, job);
 }

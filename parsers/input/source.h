@@ -22,6 +22,7 @@ typedef enum recognition (*binary_trace_test)(struct span head, bool ended);
 struct source_ending {
     const char *truncated;     /* NULL, or why the input stops early; its last line may then be partial */
     const char *trailing_data; /* NULL, or what was ignored after a compressed stream */
+    bool growing;              /* a plain file has become longer, so its last line may be partial too */
     struct span process_dump;  /* the text of systrace's `ps` listing, if there was one */
 };
 
@@ -53,19 +54,32 @@ const char *source_wrappers(const struct source *source);
  * Reading such a source may block, so only a thread whose job can be interrupted should do it. */
 bool source_is_stream(const struct source *source);
 
+/* Whether the file is the kernel's trace_pipe, which never ends. Opening it reads nothing. */
+bool source_is_endless(const struct source *source);
+
+/* For work that needs the whole trace: fails on an endless source, with the command that records it. */
+bool source_has_end(const struct source *source, struct job *job);
+
 /* Fills `into`; `*got` is less than `size` only at the end. A plain file ends at the size it had when opened.
  * Several threads may call this at once, each with its own job. An interrupted call can be repeated. */
 bool source_read(struct source *source, uint64_t offset, void *into, size_t size, size_t *got,
                  struct job *job);
 
-/* Unwraps everything that is left, and gives the size. */
+/* As source_read, but takes from a stream only what has arrived. If that is nothing, it waits 20 ms for more.
+ * `*ended` if nothing will ever follow what it got. */
+bool source_read_arrived(struct source *source, uint64_t offset, void *into, size_t size, size_t *got,
+                         bool *ended, struct job *job);
+
+/* Unwraps everything that is left, and gives the size. Fails on an endless source. */
 bool source_size(struct source *source, uint64_t *size, struct job *job);
 
 /* Valid once source_read has met the end, and until the source is closed. */
 struct source_ending source_ending(struct source *source);
 
-/* Fails if the file was written to since it was opened, so that what was read may be a mixture.
- * With `may_grow`, a file that became longer passes, as one that is still being recorded does. */
+/* Fails if the file was written to since it was opened, so that what was read may be a mixture. A file that
+ * was only added to passes, as one that is still being recorded is. */
+bool source_intact(const struct source *source, struct job *job);
+
 bool source_unchanged(const struct source *source, bool may_grow, struct job *job);
 
 #endif

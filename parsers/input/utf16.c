@@ -1,6 +1,6 @@
 /* UTF-16 after its byte-order mark, as Windows PowerShell's `>` writes it. */
 #include "parsers/base/utf8.h"
-#include "parsers/input/filter.h"
+#include "parsers/input/unwrapper.h"
 
 #include <errno.h>
 #include <iconv.h>
@@ -37,7 +37,7 @@ static void stop(void *state)
     iconv_close(*(iconv_t *)state);
 }
 
-const struct filter utf16le_filter = {
+const struct unwrapper utf16le_unwrapper = {
     .name = "utf-16",
     .state_size = sizeof(iconv_t),
     .variant = LITTLE_END_FIRST,
@@ -45,7 +45,7 @@ const struct filter utf16le_filter = {
     .step = step,
     .stop = stop,
 };
-const struct filter utf16be_filter = {
+const struct unwrapper utf16be_unwrapper = {
     .name = "utf-16",
     .state_size = sizeof(iconv_t),
     .variant = BIG_END_FIRST,

@@ -1,6 +1,6 @@
 /* zstd, with any number of frames. */
-#include "parsers/input/filter.h"
 #include "parsers/input/sniff.h"
+#include "parsers/input/unwrapper.h"
 
 #include <zstd.h>
 #include <zstd_errors.h>
@@ -80,7 +80,7 @@ static void stop(void *state)
     ZSTD_freeDCtx(((struct decompressor *)state)->context);
 }
 
-const struct filter zstd_filter = {
+const struct unwrapper zstd_unwrapper = {
     .name = "zstd",
     .state_size = sizeof(struct decompressor),
     .start = start,

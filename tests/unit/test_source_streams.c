@@ -49,8 +49,39 @@ static void test_an_open_pipe(void)
     close(ends[1]);
     job = (struct job){0};
     CHECK(source_size(source, &size, &job) && size == SPAN(EVENT "\nmore").size);
-    CHECK(reads(source, 0, SPAN(EVENT "\nmore")) && source_unchanged(source, false, &job));
+    CHECK(reads(source, 0, SPAN(EVENT "\nmore")) && source_intact(source, &job));
     source_close(source);
+}
+
+static bool arrives(struct source *source, uint64_t offset, struct span expected, bool expected_end)
+{
+    struct job job = {0};
+    char into[1000];
+    size_t got;
+    bool ended;
+    return source_read_arrived(source, offset, into, sizeof into, &got, &ended, &job) &&
+           span_equals((struct span){into, got}, expected) && ended == expected_end;
+}
+
+static void test_reading_what_has_arrived(struct span (*wrap)(struct span))
+{
+    int ends[2];
+    struct span line = SPAN(EVENT "\n");
+    CHECK(pipe(ends) == 0);
+    write_all(ends[1], wrap(line));
+    struct source *source = opened(ends[0]);
+    CHECK(!source_is_endless(source));
+    CHECK(arrives(source, 0, line, false) && arrives(source, line.size, SPAN(""), false));
+    write_all(ends[1], wrap(SPAN("more")));
+    CHECK(arrives(source, line.size, SPAN("more"), false));
+    close(ends[1]);
+    CHECK(arrives(source, line.size + 1, SPAN("ore"), true));
+    source_close(source);
+}
+
+static struct span as_it_is(struct span text)
+{
+    return text;
 }
 
 static bool connect_late(void *path)
@@ -143,16 +174,17 @@ static void test_files_that_change(void)
     int descriptor = file_of(SPAN(SHORT_TRACE));
     struct source *source = opened(descriptor);
     struct job job = {0};
-    CHECK(source_unchanged(source, false, &job));
+    CHECK(source_intact(source, &job) && !source_ending(source).growing);
     CHECK(lseek(descriptor, 0, SEEK_END) > 0);
     write_all(descriptor, SPAN("more"));
     char into[200];
     size_t got;
     CHECK(source_read(source, 0, into, sizeof into, &got, &job) && got == SPAN(SHORT_TRACE).size);
     CHECK(source_read(source, UINT64_MAX - 1, into, sizeof into, &got, &job) && got == 0);
-    CHECK(source_unchanged(source, true, &job) && !source_unchanged(source, false, &job));
+    CHECK(source_intact(source, &job) && source_ending(source).growing);
+    CHECK(pwrite(descriptor, "!", 1, 20) == 1 && !source_intact(source, &job));
     job = (struct job){0};
-    CHECK(ftruncate(descriptor, 3) == 0 && !source_unchanged(source, true, &job));
+    CHECK(ftruncate(descriptor, 3) == 0 && !source_intact(source, &job));
     source_close(source);
 }
 
@@ -175,6 +207,9 @@ int main(void)
 {
     trace = long_trace(30000);
     test_an_open_pipe();
+    test_reading_what_has_arrived(as_it_is);
+    test_reading_what_has_arrived(as_gzip);
+    test_reading_what_has_arrived(as_zstd);
     test_a_fifo_waits_for_its_writer();
     test_standard_input_in_single_bytes(SPAN("\xEF\xBB\xBF" SHORT_TRACE), "");
     test_standard_input_in_single_bytes(as_zstd(SPAN(SHORT_TRACE)), "zstd");

@@ -1,45 +1,46 @@
-/* A filter removes one wrapper. It turns the bytes it is shown into other bytes and never waits, so it need
- * not know about pipes or interruptions. */
-#ifndef FTRACE_INPUT_FILTER_H
-#define FTRACE_INPUT_FILTER_H
+/* An unwrapper removes one wrapper. It turns the bytes it is shown into other bytes and never waits, so it
+ * need not know about pipes or interruptions. */
+#ifndef FTRACE_INPUT_UNWRAPPER_H
+#define FTRACE_INPUT_UNWRAPPER_H
 
 #include "parsers/base/buffer.h"
 #include "parsers/input/source.h"
 
-/* A filter may leave this much input unconsumed to wait for more, and always starts with this much room. */
-#define FILTER_LOOKAHEAD ((size_t)32 << 10)
+/* An unwrapper may leave this much input unconsumed to wait for more, and always starts with this much room.
+ */
+#define UNWRAPPER_LOOKAHEAD ((size_t)32 << 10)
 
 #define PROCESS_DUMP_LIMIT ((size_t)16 << 20)
 
-/* What filters learn besides the trace's bytes. See struct source_ending. */
+/* What unwrappers learn besides the trace's bytes. See struct source_ending. */
 struct findings {
     const char *truncated, *trailing_data;
     struct buffer process_dump;
 };
 
 struct flow {
-    struct span in; /* the filter consumes from the front */
+    struct span in; /* the unwrapper consumes from the front */
     bool in_ended;  /* nothing follows `in` */
     char *out, *out_end;
-    bool done; /* set by the filter, at the latest when its input has ended and it has no more to give */
+    bool done; /* set by the unwrapper, at the latest when its input has ended and it has no more to give */
     struct findings *findings;
     const struct source_limits *limits;
 };
 
-struct filter {
+struct unwrapper {
     const char *name;
     size_t state_size; /* the state starts zeroed */
-    int variant;       /* for filters that share their functions */
+    int variant;       /* for unwrappers that share their functions */
     bool gives_text;   /* the output is a text trace, and needs no sniffing */
     bool (*start)(void *state, int variant, struct job *job); /* optional */
     bool (*step)(void *state, struct flow *flow, struct job *job);
     void (*stop)(void *state); /* optional; called only if `start` succeeded */
 };
 
-extern const struct filter gzip_filter, zlib_filter, zstd_filter, utf16le_filter, utf16be_filter, html_filter,
-    chrome_filter;
+extern const struct unwrapper gzip_unwrapper, zlib_unwrapper, zstd_unwrapper, utf16le_unwrapper,
+    utf16be_unwrapper, html_unwrapper, chrome_unwrapper;
 /* By the number of carriage returns that adb put before each line feed. */
-extern const struct filter atrace_filters[3];
+extern const struct unwrapper atrace_unwrappers[3];
 
 static inline size_t flow_room(const struct flow *flow)
 {

@@ -1,25 +1,25 @@
 /* The kernel is handed one name at a time, never `..`, and never follows a link. That needs no openat2, which
  * old kernels and some sandboxes lack, and lets an absolute link work when it stays inside. */
-#include "parsers/input/beneath.h"
+#include "parsers/input/confined.h"
 
 #include "parsers/base/span.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <stdio.h>
 #include <unistd.h>
 
 enum { MAX_LINKS = 40, MAX_DEPTH = 128 };
 
 struct walk {
     const char *root;
-    int held[MAX_DEPTH]; /* O_PATH descriptors, from the root down to where the walk is */
+    int held[MAX_DEPTH]; /* the directories from the root down to where the walk is */
     size_t depth;
     int links;
     struct span rest; /* what is left to walk, in `path` */
     char path[PATH_MAX];
     char name[NAME_MAX + 1]; /* of the latest step down */
+    struct stat found;       /* what has that name */
 };
 
 static bool refuse_outside(struct job *job)
@@ -74,12 +74,11 @@ static bool follow_link(struct walk *walk, struct job *job)
     if (++walk->links > MAX_LINKS)
         return cannot_open(job, ELOOP);
     char target[PATH_MAX];
-    ssize_t size = readlinkat(walk->held[walk->depth - 1], "", target, sizeof target);
+    ssize_t size = readlinkat(walk->held[walk->depth - 1], walk->name, target, sizeof target);
     if (size < 0)
         return cannot_open(job, errno);
     if ((size_t)size == sizeof target)
         return cannot_open(job, ENAMETOOLONG);
-    climb_to(walk, walk->depth - 1);
     return walk_first(walk, (struct span){target, (size_t)size}, job);
 }
 
@@ -89,20 +88,22 @@ static bool step_down(struct walk *walk, struct span name, struct job *job)
         return cannot_open(job, ENAMETOOLONG);
     memcpy(walk->name, name.at, name.size);
     walk->name[name.size] = '\0';
-    int next = openat(walk->held[walk->depth - 1], walk->name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+    int here = walk->held[walk->depth - 1];
+    if (fstatat(here, walk->name, &walk->found, AT_SYMLINK_NOFOLLOW) != 0)
+        return cannot_open(job, errno);
+    if (S_ISLNK(walk->found.st_mode))
+        return follow_link(walk, job);
+    struct span rest = walk->rest;
+    if (!S_ISDIR(walk->found.st_mode))
+        return !take_name(&rest).size || cannot_open(job, ENOTDIR);
+    int next = platform_open_directory(here, walk->name);
     if (next < 0)
         return cannot_open(job, errno);
     walk->held[walk->depth++] = next;
-    struct stat status;
-    if (fstat(next, &status) != 0)
-        return cannot_open(job, errno);
-    if (S_ISLNK(status.st_mode))
-        return follow_link(walk, job);
-    struct span rest = walk->rest;
-    return S_ISDIR(status.st_mode) || !take_name(&rest).size || cannot_open(job, ENOTDIR);
+    return true;
 }
 
-static bool walk_to_file(struct walk *walk, struct stat *status, struct job *job)
+static bool walk_to_file(struct walk *walk, struct job *job)
 {
     for (struct span name = take_name(&walk->rest); name.size; name = take_name(&walk->rest)) {
         if (!span_equals(name, SPAN(".."))) {
@@ -114,28 +115,23 @@ static bool walk_to_file(struct walk *walk, struct stat *status, struct job *job
             return refuse_outside(job);
         }
     }
-    if (fstat(walk->held[walk->depth - 1], status) != 0)
-        return cannot_open(job, errno);
-    if (S_ISDIR(status->st_mode))
+    /* A walk whose last name was a link, such as one to ".", has ended in a directory too. */
+    mode_t mode = walk->found.st_mode;
+    if (S_ISDIR(mode) || S_ISLNK(mode))
         return cannot_open(job, EISDIR);
-    return S_ISREG(status->st_mode) ||
+    return S_ISREG(mode) ||
            job_fail(job, "not a regular file, and traces are confined to the files of one directory");
 }
 
-/* Going through /proc opens the very file that was checked. Without /proc the name has to be used again, so
- * the result is compared before anything is read. */
-static bool open_found(const struct walk *walk, const struct stat *found, int *descriptor, struct job *job)
+/* The name has to be used again, so the result is compared before anything is read. */
+static bool open_found(const struct walk *walk, int *descriptor, struct job *job)
 {
-    const int flags = O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC;
-    char path[40];
-    snprintf(path, sizeof path, "/proc/thread-self/fd/%d", walk->held[walk->depth - 1]);
-    int opened = open(path, flags);
-    if (opened < 0 && errno == ENOENT)
-        opened = openat(walk->held[walk->depth - 2], walk->name, flags | O_NOFOLLOW);
+    int opened = platform_open_regular_file(walk->held[walk->depth - 1], walk->name);
     if (opened < 0)
         return cannot_open(job, errno);
     struct stat status;
-    if (fstat(opened, &status) != 0 || status.st_dev != found->st_dev || status.st_ino != found->st_ino) {
+    if (fstat(opened, &status) != 0 || status.st_dev != walk->found.st_dev ||
+        status.st_ino != walk->found.st_ino) {
         close(opened);
         return job_fail(job, "the file was replaced while it was being opened");
     }
@@ -143,14 +139,15 @@ static bool open_found(const struct walk *walk, const struct stat *found, int *d
     return true;
 }
 
-bool beneath_find(const char *root, const char *path, struct stat *status, int *descriptor, struct job *job)
+bool confined_find(const char *root, const char *path, struct stat *status, int *descriptor, struct job *job)
 {
-    struct walk walk = {.root = root, .depth = 1, .rest = SPAN("")};
-    walk.held[0] = open(root, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    struct walk walk = {.root = root, .depth = 1, .rest = SPAN(""), .found.st_mode = S_IFDIR};
+    walk.held[0] = platform_open_directory(AT_FDCWD, root);
     if (walk.held[0] < 0)
         return job_fail_errno(job, "cannot open the directory that traces are confined to", errno);
-    bool found = walk_first(&walk, span_of(path), job) && walk_to_file(&walk, status, job) &&
-                 (!descriptor || open_found(&walk, status, descriptor, job));
+    bool found = walk_first(&walk, span_of(path), job) && walk_to_file(&walk, job) &&
+                 (!descriptor || open_found(&walk, descriptor, job));
+    *status = walk.found;
     climb_to(&walk, 0);
     return found;
 }

@@ -1,4 +1,4 @@
-#include "parsers/input/filter.h"
+#include "parsers/input/unwrapper.h"
 
 bool flow_truncate(struct flow *flow, const char *why)
 {
