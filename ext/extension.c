@@ -1,38 +1,7 @@
 /* The entry point: registers every table and function with a connection. */
-#include "ext/extension.h"
-
-#include "ext/query/module.h"
 #include "ext/registry.h"
-#include "ext/reports/report.h"
 
 SQLITE_EXTENSION_INIT1
-
-static int register_function(sqlite3 *db, struct session *session, const struct sql_function *function)
-{
-    int code = SQLITE_OK;
-    for (int count = function->min_arguments; code == SQLITE_OK && count <= function->max_arguments; count++)
-        code = sqlite3_create_function_v2(db, function->name, count, SQLITE_UTF8 | function->flags,
-                                          session_retain(session), function->call, function->step,
-                                          function->finish, session_release);
-    return code;
-}
-
-int extension_register(sqlite3 *db, struct session *session)
-{
-    static const struct table *const *const lists[] = {all_tables, all_reports};
-    int code = SQLITE_OK;
-    for (size_t i = 0; i < COUNT_OF(lists); i++) {
-        for (const struct table *const *table = lists[i]; code == SQLITE_OK && *table; table++)
-            code = table_register(db, session, *table);
-    }
-    for (const struct sql_function *const *function = sql_functions; code == SQLITE_OK && *function;
-         function++) {
-        if (*function != &version_function)
-            code = register_function(db, session, *function);
-    }
-    /* ftrace_version is last, since its presence says that all the rest are there. */
-    return code == SQLITE_OK ? register_function(db, session, &version_function) : code;
-}
 
 /* Loading again must change nothing: it would drop the current trace, and undo ftrace_confine. So any failure
  * to find out, such as an authorizer's refusal, fails the load. */
@@ -73,9 +42,10 @@ int sqlite3_ftrace_init(sqlite3 *db, char **message, const sqlite3_api_routines 
     bool loaded;
     struct session *session;
     int code = find_earlier_load(db, &loaded, message);
-    if (code != SQLITE_OK || loaded || (code = session_create(db, &session, message)) != SQLITE_OK)
+    if (code != SQLITE_OK || loaded ||
+        (code = session_create(db, &whole_catalog, &session, message)) != SQLITE_OK)
         return code;
-    code = extension_register(db, session);
+    code = catalog_register(session);
     session_release(session);
     return code;
 }

@@ -1,12 +1,14 @@
-#include "ext/query/result.h"
-#include "ext/registry.h"
-#include "ext/reports/report.h"
+#include "ext/catalog.h"
+#include "ext/query/row_sources.h"
+
+#include <stdio.h>
 
 static const struct column columns[] = {
     RESULT_TEXT(0, "kind", "table, report, table function, function or column.", SPREAD_BROAD),
     RESULT_TEXT(1, "name", "Its name; for a column, that of its table.", SPREAD_BROAD),
     RESULT_TEXT(2, "column_name", "The column's name.", SPREAD_BROAD),
-    RESULT_TEXT(3, "type", "The column's type, or the arguments.", SPREAD_BROAD),
+    RESULT_TEXT(3, "type", "The column's type, with HIDDEN if `*` leaves it out; or the arguments.",
+                SPREAD_BROAD),
     RESULT_TEXT(4, "description", "What it is.", SPREAD_BROAD),
 };
 
@@ -18,28 +20,60 @@ static void add_row(struct result *result, const char *kind, const char *name, c
         result_add_text(result, *cells[i] ? span_of(cells[i]) : (struct span){0});
 }
 
-static void add_table(struct result *result, const char *kind, const char *arguments,
-                      const struct table *table)
+enum kind { TABLE, REPORT, TABLE_FUNCTION, KIND_COUNT };
+
+static enum kind kind_of(const struct table *table)
 {
-    add_row(result, kind, table->name, "", arguments, table->description);
-    for (const struct column *column = table->columns; column < table->columns + table->column_count;
-         column++)
-        add_row(result, "column", table->name, column->name, column_declared_type(column),
-                column->description);
+    return table->arguments[0].name || table->needs_no_trace ? TABLE_FUNCTION
+           : table->is_report                                ? REPORT
+                                                             : TABLE;
 }
 
-static bool list_help(const struct view *view, int64_t argument, struct result *result, struct job *job)
+/* As "begin, end [, keys [, trace [, clock]]]". */
+static void write_arguments(struct buffer *text, const struct table *table)
 {
-    (void)view, (void)argument, (void)job;
-    for (const struct table *const *table = all_tables; *table; table++) {
-        if (!(*table)->list_rows)
-            add_table(result, "table", "[trace [, clock]]", *table);
+    static const struct argument common[] = {{"trace", .optional = true}, {"clock", .optional = true}};
+    int own = table_argument_count(table), brackets = 0;
+    for (int i = 0; i < own + (table->needs_no_trace ? 0 : 2); i++) {
+        const struct argument *argument = i < own ? &table->arguments[i] : &common[i - own];
+        const char *bracket = !argument->optional ? "" : i ? " [" : "[";
+        buffer_printf(text, "%s%s%s", bracket, i ? ", " : "", argument->name);
+        brackets += argument->optional;
     }
-    for (const struct table *const *report = all_reports; *report; report++)
-        add_table(result, "report", "[trace [, clock]]", *report);
-    add_table(result, "table function", "slice_id [, trace [, clock]]", &critical_path_table);
-    add_table(result, "table function", "", &help_table);
-    for (const struct sql_function *const *function = sql_functions; *function; function++)
+    while (brackets--)
+        buffer_append_char(text, ']');
+    buffer_append_char(text, '\0');
+}
+
+static void add_table(struct result *result, const struct table *table)
+{
+    static const char *const kinds[] = {"table", "report", "table function"};
+    struct buffer arguments = {0};
+    write_arguments(&arguments, table);
+    result->failed |= arguments.failed;
+    add_row(result, kinds[kind_of(table)], table->name, "", arguments.failed ? "" : arguments.bytes,
+            table->description);
+    buffer_free(&arguments);
+    for (const struct column *column = table->columns; column < table->columns + table->column_count;
+         column++) {
+        char type[32];
+        snprintf(type, sizeof type, "%s%s", column_declared_type(column), column->hidden ? " HIDDEN" : "");
+        add_row(result, "column", table->name, column->name, type + (*type == ' '), column->description);
+    }
+}
+
+static bool list_help(struct request *request, struct result *result)
+{
+    const struct catalog *catalog = request->session->catalog;
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
+        for (size_t list = 0; list < COUNT_OF(catalog->tables); list++) {
+            for (const struct table *const *table = catalog->tables[list]; *table; table++) {
+                if (kind_of(*table) == kind)
+                    add_table(result, *table);
+            }
+        }
+    }
+    for (const struct sql_function *const *function = catalog->functions; *function; function++)
         add_row(result, "function", (*function)->name, "", (*function)->arguments, (*function)->description);
     return true;
 }
@@ -49,6 +83,8 @@ const struct table help_table = {
     "Describes every table, report, function and column.",
     columns,
     COUNT_OF(columns),
+    1e-7,
     .list_rows = list_help,
+    .source = &fresh_rows,
     .needs_no_trace = true,
 };

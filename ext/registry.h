@@ -3,8 +3,7 @@
 #ifndef FTRACE_EXT_REGISTRY_H
 #define FTRACE_EXT_REGISTRY_H
 
-#include "ext/functions.h"
-#include "ext/query/table.h"
+#include "ext/catalog.h"
 
 #define REGISTER(name) extern const struct table name;
 #include "table.list"
@@ -14,8 +13,6 @@
 #include "sql_function.list"
 #undef REGISTER
 
-/* Each ends with NULL. */
-extern const struct table *const all_tables[];
-extern const struct sql_function *const sql_functions[];
+extern const struct catalog whole_catalog;
 
 #endif

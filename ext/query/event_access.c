@@ -1,5 +1,17 @@
 #include "ext/query/event_access.h"
 
+static void event_access_end(struct event_access *access)
+{
+    if (!access->file)
+        return;
+    if (access->reader)
+        access->reader->ops->close(access->reader);
+    batch_free(&access->fetched);
+    VEC_FREE(&access->conditions.list);
+    strings_free(&access->names);
+    *access = (struct event_access){0};
+}
+
 static bool may_match(const struct event_access *access, size_t number)
 {
     const struct checkpoints *checkpoints = &access->file->checkpoints;
@@ -39,13 +51,13 @@ static bool skip_stretches(struct event_access *access)
 
 static bool passes(const struct event_access *access)
 {
-    for (size_t i = 0; i < access->filter.count; i++) {
-        const struct condition *condition = &access->filter.conditions[i];
+    for (size_t i = 0; i < access->conditions.count; i++) {
+        const struct condition *condition = &access->conditions.each[i];
         const struct column *column = &access->table->columns[condition->column];
         int64_t key =
             column->type == COLUMN_ID ? (int64_t)access->id : column->get(access->view, &access->entry);
-        if (!range_holds(condition->range, key) ||
-            (condition->column == access->filter.list_column && !filter_lists(&access->filter, key)))
+        if (!range_holds(condition->range, key) || (condition->column == access->conditions.list_column &&
+                                                    !conditions_list_has(&access->conditions, key)))
             return false;
     }
     return true;
@@ -63,7 +75,7 @@ static bool check_read(const struct event_access *access, bool read, struct job 
     return job_fail(job, "%s", check.message);
 }
 
-bool event_scan_advance(struct event_access *access, struct job *job)
+static bool event_scan_advance(struct event_access *access, struct job *job)
 {
     access->has_row = false;
     while ((int64_t)access->id < access->ids.high && skip_stretches(access)) {
@@ -115,8 +127,8 @@ static bool intern_wanted_names(struct event_access *access, const struct plan *
     return true;
 }
 
-bool event_scan_start(struct event_access *access, const struct table *table, struct view *view,
-                      const struct plan *plan, sqlite3_value **values, struct job *job)
+static bool event_scan_start(struct event_access *access, const struct table *table, struct view *view,
+                             const struct plan *plan, sqlite3_value **values, struct job *job)
 {
     event_access_end(access);
     access->file = view->loaded->file;
@@ -126,19 +138,20 @@ bool event_scan_start(struct event_access *access, const struct table *table, st
     access->view = view;
     view->own_strings = &access->names;
     if (!intern_wanted_names(access, plan, values) ||
-        !filter_build(&access->filter, table, view, plan, values))
+        !conditions_build(&access->conditions, view, plan, values))
         return job_no_memory(job);
-    struct range names = filter_range(&access->filter, table_find_column(table, SPAN("name")));
+    struct range names = conditions_range(&access->conditions, table_find_column(table, SPAN("name")));
     access->by_name = names.high <= (int64_t)access->names.texts.count;
-    access->ids = filter_range(&access->filter, 0);
-    access->times = filter_range(&access->filter, plan->ts_column);
-    if (access->filter.matches_nothing)
+    access->ids = conditions_range(&access->conditions, 0);
+    access->times = conditions_range(&access->conditions, plan->ts_column);
+    if (access->conditions.matches_nothing)
         return true;
     access->reader = trace_file_reader(access->file, false, job);
     return access->reader && event_scan_advance(access, job);
 }
 
-bool event_directory_open(struct event_access *access, struct view *view, unsigned threads, struct job *job)
+static bool event_directory_open(struct event_access *access, struct view *view, unsigned threads,
+                                 struct job *job)
 {
     if (access->scanning)
         event_access_end(access);
@@ -167,14 +180,55 @@ const struct event *event_access_read(struct event_access *access, const struct 
     return access->event = read ? access->fetched.events.items : NULL;
 }
 
-void event_access_end(struct event_access *access)
+/* A statement reads through the file once at most. If it comes back, as a join does, it gets the directory.
+ */
+static bool should_scan(struct request *request)
 {
-    if (!access->file)
-        return;
-    if (access->reader)
-        access->reader->ops->close(access->reader);
-    batch_free(&access->fetched);
-    VEC_FREE(&access->filter.list);
-    strings_free(&access->names);
-    *access = (struct event_access){0};
+    const struct event_access *access = request->state;
+    const struct plan *plan = &request->plan;
+    const struct loaded_trace *loaded = request->view.loaded;
+    bool in_file_order = !plan->order_count || (plan->order[0].column == 0 && !plan->order[0].descending);
+    bool wants_all = !plan->constraint_count && !access->file;
+    if (!in_file_order || (!wants_all && (loaded->file->directory || request->run->scanned == loaded)))
+        return false;
+    if (!wants_all)
+        request->run->scanned = loaded;
+    return wants_all || plan->constraint_count;
 }
+
+static bool show_scanned(struct request *request)
+{
+    struct event_access *access = request->state;
+    request->row = (struct current_row){access->has_row, &access->entry, (int64_t)access->id};
+    return true;
+}
+
+static bool start_events(struct request *request)
+{
+    struct event_access *access = request->state;
+    struct view *view = &request->view;
+    struct job *job = &request->job;
+    if (request->plan.needs_import && !request_import(request))
+        return false;
+    if (should_scan(request))
+        return event_scan_start(access, view->table, view, &request->plan, request->values, job) &&
+               show_scanned(request);
+    return event_directory_open(access, view, request->session->threads, job) && request_search(request);
+}
+
+static bool advance_events(struct request *request)
+{
+    struct event_access *access = request->state;
+    if (access->scanning)
+        return event_scan_advance(access, &request->job) && show_scanned(request);
+    return request_advance(request) &&
+           (request->row.exists || source_unchanged(access->file->source, false, &request->job));
+}
+
+static void leave_events(struct request *request)
+{
+    event_access_end(request->state);
+}
+
+const struct row_source event_rows = {start_events, advance_events, leave_events,
+                                      sizeof(struct event_access)};

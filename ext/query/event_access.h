@@ -3,7 +3,7 @@
 #ifndef FTRACE_EXT_EVENT_ACCESS_H
 #define FTRACE_EXT_EVENT_ACCESS_H
 
-#include "ext/query/filter.h"
+#include "ext/query/request.h"
 
 /* A zeroed one is idle. */
 struct event_access {
@@ -24,22 +24,15 @@ struct event_access {
     struct range ids, times;
     const struct table *table;
     const struct view *view;
-    struct filter filter;
+    struct conditions conditions;
     bool by_name; /* then `names` holds only those that are asked for */
 };
 
-/* Reads through the file for the rows that pass the plan's constraints, and stops on the first. */
-bool event_scan_start(struct event_access *access, const struct table *table, struct view *view,
-                      const struct plan *plan, sqlite3_value **values, struct job *job);
-bool event_scan_advance(struct event_access *access, struct job *job);
-
-/* Makes the view's rows the file's directory. */
-bool event_directory_open(struct event_access *access, struct view *view, unsigned threads, struct job *job);
+/* Its state is a struct event_access. */
+extern const struct row_source event_rows;
 
 /* The whole event of the current row; NULL on failure. */
 const struct event *event_access_read(struct event_access *access, const struct directory_entry *entry,
                                       struct job *job);
-
-void event_access_end(struct event_access *access);
 
 #endif

@@ -50,7 +50,7 @@ static bool rank_texts(const struct column *column, const struct view *view, int
 /* Leaves in `keys` numbers that order the rows as the column does. */
 static bool sort_by_column(struct index *index, const struct view *view, struct sort_key by, int64_t *keys)
 {
-    const struct column *column = &index->table->columns[by.column];
+    const struct column *column = &view->table->columns[by.column];
     size_t count = index->rows.count;
     for (size_t i = 0; i < count; i++)
         keys[i] = column_key(column, view, index->rows.items[i]);
@@ -70,7 +70,7 @@ static bool sort_by_column(struct index *index, const struct view *view, struct 
 static bool differ_in_later_keys(const struct index *index, const struct view *view, size_t at)
 {
     for (size_t k = 1; k < index->keys.count; k++) {
-        const struct column *column = &index->table->columns[index->keys.keys[k].column];
+        const struct column *column = &view->table->columns[index->keys.keys[k].column];
         if (column_key(column, view, index->rows.items[at]) !=
             column_key(column, view, index->rows.items[at - 1]))
             return true;
@@ -99,17 +99,20 @@ static bool make_one_group(struct index *index, const struct view *view)
     return VEC_PUSH(&index->group_starts, 0) && VEC_PUSH(&index->group_starts, count);
 }
 
-struct index *index_of_rows(const struct table *table, const struct view *view, const struct index_keys *keys,
-                            struct positions rows)
+struct index *index_of_rows(const struct view *view, const struct index_keys *keys, struct positions rows,
+                            struct job *job)
 {
     struct index *index = malloc(sizeof *index);
     if (!index) {
         VEC_FREE(&rows);
+        job_no_memory(job);
         return NULL;
     }
-    *index = (struct index){.derived.destroy = index_destroy, .table = table, .keys = *keys, .rows = rows};
+    *index =
+        (struct index){.derived.destroy = index_destroy, .table = view->table, .keys = *keys, .rows = rows};
     if (!(keys->count ? sort_and_group(index, view) : make_one_group(index, view))) {
         index_destroy(&index->derived);
+        job_no_memory(job);
         return NULL;
     }
     index->derived.bytes = VEC_BYTES(&index->rows) + VEC_BYTES(&index->group_starts);
@@ -119,30 +122,36 @@ struct index *index_of_rows(const struct table *table, const struct view *view, 
 void index_destroy(struct derived *derived)
 {
     struct index *index = (struct index *)derived;
-    for (size_t i = 0; i < MAX_COLUMNS; i++)
-        free(index->zones[i]);
+    for (struct zones *zones; (zones = index->zones);) {
+        index->zones = zones->next;
+        free(zones);
+    }
     VEC_FREE(&index->rows);
     VEC_FREE(&index->group_starts);
     free(index);
 }
 
-struct index *index_acquire(const struct table *table, const struct view *view, const struct index_keys *keys)
+struct index *index_acquire(const struct view *view, const struct index_keys *keys, struct job *job)
 {
     for (struct derived *derived = view->loaded->derived; derived; derived = derived->next) {
         struct index *index = (struct index *)derived;
-        if (derived->destroy == index_destroy && index->table == table && index_has_keys(index, keys)) {
+        if (derived->destroy == index_destroy && derived->made_from == view->owner &&
+            index->table == view->table && index_has_keys(index, keys)) {
             derived->users++;
             return index;
         }
     }
     struct positions rows = {0};
-    if (keys->count && !VEC_RESERVE(&rows, view->count))
+    if (keys->count && !VEC_RESERVE(&rows, view->count)) {
+        job_no_memory(job);
         return NULL;
+    }
     for (; keys->count && rows.count < view->count; rows.count++)
         rows.items[rows.count] = (uint32_t)rows.count;
-    struct index *index = index_of_rows(table, view, keys, rows);
+    struct index *index = index_of_rows(view, keys, rows, job);
     if (index) {
         index->derived.users = 1;
+        index->derived.made_from = view->owner;
         loaded_trace_keep(view->loaded, &index->derived);
     }
     return index;
@@ -154,7 +163,7 @@ static int compare_group(const struct index *index, const struct view *view, siz
     size_t row = index->rows.items[index->group_starts.items[group]];
     int order = 0;
     for (size_t k = 0; k < count && !order; k++) {
-        const struct column *column = &index->table->columns[index->keys.keys[k].column];
+        const struct column *column = &view->table->columns[index->keys.keys[k].column];
         order = column_compare(column, view, column_key(column, view, row), values[k]);
     }
     return order;
@@ -187,11 +196,19 @@ void index_find(const struct index *index, const struct view *view, const int64_
         *end = *first + (*first < groups && !compare_group(index, view, *first, values, count));
 }
 
-const struct zones *index_zones(struct index *index, const struct view *view, int column)
+const struct zones *index_zones(struct index *index, const struct view *view, int column, struct job *job)
 {
-    struct zones **zones = &index->zones[column];
-    if (!*zones &&
-        (*zones = zones_build(&index->table->columns[column], view, index->rows.items, view->count)))
-        index->derived.bytes += (*zones)->bytes;
-    return *zones;
+    struct zones *zones = index->zones;
+    while (zones && zones->column != column)
+        zones = zones->next;
+    if (zones)
+        return zones;
+    if (!(zones = zones_build(&view->table->columns[column], view, index->rows.items, view->count))) {
+        job_no_memory(job);
+        return NULL;
+    }
+    zones->column = column;
+    zones->next = index->zones;
+    index->derived.bytes += zones->bytes;
+    return index->zones = zones;
 }

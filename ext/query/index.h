@@ -19,26 +19,28 @@ struct positions {
 
 struct index {
     struct derived derived;
-    const struct table *table;
+    const struct table *table; /* only to tell it from the indexes of other imported rows */
     struct index_keys keys;
-    struct positions rows;            /* empty if there are no keys, for the table's own order */
-    struct positions group_starts;    /* and then the end of the last */
-    struct zones *zones[MAX_COLUMNS]; /* built on first use */
+    struct positions rows;         /* empty if there are no keys, for the table's own order */
+    struct positions group_starts; /* and then the end of the last */
+    struct zones *zones;           /* of some columns, each built on first use */
 };
 
-/* The trace's index on these keys, with one more user. NULL if memory ran out. */
-struct index *index_acquire(const struct table *table, const struct view *view,
-                            const struct index_keys *keys);
+/* The trace's index on these keys, with one more user. NULL on failure. */
+struct index *index_acquire(const struct view *view, const struct index_keys *keys, struct job *job);
 
-/* An index of only the rows at `rows`, which it takes over even on failure. NULL if memory ran out. */
-struct index *index_of_rows(const struct table *table, const struct view *view, const struct index_keys *keys,
-                            struct positions rows);
+/* An index of only the rows at `rows`, which it takes over even on failure. NULL on failure. */
+struct index *index_of_rows(const struct view *view, const struct index_keys *keys, struct positions rows,
+                            struct job *job);
 void index_destroy(struct derived *index);
 
 static inline bool index_has_keys(const struct index *index, const struct index_keys *keys)
 {
-    return index->keys.count == keys->count &&
-           !memcmp(index->keys.keys, keys->keys, keys->count * sizeof *keys->keys);
+    bool same = index->keys.count == keys->count;
+    for (size_t i = 0; same && i < keys->count; i++)
+        same = index->keys.keys[i].column == keys->keys[i].column &&
+               index->keys.keys[i].descending == keys->keys[i].descending;
+    return same;
 }
 
 static inline size_t index_row(const struct index *index, size_t at)
@@ -50,7 +52,7 @@ static inline size_t index_row(const struct index *index, size_t at)
 void index_find(const struct index *index, const struct view *view, const int64_t *values, size_t count,
                 size_t *first, size_t *end);
 
-/* NULL if memory ran out. */
-const struct zones *index_zones(struct index *index, const struct view *view, int column);
+/* NULL on failure. */
+const struct zones *index_zones(struct index *index, const struct view *view, int column, struct job *job);
 
 #endif

@@ -5,6 +5,30 @@
 #include "ext/query/table.h"
 #include "ext/session/session.h"
 
-int table_register(sqlite3 *db, struct session *session, const struct table *table);
+int table_register(struct session *session, const struct table *table);
+
+/* What a statement said to bring a table into being. */
+struct table_origin {
+    const char *module;
+    const char *path;      /* from CREATE VIRTUAL TABLE, or NULL */
+    const char *parameter; /* likewise */
+    bool is_new;           /* it is being created, and not read back from a stored schema */
+};
+
+/* Makes tables whose columns are known only at run time. */
+struct table_maker {
+    /* What CREATE VIRTUAL TABLE needs between the path and the clock, as "an event". If this is NULL, the
+     * module's name is itself a table of the current trace, and cannot be used in CREATE VIRTUAL TABLE. */
+    const char *parameter;
+
+    /* The description lasts until it is discarded. Its views need an `owner`, since another description may
+     * then get its address. On failure returns an SQLite code, and a message for sqlite3_free. */
+    int (*describe)(struct session *session, const struct table_origin *origin, struct table **table,
+                    char **message);
+    void (*discard)(struct table *table);
+};
+
+/* Replaces any module of that name. */
+int table_maker_register(struct session *session, const char *name, const struct table_maker *maker);
 
 #endif

@@ -1,6 +1,8 @@
 #include "ext/query/plan.h"
 
+#include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 
 static const struct {
     unsigned char op;
@@ -58,11 +60,23 @@ static double rows_of(struct estimate estimate)
     return estimate.by_narrow_key ? ROWS_OF_NARROW_LOOKUP / 3 * few : estimate.rows + 1;
 }
 
-static int column_of(const struct table *table, int number)
+/* -1 unless the column can be searched. */
+static int column_of(const struct declared_table *declared, int number)
 {
+    const struct column *columns = declared->table->columns;
     if (number < 0) /* the rowid */
-        return table->columns[0].type == COLUMN_ID ? 0 : -1;
-    return number < table->column_count && column_has_key(&table->columns[number]) ? number : -1;
+        return columns[0].type == COLUMN_ID ? 0 : -1;
+    number = declared_column(declared, number);
+    return number >= 0 && column_has_key(&columns[number]) ? number : -1;
+}
+
+static void put_column(struct buffer *text, const struct table *table, int number)
+{
+    struct span name = span_of(table->columns[number].name), rest = name;
+    if (span_take_word(&rest).size && !rest.size)
+        buffer_append(text, name);
+    else
+        buffer_printf(text, "#%d", number);
 }
 
 static enum comparison comparison_of(unsigned char op)
@@ -83,14 +97,15 @@ static bool can_take(sqlite3_index_info *info, int i, const struct column *colum
            sqlite3_stricmp(sqlite3_vtab_collation(info, i), "BINARY") == 0;
 }
 
-static void take_constraints(const struct table *table, sqlite3_index_info *info, int arguments,
+static void take_constraints(const struct declared_table *declared, sqlite3_index_info *info, int arguments,
                              struct buffer *text)
 {
+    const struct table *table = declared->table;
     struct estimate estimate = {.rows = ROWS_OF_CPU_SLICES * table->relative_size};
     bool has_list = false;
     for (int i = 0, taken = 0; i < info->nConstraint && taken < MAX_CONSTRAINTS; i++) {
         enum comparison comparison = comparison_of(info->aConstraint[i].op);
-        int number = column_of(table, info->aConstraint[i].iColumn);
+        int number = column_of(declared, info->aConstraint[i].iColumn);
         if (!info->aConstraint[i].usable || number < 0 ||
             !can_take(info, i, &table->columns[number], comparison))
             continue;
@@ -109,7 +124,8 @@ static void take_constraints(const struct table *table, sqlite3_index_info *info
         info->aConstraintUsage[i].omit = !column_is_text(column) || comparison >= IS_NULL ||
                                          (constant && sqlite3_value_type(constant) == SQLITE_TEXT);
         info->aConstraintUsage[i].argvIndex = arguments + ++taken;
-        buffer_printf(text, "%s%s ", column->name, comparisons[comparison].symbol);
+        put_column(text, table, number);
+        buffer_printf(text, "%s ", comparisons[comparison].symbol);
         add_to_estimate(&estimate, column, comparison, constant != NULL);
     }
     double rows = rows_of(estimate);
@@ -117,31 +133,45 @@ static void take_constraints(const struct table *table, sqlite3_index_info *info
     info->estimatedCost = rows + COST_OF_LOOKUP;
 }
 
-static void take_order(const struct table *table, sqlite3_index_info *info, struct buffer *text)
+static void take_order(const struct declared_table *declared, sqlite3_index_info *info, struct buffer *text)
 {
     if (info->nOrderBy > MAX_SORT_KEYS)
         return;
     for (int i = 0; i < info->nOrderBy; i++) {
-        if (column_of(table, info->aOrderBy[i].iColumn) < 0)
+        if (column_of(declared, info->aOrderBy[i].iColumn) < 0)
             return;
     }
-    for (int i = 0; i < info->nOrderBy; i++)
-        buffer_printf(text, "%c%s ", info->aOrderBy[i].desc ? '-' : '+',
-                      table->columns[column_of(table, info->aOrderBy[i].iColumn)].name);
+    for (int i = 0; i < info->nOrderBy; i++) {
+        buffer_append_char(text, info->aOrderBy[i].desc ? '-' : '+');
+        put_column(text, declared->table, column_of(declared, info->aOrderBy[i].iColumn));
+        buffer_append_char(text, ' ');
+    }
     info->orderByConsumed = info->nOrderBy > 0;
 }
 
-int plan_choose(const struct table *table, sqlite3_index_info *info, int arguments)
+static uint64_t used_columns(const struct declared_table *declared, uint64_t declared_mask)
 {
-    struct buffer text = {0};
-    take_constraints(table, info, arguments, &text);
-    take_order(table, info, &text);
-    for (int i = 0; i < table->column_count; i++) {
-        if (table->columns[i].needs_import && info->colUsed >> i & 1) {
-            buffer_append(&text, SPAN("import"));
-            break;
-        }
+    uint64_t mask = declared_mask >> 63 << 63;
+    for (int i = 0; i < 63; i++) {
+        int number = i < declared->first_argument ? i : i + declared->argument_count;
+        mask |= (declared_mask >> (number < 63 ? number : 63) & 1) << i;
     }
+    return mask;
+}
+
+int plan_choose(const struct declared_table *declared, sqlite3_index_info *info, int arguments)
+{
+    const struct table *table = declared->table;
+    struct buffer text = {0};
+    take_constraints(declared, info, arguments, &text);
+    take_order(declared, info, &text);
+    struct plan uses = {.used_columns = used_columns(declared, info->colUsed)};
+    for (int i = 0; i < table->column_count; i++)
+        uses.needs_import |= table->columns[i].needs_import && plan_uses_column(&uses, i);
+    if (uses.needs_import)
+        buffer_append(&text, SPAN("import "));
+    if (declared->makes_columns)
+        buffer_printf(&text, "uses:%" PRIx64, uses.used_columns);
     struct span trimmed = span_trim_right(buffer_span(&text));
     info->idxStr = text.failed ? NULL : sqlite3_mprintf("%.*s", (int)trimmed.size, trimmed.at);
     info->needToFreeIdxStr = true;
@@ -149,15 +179,25 @@ int plan_choose(const struct table *table, sqlite3_index_info *info, int argumen
     return info->idxStr ? SQLITE_OK : SQLITE_NOMEM;
 }
 
-static uint8_t take_column(const struct table *table, struct span *word)
+static uint16_t take_column(const struct table *table, struct span *word)
 {
-    return (uint8_t)table_find_column(table, span_take_word(word));
+    bool by_number = span_take_char(word, '#');
+    struct span name = span_take_word(word);
+    return (uint16_t)(by_number ? strtol(name.at, NULL, 10) : table_find_column(table, name));
+}
+
+static int time_column(const struct table *table, struct span name)
+{
+    int number = table_find_column(table, name);
+    return number >= 0 && table->columns[number].type == COLUMN_TIME ? number : -1;
 }
 
 void plan_read(const struct table *table, const char *text, struct plan *plan)
 {
-    *plan = (struct plan){.ts_column = table_find_column(table, SPAN("ts")),
-                          .end_column = table_find_column(table, SPAN("end_ts"))};
+    *plan = (struct plan){.ts_column = time_column(table, SPAN("ts")),
+                          .end_column = time_column(table, SPAN("end_ts"))};
+    if (plan->ts_column < 0) /* a tracepoint's field may have taken the name */
+        plan->ts_column = time_column(table, SPAN("common_ts"));
     for (struct span rest = span_of(text); rest.size;) {
         struct span word = span_take_until(&rest, ' ');
         bool descending = span_take_char(&word, '-');
@@ -165,8 +205,11 @@ void plan_read(const struct table *table, const char *text, struct plan *plan)
             plan->order[plan->order_count++] = (struct sort_key){take_column(table, &word), descending};
         } else if (span_equals(word, SPAN("import"))) {
             plan->needs_import = true;
+        } else if (span_take(&word, SPAN("uses:"))) {
+            plan->used_columns = strtoull(word.at, NULL, 16);
         } else {
-            uint8_t column = take_column(table, &word), comparison = 0;
+            uint16_t column = take_column(table, &word);
+            uint8_t comparison = 0;
             while (comparison < IS_NOT_NULL && !span_equals(word, span_of(comparisons[comparison].symbol)))
                 comparison++;
             plan->constraints[plan->constraint_count].column = column;

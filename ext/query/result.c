@@ -19,12 +19,25 @@ void result_add_text(struct result *result, struct span text)
     result_add(result, id ? (int64_t)id : NULL_KEY);
 }
 
-void result_show(const struct result *result, const struct table *table, struct view *view)
+bool result_finish(struct result *result, const struct table *table, struct job *job)
 {
+    int column = table_find_column(table, SPAN("ts"));
+    size_t width = (size_t)table->column_count;
+    result->in_time_order = column >= 0 && !table->columns[column].get;
+    for (size_t i = result->in_time_order ? table->columns[column].slot + width : 0;
+         result->in_time_order && i < result->cells.count; i += width)
+        result->in_time_order = result->cells.items[i] >= result->cells.items[i - width];
+    return !result->failed || job_no_memory(job);
+}
+
+void result_show(const struct result *result, struct view *view)
+{
+    const struct table *table = view->table;
     view->own_strings = &result->strings;
     view->rows = (const char *)result->cells.items;
     view->count = result->cells.count / (size_t)table->column_count;
     view->row_size = (size_t)table->column_count * sizeof(int64_t);
+    view->in_time_order = result->in_time_order;
 }
 
 void result_free(struct result *result)

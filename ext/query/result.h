@@ -8,7 +8,7 @@
 struct result {
     VEC(int64_t) cells;
     struct strings strings;
-    bool failed;
+    bool failed, in_time_order;
 };
 
 void result_add(struct result *result, int64_t key);
@@ -17,8 +17,11 @@ void result_add_real(struct result *result, double real);
 /* NULL if `text.at` is. */
 void result_add_text(struct result *result, struct span text);
 
+/* For a row source, once all rows are added. */
+bool result_finish(struct result *result, const struct table *table, struct job *job);
+
 /* Makes the view's rows those of the result. */
-void result_show(const struct result *result, const struct table *table, struct view *view);
+void result_show(const struct result *result, struct view *view);
 void result_free(struct result *result);
 
 bool result_give_real(const struct cell *cell);

@@ -34,6 +34,13 @@ static void narrow(struct search *search, const struct column *column, struct ra
         search->high = first_above(search, column, search->low, search->high, range.high);
 }
 
+static void narrow_run(struct search *search)
+{
+    narrow(search, NULL, search->ids);
+    if (is_bounded(search->times))
+        narrow(search, &search->view->table->columns[search->ts_column], search->times);
+}
+
 static void enter_next_group(struct search *search)
 {
     search->low = search->index->group_starts.items[search->group];
@@ -41,9 +48,7 @@ static void enter_next_group(struct search *search)
     bool one_run = !search->backward && !is_bounded(search->ids) && !is_bounded(search->times);
     search->group = one_run ? search->group_end : search->group + 1;
     search->high = search->index->group_starts.items[search->group];
-    narrow(search, NULL, search->ids);
-    if (is_bounded(search->times))
-        narrow(search, &search->table->columns[search->ts_column], search->times);
+    narrow_run(search);
 }
 
 static bool passes_checks(const struct search *search, size_t position)
@@ -51,7 +56,7 @@ static bool passes_checks(const struct search *search, size_t position)
     for (size_t i = 0; i < search->check_count; i++) {
         const struct condition *check = &search->checks[i];
         if (!range_holds(check->range,
-                         column_key(&search->table->columns[check->column], search->view, position)))
+                         column_key(&search->view->table->columns[check->column], search->view, position)))
             return false;
     }
     return true;
@@ -102,8 +107,7 @@ void search_advance(struct search *search)
 struct lookup {
     struct index_keys keys;
     int64_t values[MAX_LOOKUP_KEYS];
-    uint32_t fixed_columns; /* a bit for each column that has one value */
-    bool by_id;             /* then one row at most is found, and no index is worth building */
+    bool by_id; /* then one row at most is found, and no index is worth building */
 };
 
 static void add_check(struct search *search, struct condition condition, bool first)
@@ -123,22 +127,22 @@ static void drop_conditions(struct search *search)
     search->low = search->high = search->group = search->group_end = 0;
 }
 
-static void sort_out_conditions(struct search *search, const struct plan *plan, const struct filter *filter,
-                                struct lookup *lookup)
+static void sort_out_conditions(struct search *search, const struct plan *plan,
+                                const struct conditions *conditions, struct lookup *lookup)
 {
     drop_conditions(search);
-    bool by_id = lookup->by_id = filter->count && filter->conditions[0].is_equality &&
-                                 search->table->columns[filter->conditions[0].column].type == COLUMN_ID;
+    bool by_id = lookup->by_id = conditions->count && conditions->each[0].is_equality &&
+                                 search->view->table->columns[conditions->each[0].column].type == COLUMN_ID;
     bool has_times = search->view->in_time_order && !by_id;
-    for (size_t i = 0; i < filter->count; i++) {
-        struct condition condition = filter->conditions[i];
-        enum column_type type = search->table->columns[condition.column].type;
-        lookup->fixed_columns |= (uint32_t)condition.is_equality << condition.column;
+    for (size_t i = 0; i < conditions->count; i++) {
+        struct condition condition = conditions->each[i];
+        enum column_type type = search->view->table->columns[condition.column].type;
         if (type == COLUMN_ID) {
             search->ids = condition.range;
         } else if (condition.column == plan->ts_column && has_times) {
             search->times = condition.range;
-        } else if (condition.is_equality && !by_id && lookup->keys.count < MAX_LOOKUP_KEYS) {
+        } else if (condition.is_equality && !by_id && !search->view->fleeting &&
+                   lookup->keys.count < MAX_LOOKUP_KEYS) {
             lookup->values[lookup->keys.count] = condition.range.low;
             lookup->keys.keys[lookup->keys.count++] = (struct sort_key){condition.column, false};
         } else {
@@ -146,20 +150,26 @@ static void sort_out_conditions(struct search *search, const struct plan *plan, 
         }
     }
     /* Nothing ends before it starts. */
-    int64_t latest_end = filter_range(filter, plan->end_column).high;
+    int64_t latest_end = conditions_range(conditions, plan->end_column).high;
     if (has_times && latest_end < search->times.high)
         search->times.high = latest_end;
+}
+
+static bool has_one_value(const struct conditions *conditions, int column)
+{
+    struct range range = conditions_range(conditions, column);
+    return range.low == range.high;
 }
 
 /* The plan's sort keys, less those that the rows of a group obey anyway. Sets the direction within a group.
  */
 static struct index_keys keys_to_sort_by(const struct search *search, const struct plan *plan,
-                                         uint32_t fixed_columns, bool *backward)
+                                         const struct conditions *conditions, bool *backward)
 {
     struct index_keys order = {0};
     for (size_t i = 0; i < plan->order_count; i++) {
         struct sort_key key = plan->order[i];
-        if (search->table->columns[key.column].type == COLUMN_ID) {
+        if (search->view->table->columns[key.column].type == COLUMN_ID) {
             *backward = key.descending;
             struct sort_key *last = order.count ? &order.keys[order.count - 1] : NULL;
             if (last && last->column == plan->ts_column && last->descending == key.descending &&
@@ -167,7 +177,7 @@ static struct index_keys keys_to_sort_by(const struct search *search, const stru
                 order.count--;
             return order;
         }
-        if (!(fixed_columns >> key.column & 1))
+        if (!has_one_value(conditions, key.column))
             order.keys[order.count++] = key;
     }
     if (order.count && order.keys[order.count - 1].column == plan->ts_column && search->view->in_time_order)
@@ -177,9 +187,10 @@ static struct index_keys keys_to_sort_by(const struct search *search, const stru
 
 static bool use_shared_index(struct search *search, const struct index_keys *keys)
 {
-    if (!search->shared || !index_has_keys(search->shared, keys)) {
+    if (!search->shared || search->shared->derived.made_from != search->view->owner ||
+        !index_has_keys(search->shared, keys)) {
         search_end(search);
-        search->shared = index_acquire(search->table, search->view, keys);
+        search->shared = index_acquire(search->view, keys, search->job);
     }
     search->index = search->shared;
     return search->shared != NULL;
@@ -203,7 +214,7 @@ static bool walk_matches(struct search *search, struct positions rows, const str
         VEC_FREE(&rows);
         return true;
     }
-    if (!(search->index = search->matches = index_of_rows(search->table, search->view, order, rows)))
+    if (!(search->index = search->matches = index_of_rows(search->view, order, rows, search->job)))
         return false;
     index_find(search->index, search->view, NULL, 0, &search->group, &search->group_end);
     return true;
@@ -219,10 +230,17 @@ static void drop_matches(struct search *search)
 /* Points the search at the groups that the lookup picks. Its keys after the first `value_count` only sort. */
 static bool find_groups(struct search *search, const struct lookup *lookup, size_t value_count)
 {
+    static const struct index table_order;
+    if (search->view->fleeting) {
+        search->index = &table_order;
+        search->high = search->view->count;
+        narrow_run(search);
+        return true;
+    }
     if (!use_shared_index(search, &lookup->keys))
         return false;
     if (search->check_count && !lookup->by_id &&
-        !(search->zones = index_zones(search->shared, search->view, search->checks[0].column)))
+        !(search->zones = index_zones(search->shared, search->view, search->checks[0].column, search->job)))
         return false;
     index_find(search->index, search->view, lookup->values, value_count, &search->group, &search->group_end);
     return true;
@@ -240,19 +258,19 @@ static bool restore_table_order(struct positions *rows)
 }
 
 /* IN is one lookup for each distinct value. */
-static bool collect_listed(struct search *search, const struct plan *plan, const struct filter *filter,
-                           struct positions *rows)
+static bool collect_listed(struct search *search, const struct plan *plan,
+                           const struct conditions *conditions, struct positions *rows)
 {
-    struct filter single = *filter;
-    struct condition *condition = single.conditions;
-    while (condition->column != filter->list_column)
+    struct conditions single = *conditions;
+    struct condition *condition = single.each;
+    while (condition->column != conditions->list_column)
         condition++;
     struct range allowed = condition->range;
-    for (size_t i = 0; i < filter->list.count; i++) {
-        int64_t key = filter->list.items[i];
-        if (!range_holds(allowed, key) || (i && key == filter->list.items[i - 1]))
+    for (size_t i = 0; i < conditions->list.count; i++) {
+        int64_t key = conditions->list.items[i];
+        if (!range_holds(allowed, key) || (i && key == conditions->list.items[i - 1]))
             continue;
-        *condition = (struct condition){filter->list_column, true, {key, key}};
+        *condition = (struct condition){conditions->list_column, true, {key, key}};
         struct lookup lookup = {0};
         sort_out_conditions(search, plan, &single, &lookup);
         if (!find_groups(search, &lookup, lookup.keys.count) || !collect_matches(search, rows))
@@ -261,27 +279,28 @@ static bool collect_listed(struct search *search, const struct plan *plan, const
     return restore_table_order(rows);
 }
 
-static bool prepare(struct search *search, const struct plan *plan, const struct filter *filter)
+static bool prepare(struct search *search, const struct plan *plan, const struct conditions *conditions)
 {
     struct lookup lookup = {0};
-    sort_out_conditions(search, plan, filter, &lookup);
+    sort_out_conditions(search, plan, conditions, &lookup);
     bool backward = false;
     struct index_keys order = {0};
     if (!lookup.by_id)
-        order = keys_to_sort_by(search, plan, lookup.fixed_columns, &backward);
+        order = keys_to_sort_by(search, plan, conditions, &backward);
     size_t value_count = lookup.keys.count;
 
     /* Walking an index in sorted order would visit every group, however few rows a range leaves. */
     bool has_range = search->check_count || is_bounded(search->ids) || is_bounded(search->times);
-    if (!filter->list.count && !(order.count && has_range)) {
+    if (!conditions->list.count && !(order.count && (has_range || search->view->fleeting))) {
         for (size_t i = 0; i < order.count; i++)
             lookup.keys.keys[lookup.keys.count++] = order.keys[i];
         search->backward = backward;
         return find_groups(search, &lookup, value_count);
     }
     struct positions rows = {0};
-    if (filter->list.count ? !collect_listed(search, plan, filter, &rows)
-                           : !find_groups(search, &lookup, value_count) || !collect_matches(search, &rows)) {
+    if (conditions->list.count
+            ? !collect_listed(search, plan, conditions, &rows)
+            : !find_groups(search, &lookup, value_count) || !collect_matches(search, &rows)) {
         VEC_FREE(&rows);
         return false;
     }
@@ -289,31 +308,21 @@ static bool prepare(struct search *search, const struct plan *plan, const struct
     return walk_matches(search, rows, &order);
 }
 
-bool search_start(struct search *search, const struct table *table, const struct view *view,
-                  const struct plan *plan, const struct filter *filter)
+bool search_start(struct search *search, const struct view *view, const struct plan *plan,
+                  const struct conditions *conditions, struct job *job)
 {
     drop_matches(search);
-    search->table = table;
+    search->job = job;
     search->view = view;
     search->ts_column = plan->ts_column;
     search->has_row = search->backward = false;
-    if (filter->matches_nothing || !view->count)
+    if (conditions->matches_nothing || !view->count)
         return true;
-    if (!prepare(search, plan, filter))
-        return false;
+    if (!prepare(search, plan, conditions))
+        return job_no_memory(job); /* unless it has failed otherwise */
     search->has_row = true;
     search_advance(search);
     return true;
-}
-
-void search_all(struct search *search, size_t count)
-{
-    static const struct index table_order;
-    drop_conditions(search);
-    search->index = &table_order;
-    search->high = count;
-    search->has_row = true;
-    search_advance(search);
 }
 
 void search_end(struct search *search)

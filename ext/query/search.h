@@ -1,4 +1,4 @@
-/* Finds the rows that pass a filter, in a plan's order, at a cost in proportion to their number.
+/* Finds the rows that meet some conditions, in a plan's order, at a cost in proportion to their number.
  *
  * Equalities pick a group of an index. In it, ranges of id and ts are found by bisection, and zones skip to
  * the rows within one more range. Any other condition is checked row by row. */
@@ -12,7 +12,7 @@ struct search {
     size_t position; /* of the current row */
     bool has_row;
 
-    const struct table *table;
+    struct job *job;
     const struct view *view;
     struct index *shared;      /* the trace's, kept from one search to the next */
     struct index *matches;     /* the matching rows, sorted for this search alone */
@@ -28,12 +28,9 @@ struct search {
     size_t check_count;
 };
 
-/* Moves to the first row. False if memory ran out. */
-bool search_start(struct search *search, const struct table *table, const struct view *view,
-                  const struct plan *plan, const struct filter *filter);
-
-/* Moves to the first of `count` rows, to go through them all as they are. */
-void search_all(struct search *search, size_t count);
+/* Moves to the first row. */
+bool search_start(struct search *search, const struct view *view, const struct plan *plan,
+                  const struct conditions *conditions, struct job *job);
 
 void search_advance(struct search *search);
 

@@ -1,5 +1,7 @@
 #include "ext/query/table.h"
 
+#include <math.h>
+
 static const struct strings *pool_of(const struct column *column, const struct view *view)
 {
     return column->type == COLUMN_OWN_STRING ? view->own_strings : &view->trace->strings;
@@ -35,7 +37,29 @@ const char *column_declared_type(const struct column *column)
 {
     if (column->type >= COLUMN_COMPUTED_NUMBER)
         return column->type == COLUMN_COMPUTED_NUMBER ? "NUMERIC" : "";
-    return column_is_text(column) ? "TEXT" : "INTEGER";
+    return column_is_text(column) ? "TEXT" : column->type == COLUMN_REAL ? "REAL" : "INTEGER";
+}
+
+int64_t real_key(double real)
+{
+    int64_t bits;
+    memcpy(&bits, &real, sizeof bits);
+    return isnan(real) ? NULL_KEY : bits < 0 ? -(bits & INT64_MAX) : bits;
+}
+
+double real_from_key(int64_t key)
+{
+    int64_t bits = key < 0 ? -key | INT64_MIN : key;
+    double real;
+    memcpy(&real, &bits, sizeof real);
+    return real;
+}
+
+struct view view_of_table(const struct view *view, const struct table *table)
+{
+    struct view other = {table, view->loaded, view->trace, .shift = view->shift};
+    table->select_rows(&other);
+    return other;
 }
 
 int table_find_column(const struct table *table, struct span name)

@@ -11,13 +11,21 @@
 
 /* One table of one trace. */
 struct view {
+    const struct table *table;
     struct loaded_trace *loaded;
     const struct trace *trace;         /* NULL if the query can do without an import */
     const struct strings *own_strings; /* the names of events, or the texts of a result */
+    const void *data;                  /* for the table's own getters */
+    int64_t shift;                     /* of the chosen clock */
+
     const char *rows;
     size_t count, row_size;
     bool in_time_order;
-    int64_t shift; /* of the chosen clock */
+    int64_t *const *keys; /* if set, a column without a getter has its keys in the array at its slot */
+
+    /* What the rows and their indexes last as long as: the import, unless one of these is set. */
+    struct derived *owner;
+    bool fleeting; /* they are too few or too brief to be worth an index */
 };
 
 static inline const void *view_row(const struct view *view, size_t position)
@@ -31,8 +39,8 @@ struct cell {
     const struct column *column;
     const struct view *view;
     const void *row;
-    struct buffer *text;         /* empty, to build the value in */
-    struct event_access *events; /* of `events` only */
+    struct buffer *text; /* empty, to build the value in */
+    void *state;         /* the row source's */
     struct job *job;
 };
 
@@ -41,6 +49,7 @@ enum column_type {
     COLUMN_ID, /* the row's position plus one */
     COLUMN_INTEGER,
     COLUMN_TIME,       /* an integer that the clock shifts */
+    COLUMN_REAL,       /* as real_key gives it */
     COLUMN_STRING,     /* a string_id of the trace */
     COLUMN_OWN_STRING, /* a string_id of `own_strings` */
     COLUMN_LABEL,      /* a position in `labels` */
@@ -59,15 +68,26 @@ struct column {
     int64_t (*get)(const struct view *view, const void *row);
     enum spread spread;
     bool needs_import; /* of `events` only */
-    uint8_t slot; /* without a getter, the row is an array of keys, and this is the column's place in it */
+    bool on_demand;    /* its source's make_column comes first */
+    bool hidden;       /* `*` leaves it out */
+    uint16_t slot;     /* without a getter, its place in `view.keys`, or else in the row, an array of keys */
 
     const char *const *labels;                /* ends with NULL */
     bool (*compute)(const struct cell *cell); /* sets the result, or fails the job */
 };
 
-enum { MAX_COLUMNS = 32 };
+/* An argument of a table function, which comes before `trace` and `clock`. */
+struct argument {
+    const char *name;
+    const char *type; /* as it is declared: "INTEGER" or "TEXT" */
+    bool optional;    /* it may be left out or NULL; if any other is NULL, there are no rows */
+};
 
+enum { MAX_ARGUMENTS = 4 };
+
+struct request;
 struct result;
+struct row_source;
 
 struct table {
     const char *name;
@@ -76,14 +96,25 @@ struct table {
     int column_count;
     double relative_size; /* to cpu_slices, in a typical trace */
 
-    /* Where the rows come from. `events` has none of these three, and is read from the file. */
-    void (*select_rows)(struct view *view); /* the import */
-    const char *sql;                        /* a report */
-    /* A table function, whose rows are made anew for each search, and are too few to need an index. */
-    bool (*list_rows)(const struct view *view, int64_t argument, struct result *result, struct job *job);
-    const char *argument; /* the name of its integer argument, if it has one */
-    bool needs_no_trace;
+    /* Where the rows come from: see row_sources.h. Unless it names a source, a table has imported_rows. */
+    void (*select_rows)(struct view *view);                            /* for imported_rows */
+    bool (*list_rows)(struct request *request, struct result *result); /* for kept_rows and fresh_rows */
+    const struct row_source *source;
+    const void *data; /* for its source */
+
+    struct argument arguments[MAX_ARGUMENTS];
+    const char *example; /* of arguments, as "42", for the message that one is missing */
+    bool needs_no_trace; /* then it has no `trace` and `clock` */
+    bool is_report;      /* in ftrace_help */
 };
+
+static inline int table_argument_count(const struct table *table)
+{
+    int count = 0;
+    while (count < MAX_ARGUMENTS && table->arguments[count].name)
+        count++;
+    return count;
+}
 
 static inline int64_t column_get(const struct column *column, const struct view *view, const void *row)
 {
@@ -102,9 +133,20 @@ static inline bool column_is_text(const struct column *column)
 
 static inline int64_t column_key(const struct column *column, const struct view *view, size_t position)
 {
-    return column->type == COLUMN_ID ? (int64_t)position + 1
-                                     : column_get(column, view, view_row(view, position));
+    if (column->get)
+        return column->get(view, view_row(view, position));
+    if (column->type == COLUMN_ID)
+        return (int64_t)position + 1;
+    return view->keys ? view->keys[column->slot][position]
+                      : column_get(column, view, view_row(view, position));
 }
+
+/* Keys that sort as the reals do. NaN is NULL, as it is in SQLite. */
+int64_t real_key(double real);
+double real_from_key(int64_t key);
+
+/* The imported rows of another table of the same trace. */
+struct view view_of_table(const struct view *view, const struct table *table);
 
 /* Between the key and the text of a text column. A text that no row can have gives NULL_KEY. */
 struct span column_text(const struct column *column, const struct view *view, int64_t key);
@@ -113,7 +155,7 @@ int64_t column_key_of_text(const struct column *column, const struct view *view,
 /* Orders two keys as SQLite orders their values. */
 int column_compare(const struct column *column, const struct view *view, int64_t a, int64_t b);
 
-/* "INTEGER", "TEXT", "NUMERIC" or "". */
+/* "INTEGER", "REAL", "TEXT", "NUMERIC" or "". */
 const char *column_declared_type(const struct column *column);
 
 /* -1 if there is none. */

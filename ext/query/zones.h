@@ -6,11 +6,13 @@
 #ifndef FTRACE_EXT_ZONES_H
 #define FTRACE_EXT_ZONES_H
 
-#include "ext/query/filter.h"
+#include "ext/query/conditions.h"
 
 enum { ZONE_BITS = 4, ZONE_LEVELS = 8 };
 
 struct zones {
+    struct zones *next;
+    int column;
     size_t bytes;
     struct range *levels[ZONE_LEVELS];
     struct range nodes[];

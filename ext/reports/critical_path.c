@@ -1,5 +1,5 @@
 #include "ext/query/index.h"
-#include "ext/query/result.h"
+#include "ext/query/row_sources.h"
 #include "ext/registry.h"
 #include "ext/tables/common.h"
 
@@ -104,17 +104,20 @@ static void take_step(struct walk *walk)
         add_part(walk, depth, end, row->state, woken ? after->waker_context : CONTEXT_UNKNOWN);
 }
 
-static bool list_path(const struct view *view, int64_t slice_id, struct result *result, struct job *job)
+static bool list_path(struct request *request, struct result *result)
 {
-    if (slice_id < 1 || (uint64_t)slice_id > view->trace->slices.rows.count)
+    const struct view *view = &request->view;
+    struct job *job = &request->job;
+    int64_t slice_id;
+    if (!request_integer(request, 0, &slice_id) || slice_id < 1 ||
+        (uint64_t)slice_id > view->trace->slices.rows.count)
         return true;
     const struct slice *slice = ROW(view->trace->slices.rows, slice_id);
-    struct view states = *view;
-    thread_states_table.select_rows(&states);
-    struct index_keys keys = {{{(uint8_t)table_find_column(&thread_states_table, SPAN("utid"))}}, 1};
-    struct index *by_thread = index_acquire(&thread_states_table, &states, &keys);
+    struct view states = view_of_table(view, &thread_states_table);
+    struct index_keys keys = {{{(uint16_t)table_find_column(&thread_states_table, SPAN("utid"))}}, 1};
+    struct index *by_thread = index_acquire(&states, &keys, job);
     if (!by_thread)
-        return job_no_memory(job);
+        return false;
     struct walk walk = {&states, by_thread, result, .now = slice->time.ts};
     add_link(&walk, slice->utid, slice->time.end);
     for (size_t steps = 1; walk.chain.count && !result->failed && (steps % 4096 || job_continues(job));
@@ -130,6 +133,9 @@ const struct table critical_path_table = {
     "For a slice, the chain of wakers that its thread waited on. A wakeup from an interrupt ends the chain.",
     columns,
     COUNT_OF(columns),
-    .argument = "slice_id",
+    1e-7,
     .list_rows = list_path,
+    .source = &fresh_rows,
+    .arguments = {{"slice_id", "INTEGER"}},
+    .example = "42",
 };

@@ -17,7 +17,6 @@ function finish() {
         exit 1
     }
     print "static const struct column " name "_columns[] = {\n" columns "};"
-    print "_Static_assert(COUNT_OF(" name "_columns) <= MAX_COLUMNS, \"" name " has too many columns\");"
     print "static const struct table " name "_report = REPORT(" name ", " quoted(question) ",\n" sql ");"
     all = all "&" name "_report, "
 }

@@ -1,28 +1,7 @@
 #include "ext/reports/report.h"
 
-#include "ext/extension.h"
-#include "ext/query/result.h"
-
-#include <stdlib.h>
-
-/* clang-format off */
-#define REPORT(name, question, text) {#name, question, name##_columns, COUNT_OF(name##_columns), 0.01, .sql = (text)}
-/* clang-format on */
-
-#include "report_tables.inc"
-
-struct report_rows {
-    struct derived derived;
-    const struct table *report;
-    struct result result;
-    bool in_time_order;
-};
-
-static void destroy_rows(struct derived *derived)
-{
-    result_free(&((struct report_rows *)derived)->result);
-    free(derived);
-}
+#include "ext/catalog.h"
+#include "ext/query/row_sources.h"
 
 static void add_cell(struct result *result, const struct column *column, sqlite3_value *value)
 {
@@ -50,7 +29,7 @@ static bool gives_its_columns(const struct table *report, sqlite3_stmt *statemen
 static int collect_rows(sqlite3 *db, const struct table *report, struct result *result, struct job *job)
 {
     sqlite3_stmt *statement;
-    int code = sqlite3_prepare_v2(db, report->sql, -1, &statement, NULL);
+    int code = sqlite3_prepare_v2(db, report->data, -1, &statement, NULL);
     if (code != SQLITE_OK)
         return code;
     if (!gives_its_columns(report, statement))
@@ -80,15 +59,17 @@ static bool has_progress_handlers(void)
 
 /* A report runs on a connection of its own, where no table of the user's can hide one of ours, and where the
  * user's settings, such as query_only, do not reach. */
-static bool run(const struct table *report, struct loaded_trace *loaded, struct result *result,
-                struct job *job)
+static bool run(struct request *request, struct result *result)
 {
+    const struct table *report = request->view.table;
+    struct job *job = &request->job;
     enum { STEPS_BETWEEN_POLLS = 20000 };
     sqlite3 *db;
     int code = sqlite3_open_v2(":memory:", &db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);
-    struct session *session = code == SQLITE_OK ? session_create_pinned(db, loaded) : NULL;
+    struct session *session =
+        code == SQLITE_OK ? session_create_pinned(db, request->session->catalog, request->view.loaded) : NULL;
     if (session) {
-        code = extension_register(db, session);
+        code = catalog_register(session);
         session_release(session);
         if (has_progress_handlers())
             sqlite3_progress_handler(db, STEPS_BETWEEN_POLLS, should_stop, job);
@@ -107,47 +88,10 @@ static bool run(const struct table *report, struct loaded_trace *loaded, struct 
     return job->status == JOB_OK;
 }
 
-static bool is_in_time_order(const struct table *report, const struct result *result)
-{
-    int column = table_find_column(report, SPAN("ts"));
-    size_t width = (size_t)report->column_count;
-    for (size_t i = (size_t)column + width; column >= 0 && i < result->cells.count; i += width) {
-        if (result->cells.items[i] < result->cells.items[i - width])
-            return false;
-    }
-    return column >= 0;
-}
+/* clang-format off */
+#define REPORT(name, question, text) \
+    {#name, question, name##_columns, COUNT_OF(name##_columns), 0.01, \
+     .list_rows = run, .source = &kept_rows, .data = (text), .is_report = true}
+/* clang-format on */
 
-static struct report_rows *rows_of(const struct table *report, struct loaded_trace *loaded, struct job *job)
-{
-    for (struct derived *derived = loaded->derived; derived; derived = derived->next) {
-        if (derived->destroy == destroy_rows && ((struct report_rows *)derived)->report == report)
-            return (struct report_rows *)derived;
-    }
-    struct report_rows *rows = calloc(1, sizeof *rows);
-    if (!rows) {
-        job_no_memory(job);
-        return NULL;
-    }
-    if (!run(report, loaded, &rows->result, job)) {
-        destroy_rows(&rows->derived);
-        return NULL;
-    }
-    rows->report = report;
-    rows->in_time_order = is_in_time_order(report, &rows->result);
-    /* Indexes refer to these rows, so they have a user for as long as the trace is imported. */
-    size_t bytes = VEC_BYTES(&rows->result.cells) + strings_bytes(&rows->result.strings);
-    rows->derived = (struct derived){.destroy = destroy_rows, .bytes = bytes, .users = 1};
-    loaded_trace_keep(loaded, &rows->derived);
-    return rows;
-}
-
-bool report_select_rows(const struct table *report, struct view *view, struct job *job)
-{
-    const struct report_rows *rows = rows_of(report, view->loaded, job);
-    if (!rows)
-        return false;
-    result_show(&rows->result, report, view);
-    view->in_time_order = rows->in_time_order;
-    return true;
-}
+#include "report_tables.inc"

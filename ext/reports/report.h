@@ -8,7 +8,4 @@
 /* All of them, then NULL. */
 extern const struct table *const all_reports[];
 
-/* Sets the view's rows, running the report unless that is done. */
-bool report_select_rows(const struct table *report, struct view *view, struct job *job);
-
 #endif

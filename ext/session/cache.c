@@ -33,15 +33,21 @@ void loaded_trace_release(struct loaded_trace *loaded)
 
 void loaded_trace_keep(struct loaded_trace *loaded, struct derived *derived)
 {
+    if (derived->made_from)
+        derived->made_from->users++;
     size_t count = 0;
     struct derived **oldest_unused = NULL;
-    for (struct derived **link = &loaded->derived; *link; link = &(*link)->next, count++) {
-        if (!(*link)->users)
+    for (struct derived **link = &loaded->derived; *link; link = &(*link)->next) {
+        if (!(*link)->users) {
             oldest_unused = link;
+            count++;
+        }
     }
     if (count >= MAX_DERIVED && oldest_unused) {
         struct derived *dropped = *oldest_unused;
         *oldest_unused = dropped->next;
+        if (dropped->made_from)
+            dropped->made_from->users--;
         dropped->destroy(dropped);
     }
     derived->next = loaded->derived;
@@ -100,8 +106,9 @@ static bool still_holds(const struct loaded_trace *loaded, const struct stat *no
     const struct stat *then = &loaded->status;
     if (!S_ISREG(now->st_mode) || !S_ISREG(then->st_mode))
         return now->st_mode == then->st_mode;
-    return now->st_size == then->st_size && same_time(now->st_mtim, then->st_mtim) &&
-           same_time(now->st_ctim, then->st_ctim) && !(reread && now->st_size == 0);
+    return now->st_size == then->st_size &&
+           same_time(platform_modified_at(now), platform_modified_at(then)) &&
+           same_time(platform_changed_at(now), platform_changed_at(then)) && !(reread && now->st_size == 0);
 }
 
 static struct loaded_trace *load(const char *path, const char *root, struct job *job)

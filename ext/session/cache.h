@@ -14,6 +14,7 @@
 struct derived {
     struct derived *next;
     void (*destroy)(struct derived *derived); /* also tells what kind it is */
+    struct derived *made_from;                /* if set, it counts this one among its users */
     size_t bytes;
     unsigned users;
 };
@@ -42,7 +43,7 @@ void cache_clear(struct cache *cache);
 struct loaded_trace *loaded_trace_retain(struct loaded_trace *loaded);
 void loaded_trace_release(struct loaded_trace *loaded);
 
-/* Keeps `derived` with the trace. If there are many, the oldest that has no users is destroyed. */
+/* Keeps `derived` with the trace. If many have no users, the oldest of those is destroyed. */
 void loaded_trace_keep(struct loaded_trace *loaded, struct derived *derived);
 
 #endif

@@ -29,20 +29,21 @@ static int read_environment(struct session *session, char **message)
                : fail_with(message, sqlite3_mprintf("ftrace: FTRACE_ROOT: %s", job.message));
 }
 
-int session_create(sqlite3 *db, struct session **created, char **message)
+int session_create(sqlite3 *db, const struct catalog *catalog, struct session **created, char **message)
 {
     struct session *session = *created = calloc(1, sizeof *session);
     if (!session)
         return SQLITE_NOMEM;
     session->references = 1;
     session->db = db;
+    session->catalog = catalog;
     int code = read_environment(session, message);
     if (code != SQLITE_OK)
         session_release(session);
     return code;
 }
 
-struct session *session_create_pinned(sqlite3 *db, struct loaded_trace *loaded)
+struct session *session_create_pinned(sqlite3 *db, const struct catalog *catalog, struct loaded_trace *loaded)
 {
     struct session *session = calloc(1, sizeof *session);
     if (!session || !(session->current.path = sqlite3_mprintf("the trace"))) {
@@ -51,6 +52,7 @@ struct session *session_create_pinned(sqlite3 *db, struct loaded_trace *loaded)
     }
     session->references = 1;
     session->db = db;
+    session->catalog = catalog;
     session->threads = 1;
     session->current.loaded = loaded_trace_retain(loaded);
     session->pinned = true;
@@ -130,7 +132,8 @@ void session_start_job(struct session *session, struct job *job)
 int job_result(const struct job *job, const char *path, char **message)
 {
     if (job->status == JOB_FAILED)
-        return fail_with(message, sqlite3_mprintf("ftrace: cannot read '%s': %s", path, job->message));
+        return fail_with(message, path ? sqlite3_mprintf("ftrace: cannot read '%s': %s", path, job->message)
+                                       : sqlite3_mprintf("ftrace: %s", job->message));
     return job->status == JOB_INTERRUPTED ? SQLITE_INTERRUPT : SQLITE_NOMEM;
 }
 

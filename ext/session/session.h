@@ -5,9 +5,12 @@
 #include "ext/session/cache.h"
 #include "ext/sqlite.h"
 
+struct catalog;
+
 struct session {
     unsigned references; /* from modules, functions, tables and cursors, which SQLite frees in any order */
     sqlite3 *db;
+    const struct catalog *catalog;
     struct cache cache;
     struct statement_run *runs;
     unsigned threads; /* 0: one for each core */
@@ -25,10 +28,11 @@ struct session {
 };
 
 /* Reads FTRACE_ROOT and FTRACE_THREADS. On failure returns an SQLite code, and a message for sqlite3_free. */
-int session_create(sqlite3 *db, struct session **session, char **message);
+int session_create(sqlite3 *db, const struct catalog *catalog, struct session **session, char **message);
 
 /* A session whose current trace is this one, for good. NULL if memory ran out. */
-struct session *session_create_pinned(sqlite3 *db, struct loaded_trace *loaded);
+struct session *session_create_pinned(sqlite3 *db, const struct catalog *catalog,
+                                      struct loaded_trace *loaded);
 
 struct session *session_retain(struct session *session);
 void session_release(void *session);
@@ -39,7 +43,8 @@ void session_start_job(struct session *session, struct job *job);
 /* Sets `*message` to `text`, which is from sqlite3_mprintf, and returns the code to go with it. */
 int fail_with(char **message, char *text);
 
-/* The SQLite code for a job that failed on `path`. May set `*message`, for sqlite3_free. */
+/* The SQLite code for a job that failed on `path`, which may be NULL. May set `*message`, for sqlite3_free.
+ */
 int job_result(const struct job *job, const char *path, char **message);
 
 /* Imports the trace unless that is done, and checks that it has this clock. */

@@ -23,8 +23,9 @@ GETTER(get_line, struct directory_entry, id_key(row->line))
 
 static bool compute_payload(const struct cell *cell)
 {
-    const struct event *event = event_access_read(cell->events, cell->row, cell->job);
-    struct reader *reader = cell->events->reader;
+    struct event_access *access = cell->state;
+    const struct event *event = event_access_read(access, cell->row, cell->job);
+    struct reader *reader = access->reader;
     if (!event || !reader->ops->payload(reader, event, cell->text, cell->job))
         return false;
     if (utf8_valid_prefix(buffer_span(cell->text)) < cell->text->size) {
@@ -38,8 +39,9 @@ static bool compute_payload(const struct cell *cell)
 
 static bool compute_args(const struct cell *cell)
 {
-    const struct event *event = event_access_read(cell->events, cell->row, cell->job);
-    struct reader *reader = cell->events->reader;
+    struct event_access *access = cell->state;
+    const struct event *event = event_access_read(access, cell->row, cell->job);
+    struct reader *reader = access->reader;
     return event && reader->ops->args(reader, event, cell->text, cell->job) && cell_give_text(cell);
 }
 
@@ -61,5 +63,6 @@ static const struct column columns[] = {
      SPREAD_NARROW},
 };
 
-const struct table events_table = {"events", "Every event, known or not, in file order.", columns,
-                                   COUNT_OF(columns), 8};
+const struct table events_table = {"events", "Every event, known or not, in file order.",
+                                   columns,  COUNT_OF(columns),
+                                   8,        .source = &event_rows};

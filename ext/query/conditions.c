@@ -1,4 +1,4 @@
-#include "ext/query/filter.h"
+#include "ext/query/conditions.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -28,6 +28,19 @@ static struct place place_of_value(sqlite3_value *value)
     if (type == SQLITE_INTEGER)
         return (struct place){sqlite3_value_int64(value), AT};
     return type == SQLITE_FLOAT ? place_of_real(sqlite3_value_double(value)) : (struct place){0, ABOVE_ALL};
+}
+
+/* The same among the keys of reals. An integer may lie between two. */
+static struct place place_among_reals(sqlite3_value *value)
+{
+    int type = sqlite3_value_numeric_type(value);
+    if (type != SQLITE_INTEGER && type != SQLITE_FLOAT)
+        return (struct place){0, ABOVE_ALL};
+    double real = sqlite3_value_double(value);
+    int64_t integer = sqlite3_value_int64(value);
+    if (type == SQLITE_FLOAT || (real < 0x1p63 && (int64_t)real == integer))
+        return (struct place){real_key(real), AT};
+    return (struct place){real_key(real) - (real >= 0x1p63 || (int64_t)real > integer), JUST_ABOVE};
 }
 
 static struct range range_around(struct place place, enum comparison comparison, int64_t shift)
@@ -74,6 +87,8 @@ static bool range_of(const struct column *column, const struct view *view, enum 
         *range = comparison == IS ? ONLY_NULL : NOTHING;
     else if (column_is_text(column))
         return range_of_text(column, view, value, range);
+    else if (column->type == COLUMN_REAL)
+        *range = range_around(place_among_reals(value), comparison, 0);
     else
         *range =
             range_around(place_of_value(value), comparison, column->type == COLUMN_TIME ? view->shift : 0);
@@ -85,8 +100,8 @@ static int compare_keys(const void *a, const void *b)
     return (*(const int64_t *)a > *(const int64_t *)b) - (*(const int64_t *)a < *(const int64_t *)b);
 }
 
-/* Fills the filter's list, and gives the range that it spans. */
-static bool read_list(struct filter *filter, const struct column *column, const struct view *view,
+/* Fills the list, and gives the range that it spans. */
+static bool read_list(struct conditions *conditions, const struct column *column, const struct view *view,
                       sqlite3_value *list, struct range *range)
 {
     sqlite3_value *value;
@@ -95,67 +110,67 @@ static bool read_list(struct filter *filter, const struct column *column, const 
         if (!range_of(column, view, EQUAL, value, range))
             return false;
         if (range->low < range->high) {
-            filter->list.count = 0; /* a number against text, which SQLite must judge */
+            conditions->list.count = 0; /* a number against text, which SQLite must judge */
             return true;
         }
-        if (range->low == range->high && !VEC_PUSH(&filter->list, range->low))
+        if (range->low == range->high && !VEC_PUSH(&conditions->list, range->low))
             return false;
     }
-    int64_t *keys = filter->list.items;
-    if (filter->list.count)
-        qsort(keys, filter->list.count, sizeof *keys, compare_keys);
-    *range = filter->list.count ? (struct range){keys[0], keys[filter->list.count - 1]} : NOTHING;
+    int64_t *keys = conditions->list.items;
+    if (conditions->list.count)
+        qsort(keys, conditions->list.count, sizeof *keys, compare_keys);
+    *range = conditions->list.count ? (struct range){keys[0], keys[conditions->list.count - 1]} : NOTHING;
     return code == SQLITE_DONE;
 }
 
-static struct condition *condition_on(struct filter *filter, uint8_t column)
+static struct condition *condition_on(struct conditions *conditions, uint16_t column)
 {
     size_t i = 0;
-    while (i < filter->count && filter->conditions[i].column < column)
+    while (i < conditions->count && conditions->each[i].column < column)
         i++;
-    if (i == filter->count || filter->conditions[i].column != column) {
-        for (size_t later = filter->count++; later > i; later--)
-            filter->conditions[later] = filter->conditions[later - 1];
-        filter->conditions[i] = (struct condition){column, false, EVERYTHING};
+    if (i == conditions->count || conditions->each[i].column != column) {
+        for (size_t later = conditions->count++; later > i; later--)
+            conditions->each[later] = conditions->each[later - 1];
+        conditions->each[i] = (struct condition){column, false, EVERYTHING};
     }
-    return &filter->conditions[i];
+    return &conditions->each[i];
 }
 
-bool filter_build(struct filter *filter, const struct table *table, const struct view *view,
-                  const struct plan *plan, sqlite3_value **values)
+bool conditions_build(struct conditions *conditions, const struct view *view, const struct plan *plan,
+                      sqlite3_value **values)
 {
-    filter->count = filter->list.count = 0;
-    filter->matches_nothing = false;
+    conditions->count = conditions->list.count = 0;
+    conditions->matches_nothing = false;
     for (size_t i = 0; i < plan->constraint_count; i++) {
-        uint8_t column = plan->constraints[i].column;
+        uint16_t column = plan->constraints[i].column;
         enum comparison comparison = plan->constraints[i].comparison;
         struct range range;
         if (comparison == IN)
-            filter->list_column = column;
-        if (comparison == IN ? !read_list(filter, &table->columns[column], view, values[i], &range)
-                             : !range_of(&table->columns[column], view, comparison, values[i], &range))
+            conditions->list_column = column;
+        if (comparison == IN ? !read_list(conditions, &view->table->columns[column], view, values[i], &range)
+                             : !range_of(&view->table->columns[column], view, comparison, values[i], &range))
             return false;
-        struct condition *condition = condition_on(filter, column);
+        struct condition *condition = condition_on(conditions, column);
         condition->is_equality |=
             range.low == range.high && (comparison == EQUAL || comparison == IS || comparison == IS_NULL);
         condition->range.low = later_of(condition->range.low, range.low);
         condition->range.high = range.high < condition->range.high ? range.high : condition->range.high;
-        filter->matches_nothing |= condition->range.low > condition->range.high;
+        conditions->matches_nothing |= condition->range.low > condition->range.high;
     }
     return true;
 }
 
-bool filter_lists(const struct filter *filter, int64_t key)
+bool conditions_list_has(const struct conditions *conditions, int64_t key)
 {
-    return !filter->list.count ||
-           bsearch(&key, filter->list.items, filter->list.count, sizeof key, compare_keys);
+    return !conditions->list.count ||
+           bsearch(&key, conditions->list.items, conditions->list.count, sizeof key, compare_keys);
 }
 
-struct range filter_range(const struct filter *filter, int column)
+struct range conditions_range(const struct conditions *conditions, int column)
 {
-    for (size_t i = 0; i < filter->count; i++) {
-        if (filter->conditions[i].column == column)
-            return filter->conditions[i].range;
+    for (size_t i = 0; i < conditions->count; i++) {
+        if (conditions->each[i].column == column)
+            return conditions->each[i].range;
     }
     return EVERYTHING;
 }

@@ -1,0 +1,107 @@
+#include "ext/query/request.h"
+
+#include <stdarg.h>
+
+bool request_import(struct request *request)
+{
+    struct view *view = &request->view;
+    if (!session_import(request->session, view->loaded, request->clock, &request->job))
+        return false;
+    view->trace = view->loaded->file->trace;
+    view->shift = view->trace->clocks[request->clock].shift;
+    return true;
+}
+
+static bool make_whole(struct request *request, int column)
+{
+    return !request->view.table->columns[column].on_demand ||
+           request->source->make_column(request, column, ALL_ROWS);
+}
+
+static bool show_found(struct request *request)
+{
+    const struct search *search = &request->search;
+    request->row.exists = search->has_row;
+    if (search->has_row) {
+        request->row.data = view_row(&request->view, search->position);
+        request->row.id = (int64_t)search->position + 1;
+    }
+    return request->job.status == JOB_OK;
+}
+
+static bool make_searched_columns(struct request *request)
+{
+    const struct plan *plan = &request->plan;
+    bool made = true;
+    for (size_t i = 0; made && i < plan->constraint_count; i++) {
+        int column = plan->constraints[i].column;
+        made = make_whole(request, column) &&
+               (column != plan->end_column || plan->ts_column < 0 || make_whole(request, plan->ts_column));
+    }
+    for (size_t i = 0; made && i < plan->order_count; i++)
+        made = make_whole(request, plan->order[i].column);
+    return made;
+}
+
+bool request_search(struct request *request)
+{
+    struct view *view = &request->view;
+    if (request->source->make_column && !make_searched_columns(request))
+        return false;
+    if (!conditions_build(&request->conditions, view, &request->plan, request->values))
+        return job_no_memory(&request->job);
+    return search_start(&request->search, view, &request->plan, &request->conditions, &request->job) &&
+           show_found(request);
+}
+
+bool request_advance(struct request *request)
+{
+    search_advance(&request->search);
+    return show_found(request);
+}
+
+bool request_integer(const struct request *request, int argument, int64_t *integer)
+{
+    sqlite3_value *value = request->arguments[argument];
+    if (!value)
+        return false;
+    int type = sqlite3_value_numeric_type(value);
+    *integer = sqlite3_value_int64(value);
+    return type == SQLITE_INTEGER ||
+           (type == SQLITE_FLOAT && sqlite3_value_double(value) == (double)*integer);
+}
+
+bool request_open_trace(struct request *request, int argument, struct view *view)
+{
+    *view = (struct view){0};
+    const char *path;
+    char *message = NULL;
+    int code = path_from_value(request->arguments[argument], &path, &message);
+    if (code != SQLITE_OK)
+        return request_fail(request, code, message);
+    view->loaded = statement_run_trace(request->run, path, &request->job);
+    if (!view->loaded || !session_import(request->session, view->loaded, CLOCK_OF_TRACE, &request->job)) {
+        code = job_result(&request->job, path, &message);
+        return request_fail(request, code, message);
+    }
+    view->trace = view->loaded->file->trace;
+    return true;
+}
+
+bool request_refuse(struct request *request, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *cause = sqlite3_vmprintf(format, arguments);
+    va_end(arguments);
+    char *message = cause ? sqlite3_mprintf("ftrace: %s: %z", request->view.table->name, cause) : NULL;
+    return request_fail(request, message ? SQLITE_ERROR : SQLITE_NOMEM, message);
+}
+
+bool request_fail(struct request *request, int code, char *message)
+{
+    sqlite3_free(request->refusal);
+    request->refusal = message;
+    request->refusal_code = code;
+    return job_fail(&request->job, "it was refused");
+}

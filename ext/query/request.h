@@ -1,0 +1,80 @@
+/* What a cursor asks of a table, and the functions by which the table's row source answers. */
+#ifndef FTRACE_EXT_REQUEST_H
+#define FTRACE_EXT_REQUEST_H
+
+#include "ext/query/search.h"
+#include "ext/session/statement.h"
+
+#define ALL_ROWS SIZE_MAX
+
+/* Whatever returns false has failed the request's job. */
+struct row_source {
+    /* Moves to the first row, each time that SQLite starts a search. A source that has its rows in memory
+     * puts them in the view and ends with request_search. One that streams sets `request->row` itself, and
+     * must keep to the plan's constraints and order. */
+    bool (*start)(struct request *request);
+    bool (*advance)(struct request *request); /* request_advance, unless it streams */
+
+    /* Optional. Lets go of the trace, before the cursor moves to another or closes, and leaves the state as
+     * good as zeroed. It may be called when nothing has been started. */
+    void (*leave)(struct request *request);
+    size_t state_size;
+
+    /* For columns that are `on_demand`: called before each reading of the column in the row at `position`,
+     * and before each search by it with ALL_ROWS, so it must return at once if that is made. plan_uses_column
+     * tells which others are worth making in the same pass. */
+    bool (*make_column)(struct request *request, int column, size_t position);
+};
+
+struct current_row {
+    bool exists;
+    const void *data;
+    int64_t id; /* for rows in memory, the position plus one */
+};
+
+struct request {
+    struct session *session;
+    struct statement_run *run;
+    struct job job;
+
+    /* At `start` it has its table, trace and clock and nothing else; `trace` is set once that is imported. */
+    struct view view;
+    sqlite3_value *arguments[MAX_ARGUMENTS]; /* NULL where one was left out or is NULL */
+    struct plan plan;
+    sqlite3_value **values; /* of the plan's constraints; valid only during `start` */
+
+    void *state; /* the source's own, zeroed at first */
+    struct current_row row;
+
+    /* The rest is not for sources. */
+    const struct row_source *source;
+    char *path; /* of the trace, as it was given */
+    enum trace_clock clock;
+    struct conditions conditions;
+    struct search search;
+    int refusal_code;
+    char *refusal;
+};
+
+/* Imports the trace unless that is done, and sets `view.trace`. */
+bool request_import(struct request *request);
+
+/* Finds the view's rows that the plan asks for, and moves to the first, or to the next. */
+bool request_search(struct request *request);
+bool request_advance(struct request *request);
+
+/* False if the argument is absent or no whole number. Unlike the others, this does not fail the job. */
+bool request_integer(const struct request *request, int argument, int64_t *integer);
+
+/* Imports the trace that an argument names, and starts a view of it. Whether or not that succeeds, the caller
+ * releases `view->loaded`. */
+bool request_open_trace(struct request *request, int argument, struct view *view);
+
+/* Fails with "ftrace: TABLE: " and a message of any length, formatted by sqlite3_mprintf. Returns false. */
+bool request_refuse(struct request *request, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Fails with an SQLite code and a whole message, which it takes over and which may be NULL. SQLITE_SCHEMA has
+ * SQLite prepare the statement again. Returns false. */
+bool request_fail(struct request *request, int code, char *message);
+
+#endif

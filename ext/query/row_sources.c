@@ -1,0 +1,191 @@
+#include "ext/query/row_sources.h"
+
+#include <stdlib.h>
+
+static bool start_imported(struct request *request)
+{
+    if (!request_import(request))
+        return false;
+    request->view.table->select_rows(&request->view);
+    return request_search(request);
+}
+
+const struct row_source imported_rows = {start_imported, request_advance};
+
+/* What list_rows gave for one set of arguments. */
+struct listing {
+    struct derived derived;
+    const struct table *table;
+    struct buffer arguments;
+    struct result result;
+};
+
+struct listing_state {
+    struct listing *listing; /* which has the cursor among its users */
+    struct buffer arguments;
+};
+
+static void destroy_listing(struct derived *derived)
+{
+    struct listing *listing = (struct listing *)derived;
+    buffer_free(&listing->arguments);
+    result_free(&listing->result);
+    free(listing);
+}
+
+/* Bytes that differ if the arguments do. */
+static bool write_arguments(struct request *request, struct buffer *bytes)
+{
+    buffer_clear(bytes);
+    for (int i = 0; i < table_argument_count(request->view.table); i++) {
+        sqlite3_value *value = request->arguments[i];
+        int type = value ? sqlite3_value_type(value) : SQLITE_NULL;
+        int64_t number = 0;
+        struct span content = SPAN("");
+        if (type == SQLITE_INTEGER || type == SQLITE_FLOAT) {
+            number =
+                type == SQLITE_INTEGER ? sqlite3_value_int64(value) : real_key(sqlite3_value_double(value));
+        } else if (value && (number = sqlite3_value_bytes(value))) {
+            content = (struct span){sqlite3_value_blob(value), (size_t)number};
+            if (!content.at)
+                return job_no_memory(&request->job);
+        }
+        buffer_append_char(bytes, (char)type);
+        buffer_append(bytes, (struct span){(const char *)&number, sizeof number});
+        buffer_append(bytes, content);
+    }
+    return !bytes->failed || job_no_memory(&request->job);
+}
+
+static bool answers(const struct listing *listing, const struct request *request)
+{
+    const struct listing_state *state = request->state;
+    return listing && listing->table == request->view.table &&
+           span_equals(buffer_span(&listing->arguments), buffer_span(&state->arguments));
+}
+
+static struct listing *make_listing(struct request *request)
+{
+    const struct table *table = request->view.table;
+    const struct listing_state *state = request->state;
+    struct listing *listing = calloc(1, sizeof *listing);
+    if (!listing) {
+        job_no_memory(&request->job);
+        return NULL;
+    }
+    listing->derived.destroy = destroy_listing;
+    listing->table = table;
+    buffer_append(&listing->arguments, buffer_span(&state->arguments));
+    listing->result.failed = listing->arguments.failed;
+    if (!table->list_rows(request, &listing->result) ||
+        !result_finish(&listing->result, table, &request->job)) {
+        destroy_listing(&listing->derived);
+        return NULL;
+    }
+    listing->derived.bytes = VEC_BYTES(&listing->result.cells) + strings_bytes(&listing->result.strings);
+    return listing;
+}
+
+static struct listing *kept_listing(struct request *request)
+{
+    for (struct derived *derived = request->view.loaded->derived; derived; derived = derived->next) {
+        if (derived->destroy == destroy_listing && answers((struct listing *)derived, request))
+            return (struct listing *)derived;
+    }
+    struct listing *listing = make_listing(request);
+    if (listing)
+        loaded_trace_keep(request->view.loaded, &listing->derived);
+    return listing;
+}
+
+static bool start_kept(struct request *request)
+{
+    struct listing_state *state = request->state;
+    if (!request_import(request) || !write_arguments(request, &state->arguments))
+        return false;
+    if (!answers(state->listing, request)) {
+        if (state->listing)
+            state->listing->derived.users--;
+        if (!(state->listing = kept_listing(request)))
+            return false;
+        state->listing->derived.users++;
+    }
+    request->view.owner = &state->listing->derived;
+    result_show(&state->listing->result, &request->view);
+    return request_search(request);
+}
+
+static void leave_kept(struct request *request)
+{
+    struct listing_state *state = request->state;
+    if (state->listing)
+        state->listing->derived.users--;
+    state->listing = NULL;
+    buffer_free(&state->arguments);
+}
+
+const struct row_source kept_rows = {start_kept, request_advance, leave_kept, sizeof(struct listing_state)};
+
+static bool start_fresh(struct request *request)
+{
+    struct listing_state *state = request->state;
+    if ((request->view.loaded && !request_import(request)) || !write_arguments(request, &state->arguments))
+        return false;
+    if (!answers(state->listing, request)) {
+        if (state->listing)
+            destroy_listing(&state->listing->derived);
+        if (!(state->listing = make_listing(request)))
+            return false;
+    }
+    request->view.fleeting = true;
+    result_show(&state->listing->result, &request->view);
+    return request_search(request);
+}
+
+static void leave_fresh(struct request *request)
+{
+    struct listing_state *state = request->state;
+    if (state->listing)
+        destroy_listing(&state->listing->derived);
+    state->listing = NULL;
+    buffer_free(&state->arguments);
+}
+
+const struct row_source fresh_rows = {start_fresh, request_advance, leave_fresh,
+                                      sizeof(struct listing_state)};
+
+struct made {
+    struct derived derived;
+    const struct recipe *recipe;
+    max_align_t content[];
+};
+
+static void destroy_made(struct derived *derived)
+{
+    struct made *made = (struct made *)derived;
+    made->recipe->release(made->content);
+    free(made);
+}
+
+void *made_from_trace(struct request *request, const struct recipe *recipe)
+{
+    if (!request_import(request))
+        return NULL;
+    for (struct derived *derived = request->view.loaded->derived; derived; derived = derived->next) {
+        if (derived->destroy == destroy_made && ((struct made *)derived)->recipe == recipe)
+            return ((struct made *)derived)->content;
+    }
+    struct made *made = calloc(1, sizeof *made + recipe->size);
+    if (!made) {
+        job_no_memory(&request->job);
+        return NULL;
+    }
+    made->derived = (struct derived){.destroy = destroy_made, .users = 1};
+    made->recipe = recipe;
+    if (!recipe->make(request, made->content, &made->derived.bytes)) {
+        destroy_made(&made->derived);
+        return NULL;
+    }
+    loaded_trace_keep(request->view.loaded, &made->derived);
+    return made->content;
+}
