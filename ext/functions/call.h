@@ -5,6 +5,8 @@
 
 #include "ext/functions.h"
 #include "parsers/base/buffer.h"
+#include "parsers/base/job.h"
+#include "parsers/base/strings.h"
 
 /* From here on, a double no longer holds every integer. */
 #define EXACT_DOUBLE_LIMIT 0x1p53
@@ -27,11 +29,34 @@ bool call_read_time(struct call call, const char *argument, sqlite3_value *value
 /* Any number in the range of an INTEGER, such as an average. A fraction is dropped. */
 bool call_read_duration(struct call call, const char *argument, sqlite3_value *value, int64_t *ns);
 
+/* Text, or a number as text. It lasts as long as `value`. */
+bool call_read_text(struct call call, const char *argument, sqlite3_value *value, struct span if_null,
+                    struct span *text);
+
+/* The same, interned in `pool`. */
+bool call_read_label(struct call call, const char *argument, sqlite3_value *value, struct span if_null,
+                     struct strings *pool, string_id *id);
+
+/* SQLite cannot stop the end of an aggregate, so long work there runs as a job that the host can stop. */
+void call_start_job(struct call call, struct job *job);
+
+/* False if the job ran out of memory or was stopped. */
+bool call_check_job(struct call call, const struct job *job);
+
+/* job_continues for a loop of short steps, which asks only now and then. */
+static inline bool step_continues(struct job *job, size_t step)
+{
+    return step % 512 || job_continues(job);
+}
+
 /* Checks that the connection allows a result of `size` bytes. */
 bool call_check_length(struct call call, uint64_t size);
 
 /* Makes `text` the result, or fails if it is incomplete or too long. Takes over its memory. */
 void call_return_text(struct call call, struct buffer *text);
+
+/* The same, unless the job that wrote `text` failed. */
+void call_return_work(struct call call, const struct job *job, struct buffer *text);
 
 static inline bool is_sql_null(sqlite3_value *value)
 {

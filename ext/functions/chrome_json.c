@@ -21,6 +21,8 @@ struct chrome_writer {
     struct buffer out, lane_name;
     size_t next_tid;
     sqlite3_stmt *object_check;
+    struct job *job;
+    size_t steps;
 };
 
 static void chrome_json_step(sqlite3_context *context, int count, sqlite3_value **values)
@@ -85,6 +87,8 @@ static bool can_continue(struct chrome_writer *writer)
 {
     if (writer->out.failed || writer->lane_name.failed)
         return call_out_of_memory(writer->call);
+    if (!step_continues(writer->job, ++writer->steps))
+        return call_check_job(writer->call, writer->job);
     return call_check_length(writer->call, writer->out.size);
 }
 
@@ -119,8 +123,8 @@ static bool write_lane(struct chrome_writer *writer, struct span track_name, siz
 
 static bool write_track(struct chrome_writer *writer, const struct timeline_track *track)
 {
-    size_t lanes = chrome_assign_lanes(track);
-    bool written = lanes || call_out_of_memory(writer->call);
+    size_t lanes = chrome_assign_lanes(track, writer->job);
+    bool written = call_check_job(writer->call, writer->job);
     for (size_t lane = 0; written && lane < lanes; lane++)
         written = write_lane(writer, track->name, lane);
     for (size_t i = 0; written && i < track->count; i++)
@@ -129,9 +133,10 @@ static bool write_track(struct chrome_writer *writer, const struct timeline_trac
     return written;
 }
 
-static void return_trace(struct call call, const struct timeline *timeline)
+static void return_trace(struct call call, const struct timeline *timeline, struct job *job)
 {
-    struct chrome_writer writer = {.call = call, .texts = &timeline->texts, .next_tid = FIRST_TID};
+    struct chrome_writer writer = {
+        .call = call, .texts = &timeline->texts, .next_tid = FIRST_TID, .job = job};
     buffer_append(&writer.out,
                   SPAN("{\"traceEvents\":[\n"
                        "{\"ph\":\"M\",\"pid\":1,\"name\":\"process_name\",\"args\":{\"name\":\"ftrace\"}}"));

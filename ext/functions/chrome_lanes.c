@@ -32,13 +32,13 @@ static void heap_raise_last(struct timeline_slice **heap, size_t count)
     heap[at] = slice;
 }
 
-size_t chrome_assign_lanes(const struct timeline_track *track)
+size_t chrome_assign_lanes(const struct timeline_track *track, struct job *job)
 {
     const struct timeline_slice *open[PERFETTO_MAX_DEPTH];
     size_t depth = 0;
     VEC(struct timeline_slice *) extra = {0};
     bool complete = true;
-    for (size_t i = 0; complete && i < track->count; i++) {
+    for (size_t i = 0; complete && i < track->count && step_continues(job, i + 1); i++) {
         struct timeline_slice *slice = &track->slices[i];
         while (depth && is_over(open[depth - 1], slice))
             depth--;
@@ -52,10 +52,10 @@ size_t chrome_assign_lanes(const struct timeline_track *track)
             slice->lane = (uint32_t)extra.count;
             heap_raise_last(extra.items, extra.count);
         } else {
-            complete = false;
+            complete = job_no_memory(job);
         }
     }
-    size_t lanes = complete ? 1 + extra.count : 0;
+    size_t lanes = job->status == JOB_OK ? 1 + extra.count : 0;
     VEC_FREE(&extra);
     return lanes;
 }

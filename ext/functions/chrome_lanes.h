@@ -5,7 +5,7 @@
 
 #include "ext/functions/timeline.h"
 
-/* Sets the lane of each slice of a sorted track. Returns the number of lanes, or 0 if memory ran out. */
-size_t chrome_assign_lanes(const struct timeline_track *track);
+/* Sets the lane of each slice of a sorted track. Returns the number of lanes, or 0 if the job failed. */
+size_t chrome_assign_lanes(const struct timeline_track *track, struct job *job);
 
 #endif

@@ -1,11 +1,8 @@
 #include "ext/functions/analysis.h"
 #include "ext/functions/call.h"
-#include "parsers/base/vec.h"
-
-#include <math.h>
+#include "ext/functions/quantile.h"
 
 #define SIGN_BIT (UINT64_C(1) << 63)
-#define BILLION UINT64_C(1000000000)
 
 /* Values are kept as unsigned keys in the same order: of integers until the first REAL, then of doubles. */
 struct percentile {
@@ -73,7 +70,7 @@ static void percentile_step(sqlite3_context *context, int count, sqlite3_value *
 
 /* The key that sorting would put at `rank`. Reorders the keys.
  * Each round settles eight more bits of the answer, so no input takes more than nine. */
-static uint64_t select_key(uint64_t *keys, size_t count, size_t rank)
+static uint64_t select_key(uint64_t *keys, size_t count, size_t rank, struct job *job)
 {
     for (;;) {
         uint64_t least = UINT64_MAX, greatest = 0;
@@ -81,7 +78,7 @@ static uint64_t select_key(uint64_t *keys, size_t count, size_t rank)
             least = keys[i] < least ? keys[i] : least;
             greatest = keys[i] > greatest ? keys[i] : greatest;
         }
-        if (rank == 0 || least == greatest)
+        if (rank == 0 || least == greatest || !job_continues(job))
             return least;
         int bits = 64 - __builtin_clzll(greatest - least), shift = bits > 8 ? bits - 8 : 0;
 
@@ -91,7 +88,7 @@ static uint64_t select_key(uint64_t *keys, size_t count, size_t rank)
         size_t bucket = 0, kept = 0;
         while (rank >= sizes[bucket])
             rank -= sizes[bucket++];
-        for (size_t i = 0; i < count; i++) {
+        for (size_t i = 0; i < count && step_continues(job, i); i++) {
             uint64_t key = keys[i];
             if ((key - least) >> shift == bucket) {
                 keys[i] = keys[kept];
@@ -114,44 +111,24 @@ static uint64_t next_key(const uint64_t *keys, size_t count, size_t rank, uint64
     return not_above > rank + 1 ? key : next;
 }
 
-/* Where p falls among the sorted values: `fraction` of the way from the one at `rank` to the next. */
-struct position {
-    size_t rank;
-    double fraction;
-    uint64_t billionths; /* the fraction exactly; 0 if it has no such form */
-};
-
-static struct position position_of(double p, size_t count)
+static void return_percentile(struct call call, struct percentile *state)
 {
-    /* No double is 99.9, but the decimal that was written can be recovered and used exactly. */
-    double scaled = round(p * 1e7);
-    if (scaled / 1e7 == p) {
-        uint64_t place = (uint64_t)scaled * (count - 1);
-        return (struct position){place / BILLION, (double)(place % BILLION) / 1e9, place % BILLION};
+    struct job job;
+    call_start_job(call, &job);
+    struct position at = position_of(state->p, state->keys.count);
+    uint64_t low = select_key(state->keys.items, state->keys.count, at.rank, &job);
+    if (!call_check_job(call, &job))
+        return;
+    uint64_t high = at.fraction > 0 ? next_key(state->keys.items, state->keys.count, at.rank, low) : low;
+    if (state->real) {
+        sqlite3_result_double(call.context, between_reals(real_of_key(low), real_of_key(high), at));
+        return;
     }
-    double place = p * (double)(count - 1) / 100;
-    return (struct position){(size_t)place, place - floor(place), 0};
-}
-
-static void return_between_integers(sqlite3_context *context, uint64_t low, uint64_t high, struct position at)
-{
-    uint64_t gap = high - low, whole;
-    double rest;
-    if (at.billionths) {
-        uint64_t small_part = gap % BILLION * at.billionths;
-        whole = gap / BILLION * at.billionths + small_part / BILLION;
-        rest = (double)(small_part % BILLION) / 1e9;
-    } else {
-        double offset = (double)gap * at.fraction;
-        whole = (uint64_t)offset;
-        rest = offset - floor(offset);
-    }
-    int64_t below = integer_of_key(low + whole);
-    /* Among Unix times, the nearest INTEGER is closer than the nearest REAL. */
-    if (rest == 0 || fabs((double)below) >= EXACT_DOUBLE_LIMIT)
-        sqlite3_result_int64(context, below + (rest >= 0.5));
+    struct quantile found = between_integers(integer_of_key(low), integer_of_key(high), at);
+    if (found.rest == 0)
+        sqlite3_result_int64(call.context, found.whole);
     else
-        sqlite3_result_double(context, (double)below + rest);
+        sqlite3_result_double(call.context, (double)found.whole + found.rest);
 }
 
 static void percentile_finish(sqlite3_context *context)
@@ -159,16 +136,7 @@ static void percentile_finish(sqlite3_context *context)
     struct percentile *state = sqlite3_aggregate_context(context, 0);
     if (!state || !state->keys.count)
         return;
-    struct position at = position_of(state->p, state->keys.count);
-    uint64_t low = select_key(state->keys.items, state->keys.count, at.rank);
-    uint64_t high = at.fraction > 0 ? next_key(state->keys.items, state->keys.count, at.rank, low) : low;
-    if (!state->real)
-        return_between_integers(context, low, high, at);
-    else if (low == high)
-        sqlite3_result_double(context, real_of_key(low));
-    else
-        sqlite3_result_double(context,
-                              real_of_key(low) * (1 - at.fraction) + real_of_key(high) * at.fraction);
+    return_percentile((struct call){context, &percentile_function}, state);
     VEC_FREE(&state->keys);
 }
 

@@ -1,11 +1,11 @@
 /* Ticks fall on round times of the trace's clock. Their shared leading digits are written once, as an origin.
  */
-#include "ext/functions/svg_canvas.h"
+#include "ext/functions/svg_axis.h"
 #include "parsers/base/number.h"
 
-enum { MAX_STEPS = 10, LABEL_GAP = 6, LABEL_BASELINE = SVG_AXIS_HEIGHT - 10, TICK_TOP = SVG_AXIS_HEIGHT - 5 };
+enum { MAX_STEPS = 10, LABEL_GAP = 6 };
 
-struct axis {
+struct ticks {
     int64_t step, origin;
     struct time_unit unit; /* of the labels */
     int decimals;
@@ -23,57 +23,49 @@ static int64_t round_step(uint64_t range)
                 return power * multiples[i];
 }
 
-static struct axis axis_of(const struct svg_layout *layout)
+static struct ticks ticks_of(const struct time_axis *axis)
 {
-    struct axis axis = {.step = round_step(time_between(layout->start, layout->end))};
+    struct ticks ticks = {.step = round_step(time_between(axis->start, axis->end))};
     /* The largest unit that needs at most three decimals, so that labels read like the trace: 12.65 s. */
-    axis.unit = time_unit_for((uint64_t)(axis.step < NS_PER_SECOND ? axis.step * 1000 : axis.step));
-    for (axis.last_digit = (int64_t)axis.unit.ns; axis.step % axis.last_digit; axis.last_digit /= 10)
-        axis.decimals++;
-    int64_t nearest_zero = layout->start > 0 ? layout->start : layout->end < 0 ? layout->end : 0;
-    axis.origin = nearest_zero - nearest_zero % (1000 * (int64_t)axis.unit.ns);
-    return axis;
+    ticks.unit = time_unit_for((uint64_t)(ticks.step < NS_PER_SECOND ? ticks.step * 1000 : ticks.step));
+    for (ticks.last_digit = (int64_t)ticks.unit.ns; ticks.step % ticks.last_digit; ticks.last_digit /= 10)
+        ticks.decimals++;
+    int64_t nearest_zero = axis->start > 0 ? axis->start : axis->end < 0 ? axis->end : 0;
+    ticks.origin = nearest_zero - nearest_zero % (1000 * (int64_t)ticks.unit.ns);
+    return ticks;
 }
 
-struct time_text svg_axis_origin(const struct svg_layout *layout)
+struct time_text svg_axis_origin(const struct time_axis *axis)
 {
-    struct time_text origin = decimal_text(axis_of(layout).origin, SECOND_DECIMALS);
+    struct time_text origin = decimal_text(ticks_of(axis).origin, SECOND_DECIMALS);
     memcpy(origin.text + strlen(origin.text), " s +", sizeof " s +");
     return origin;
 }
 
-/* Draws a tick if its label fits from `free_from` to the edge. Returns where the next label may start. */
-static double draw_tick(struct svg_canvas *canvas, struct axis axis, int64_t ts, int bottom, double free_from)
+void svg_draw_axis(struct buffer *out, const struct time_axis *axis, int baseline, int top, int bottom)
 {
-    double x = svg_x(canvas, ts);
-    struct time_text number = fixed_point_text((ts - axis.origin) / axis.last_digit, axis.decimals);
-    double half = (double)(strlen(number.text) + 1 + strlen(axis.unit.name)) * SVG_COLUMN_WIDTH / 2;
-    if (x - half < free_from || x + half > SVG_WIDTH)
-        return free_from;
-
-    buffer_printf(&canvas->out, "<path class=\"grid\" stroke=\"#d8dee4\" d=\"M%s %dV%d\"/>\n",
-                  svg_length(x).text, TICK_TOP, bottom);
-    buffer_printf(&canvas->out,
-                  "<text class=\"tick\" x=\"%s\" y=\"%d\" text-anchor=\"middle\">%s %s</text>\n",
-                  svg_length(x).text, LABEL_BASELINE, number.text, axis.unit.name);
-    return x + half + LABEL_GAP;
-}
-
-void svg_draw_axis(struct svg_canvas *canvas, int bottom)
-{
-    const struct svg_layout *layout = &canvas->layout;
-    struct axis axis = axis_of(layout);
-    buffer_append(&canvas->out, SPAN("<g class=\"quiet\" fill=\"#59636e\">\n"));
-    double free_from = 0;
-    if (axis.origin) {
-        struct time_text origin = svg_axis_origin(layout);
-        buffer_printf(&canvas->out, "<text class=\"origin\" x=\"%d\" y=\"%d\">%s</text>\n", SVG_MARGIN,
-                      LABEL_BASELINE, origin.text);
+    struct ticks ticks = ticks_of(axis);
+    buffer_append(out, SPAN("<g " SVG_QUIET ">\n"));
+    double free_from = 0; /* where the next label may start */
+    if (ticks.origin) {
+        struct time_text origin = svg_axis_origin(axis);
+        buffer_printf(out, "<text class=\"origin\" x=\"%d\" y=\"%d\">%s</text>\n", SVG_MARGIN, baseline,
+                      origin.text);
         free_from = SVG_MARGIN + (double)strlen(origin.text) * SVG_COLUMN_WIDTH + LABEL_GAP;
     }
-    int64_t first = layout->start / axis.step + (layout->start % axis.step > 0);
-    int64_t last = layout->end / axis.step - (layout->end % axis.step < 0);
-    for (int64_t i = 0; i <= last - first; i++)
-        free_from = draw_tick(canvas, axis, (first + i) * axis.step, bottom, free_from);
-    buffer_append(&canvas->out, SPAN("</g>\n"));
+    int64_t first = axis->start / ticks.step + (axis->start % ticks.step > 0);
+    int64_t last = axis->end / ticks.step - (axis->end % ticks.step < 0);
+    for (int64_t i = 0; i <= last - first; i++) {
+        int64_t ts = (first + i) * ticks.step;
+        struct time_text number = fixed_point_text((ts - ticks.origin) / ticks.last_digit, ticks.decimals);
+        double x = svg_x(axis, ts);
+        double half = (double)(strlen(number.text) + 1 + strlen(ticks.unit.name)) * SVG_COLUMN_WIDTH / 2;
+        if (x - half < free_from || x + half > SVG_WIDTH)
+            continue;
+        buffer_printf(out, "<path " SVG_GRID " d=\"M%s %dV%d\"/>\n", svg_length(x).text, top, bottom);
+        buffer_printf(out, "<text class=\"tick\" x=\"%s\" y=\"%d\" text-anchor=\"middle\">%s %s</text>\n",
+                      svg_length(x).text, baseline, number.text, ticks.unit.name);
+        free_from = x + half + LABEL_GAP;
+    }
+    buffer_append(out, SPAN("</g>\n"));
 }

@@ -1,7 +1,5 @@
 #include "ext/functions/svg_layout.h"
 
-#include <stdlib.h>
-
 /* The time during which the track has any slice. */
 static uint64_t busy_time(const struct timeline_track *track)
 {
@@ -18,12 +16,12 @@ static uint64_t busy_time(const struct timeline_track *track)
 }
 
 /* Keeps the busiest tracks, in the order that they have. */
-static void choose_tracks(struct svg_layout *layout, const struct timeline *timeline)
+static void choose_tracks(struct svg_layout *layout, const struct timeline *timeline, struct job *job)
 {
     uint64_t busy[SVG_MAX_TRACKS + 1];
     const struct timeline_track *kept[SVG_MAX_TRACKS + 1];
     size_t count = 0;
-    for (size_t i = 0; i < timeline->tracks.count; i++) {
+    for (size_t i = 0; i < timeline->tracks.count && job_continues(job); i++) {
         kept[count] = &timeline->tracks.items[i];
         busy[count] = busy_time(kept[count]);
         if (++count <= SVG_MAX_TRACKS)
@@ -58,21 +56,24 @@ static uint32_t find_lane(const int64_t *lane_ends, const struct timeline_slice 
 }
 
 /* Only instants can tie in lane and time, and those become one shape whatever their order. */
-static int compare_by_lane(const void *left, const void *right)
+static int compare_by_lane(const void *left, const void *right, const void *unused)
 {
     const struct timeline_slice *a = left, *b = right;
+    (void)unused;
     if (a->lane != b->lane)
         return ORDER_OF(a->lane, b->lane);
     return a->ts != b->ts ? ORDER_OF(a->ts, b->ts) : ORDER_OF(a->end, b->end);
 }
 
-static void stack_slices(struct svg_layout *layout, struct svg_track *track)
+static bool stack_slices(struct svg_layout *layout, struct svg_track *track, struct job *job)
 {
     int64_t lane_ends[SVG_MAX_LANES];
     for (size_t lane = 0; lane < SVG_MAX_LANES; lane++)
         lane_ends[lane] = INT64_MIN;
     size_t shown = 0;
     for (size_t i = 0; i < track->rows.count; i++) {
+        if (!step_continues(job, i))
+            return false;
         struct timeline_slice slice = track->rows.slices[i];
         slice.lane = find_lane(lane_ends, &slice);
         if (slice.lane == SVG_MAX_LANES) {
@@ -86,16 +87,18 @@ static void stack_slices(struct svg_layout *layout, struct svg_track *track)
         layout->end = slice.end > layout->end ? slice.end : layout->end;
     }
     track->rows.count = shown;
-    if (track->lanes > 1)
-        qsort(track->rows.slices, shown, sizeof *track->rows.slices, compare_by_lane);
+    struct ordering by_lane = {sizeof *track->rows.slices, compare_by_lane};
+    return track->lanes <= 1 || merge_sort(track->rows.slices, shown, by_lane, job);
 }
 
-void svg_lay_out(struct svg_layout *layout, const struct timeline *timeline)
+bool svg_lay_out(struct svg_layout *layout, const struct timeline *timeline, struct job *job)
 {
     *layout = (struct svg_layout){.start = INT64_MAX, .end = INT64_MIN};
-    choose_tracks(layout, timeline);
+    choose_tracks(layout, timeline, job);
     for (size_t i = 0; i < layout->track_count; i++)
-        stack_slices(layout, &layout->tracks[i]);
+        if (!stack_slices(layout, &layout->tracks[i], job))
+            return false;
+    return job_continues(job);
 }
 
 size_t svg_shape_size(const struct svg_layout *layout, const struct svg_track *track, size_t first)
@@ -110,14 +113,14 @@ size_t svg_shape_size(const struct svg_layout *layout, const struct svg_track *t
     return size ? size : 1;
 }
 
-static bool shapes_fit(struct svg_layout *layout)
+static bool shapes_fit(struct svg_layout *layout, struct job *job)
 {
     size_t shapes = 0;
     layout->merged = false;
     for (size_t i = 0; i < layout->track_count; i++) {
         const struct svg_track *track = &layout->tracks[i];
         for (size_t first = 0, size; first < track->rows.count; first += size) {
-            if (++shapes > SVG_MAX_SHAPES)
+            if (++shapes > SVG_MAX_SHAPES || !job_continues(job))
                 return false;
             size = svg_shape_size(layout, track, first);
             layout->merged |= size > 1;
@@ -126,11 +129,12 @@ static bool shapes_fit(struct svg_layout *layout)
     return true;
 }
 
-void svg_choose_grain(struct svg_layout *layout, unsigned pixels)
+bool svg_choose_grain(struct svg_layout *layout, unsigned pixels, struct job *job)
 {
     /* At the coarsest grain a lane has at most three shapes, so the loop ends. */
     _Static_assert(3 * SVG_MAX_TRACKS * SVG_MAX_LANES <= SVG_MAX_SHAPES, "the coarsest grain must fit");
     layout->grain = time_between(layout->start, layout->end) / pixels + 1;
-    while (!shapes_fit(layout))
+    while (!shapes_fit(layout, job) && job_continues(job))
         layout->grain = layout->grain > UINT64_MAX / 2 ? UINT64_MAX : layout->grain * 2;
+    return job_continues(job);
 }

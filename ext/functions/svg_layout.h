@@ -2,9 +2,10 @@
 #ifndef FTRACE_EXT_FUNCTIONS_SVG_LAYOUT_H
 #define FTRACE_EXT_FUNCTIONS_SVG_LAYOUT_H
 
+#include "ext/functions/svg_page.h"
 #include "ext/functions/timeline.h"
 
-enum { SVG_MAX_TRACKS = 64, SVG_MAX_LANES = 24, SVG_MAX_SHAPES = 6000 };
+enum { SVG_MAX_TRACKS = 64, SVG_MAX_LANES = 24 };
 
 struct svg_track {
     struct timeline_track rows; /* those that are shown, by lane and then by time */
@@ -21,10 +22,10 @@ struct svg_layout {
 };
 
 /* Chooses the tracks and their lanes. Reorders the timeline's slices. */
-void svg_lay_out(struct svg_layout *layout, const struct timeline *timeline);
+bool svg_lay_out(struct svg_layout *layout, const struct timeline *timeline, struct job *job);
 
 /* Sets the grain to one of `pixels`, or as many more as keep the picture within SVG_MAX_SHAPES. */
-void svg_choose_grain(struct svg_layout *layout, unsigned pixels);
+bool svg_choose_grain(struct svg_layout *layout, unsigned pixels, struct job *job);
 
 /* How many of the track's slices, from `first` on, make one shape. */
 size_t svg_shape_size(const struct svg_layout *layout, const struct svg_track *track, size_t first);

@@ -33,4 +33,10 @@ static inline uint64_t magnitude_of(int64_t value)
     return value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
 }
 
+/* Exact even from the least INTEGER to the greatest. */
+static inline uint64_t time_between(int64_t start, int64_t end)
+{
+    return (uint64_t)end - (uint64_t)start;
+}
+
 #endif

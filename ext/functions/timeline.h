@@ -3,7 +3,8 @@
 #define FTRACE_EXT_FUNCTIONS_TIMELINE_H
 
 #include "ext/functions/call.h"
-#include "parsers/base/strings.h"
+#include "ext/functions/merge_sort.h"
+#include "ext/functions/time_text.h"
 
 struct timeline_slice {
     int64_t ts, end;
@@ -32,14 +33,6 @@ bool timeline_add(struct timeline *timeline, struct call call, int count, sqlite
  * Tracks come by name, "cpu 2" before "cpu 10", and their slices by start, the longer first.
  * The order in which the rows came makes no difference. */
 void timeline_finish(struct timeline *timeline, struct call call,
-                     void (*draw)(struct call call, const struct timeline *timeline));
-
-/* Exact even from the least INTEGER to the greatest. */
-static inline uint64_t time_between(int64_t start, int64_t end)
-{
-    return (uint64_t)end - (uint64_t)start;
-}
-
-#define ORDER_OF(a, b) (((a) > (b)) - ((a) < (b)))
+                     void (*draw)(struct call call, const struct timeline *timeline, struct job *job));
 
 #endif

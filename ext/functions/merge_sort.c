@@ -1,0 +1,58 @@
+#include "ext/functions/merge_sort.h"
+
+#include "ext/functions/call.h"
+
+#include <stdlib.h>
+
+struct sorter {
+    struct ordering ordering;
+    char *spare; /* room for half of the items */
+    size_t steps;
+    struct job *job;
+};
+
+static inline void copy_item(char *to, const char *from, size_t size)
+{
+    /* Copies of a fixed size are inlined. */
+    size_t done = 0;
+    for (; done + 8 <= size; done += 8)
+        memcpy(to + done, from + done, 8);
+    if (done < size)
+        memcpy(to + done, from + done, size - done);
+}
+
+static bool sort_range(struct sorter *sorter, char *items, size_t count)
+{
+    if (count < 2)
+        return true;
+    struct ordering by = sorter->ordering;
+    size_t size = by.item_size, half = count / 2;
+    char *right = items + half * size, *end = items + count * size;
+    if (!sort_range(sorter, items, half) || !sort_range(sorter, right, count - half) ||
+        !step_continues(sorter->job, ++sorter->steps))
+        return false;
+    if (by.compare(right - size, right, by.context) <= 0)
+        return true;
+
+    char *left = memcpy(sorter->spare, items, half * size), *left_end = left + half * size;
+    for (; left < left_end && right < end; items += size) {
+        bool right_first = by.compare(left, right, by.context) > 0;
+        copy_item(items, right_first ? right : left, size);
+        right += right_first ? size : 0;
+        left += right_first ? 0 : size;
+        if (!step_continues(sorter->job, ++sorter->steps))
+            return false;
+    }
+    memcpy(items, left, (size_t)(left_end - left));
+    return true;
+}
+
+bool merge_sort(void *items, size_t count, struct ordering ordering, struct job *job)
+{
+    if (count < 2)
+        return true;
+    struct sorter sorter = {ordering, malloc(count / 2 * ordering.item_size), 0, job};
+    bool sorted = sorter.spare ? sort_range(&sorter, items, count) : job_no_memory(job);
+    free(sorter.spare);
+    return sorted;
+}
