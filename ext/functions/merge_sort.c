@@ -35,16 +35,14 @@ static bool sort_range(struct sorter *sorter, char *items, size_t count)
         return true;
 
     char *left = memcpy(sorter->spare, items, half * size), *left_end = left + half * size;
-    for (; left < left_end && right < end; items += size) {
+    for (; left < left_end && right < end && step_continues(sorter->job, ++sorter->steps); items += size) {
         bool right_first = by.compare(left, right, by.context) > 0;
         copy_item(items, right_first ? right : left, size);
         right += right_first ? size : 0;
         left += right_first ? 0 : size;
-        if (!step_continues(sorter->job, ++sorter->steps))
-            return false;
     }
     memcpy(items, left, (size_t)(left_end - left));
-    return true;
+    return sorter->job->status == JOB_OK;
 }
 
 bool merge_sort(void *items, size_t count, struct ordering ordering, struct job *job)

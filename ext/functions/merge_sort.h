@@ -14,7 +14,7 @@ struct ordering {
     const void *context;
 };
 
-/* Stable, and linear on sorted input. After a failure the items' contents are unspecified. */
+/* Stable, and linear on sorted input. After a failure the items are all there, in some order. */
 bool merge_sort(void *items, size_t count, struct ordering ordering, struct job *job);
 
 #endif

@@ -54,8 +54,6 @@ static void draw_tracks(struct svg_canvas *canvas)
 /* Says what the picture does not show, one line for each thing. */
 static void write_notes(struct buffer *notes, const struct svg_layout *layout)
 {
-    if (!layout->track_count)
-        buffer_append(notes, SPAN("No slices.\n"));
     if (layout->merged)
         buffer_printf(notes, "Neighbouring slices shorter than %s are merged.\n",
                       duration_text(layout->grain).text);
@@ -71,16 +69,14 @@ static void write_notes(struct buffer *notes, const struct svg_layout *layout)
 static void draw_picture(struct svg_canvas *canvas)
 {
     struct svg_page *page = &canvas->page;
-    page->bottom = canvas->layout.track_count ? AXIS_HEIGHT : SVG_MARGIN / 2;
+    page->bottom = AXIS_HEIGHT;
     for (size_t i = 0; i < canvas->layout.track_count; i++)
         page->bottom += track_height(&canvas->layout.tracks[i]);
     write_notes(&page->notes, &canvas->layout);
     svg_page_begin(page, "");
-    if (canvas->layout.track_count) {
-        draw_bands(canvas);
-        svg_draw_axis(&page->out, &canvas->axis, AXIS_HEIGHT - 10, AXIS_HEIGHT - 5, page->bottom);
-        draw_tracks(canvas);
-    }
+    draw_bands(canvas);
+    svg_draw_axis(&page->out, &canvas->axis, AXIS_HEIGHT - 10, AXIS_HEIGHT - 5, page->bottom);
+    draw_tracks(canvas);
     svg_page_end(page);
 }
 
@@ -100,6 +96,8 @@ static void return_picture(struct call call, const struct timeline *timeline, st
     canvas.weights = calloc(timeline->texts.texts.count + 1, sizeof *canvas.weights);
     if (!canvas.weights)
         job_no_memory(job);
+    else if (!timeline->tracks.count)
+        svg_page_empty(&canvas.page, "No slices.");
     else if (lay_out(&canvas, timeline))
         draw_picture(&canvas);
     call_return_work(call, job, &canvas.page.out);

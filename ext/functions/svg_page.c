@@ -40,6 +40,14 @@ void svg_page_end(struct svg_page *page)
     buffer_free(&page->notes);
 }
 
+void svg_page_empty(struct svg_page *page, const char *note)
+{
+    page->bottom = SVG_MARGIN / 2;
+    buffer_printf(&page->notes, "%s\n", note);
+    svg_page_begin(page, "");
+    svg_page_end(page);
+}
+
 const char *svg_colour_of(struct span name)
 {
     static const char *const palette[] = {

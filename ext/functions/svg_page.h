@@ -39,6 +39,9 @@ void svg_page_begin(struct svg_page *page, const char *dark_rules);
 /* Writes the notes and frees them, leaving the picture in `out`. */
 void svg_page_end(struct svg_page *page);
 
+/* A whole picture that only says `note`. */
+void svg_page_empty(struct svg_page *page, const char *note);
+
 /* A name has one colour in every picture and on every machine. All are light enough for dark text. */
 const char *svg_colour_of(struct span name);
 
