@@ -79,8 +79,16 @@ int main(void)
 {
     static const char *const queries[] = {
         "SELECT ftrace_duration(12345678)",
+        "SELECT group_concat(name || after_p50)"
+        " FROM compare_traces('fixtures/families/markers.txt', 'fixtures/families/fence.txt')",
         "SELECT ftrace_percentile(dur, 90) FROM t",
         "SELECT ftrace_histogram(dur) FROM t",
+        "SELECT ftrace_histogram(-dur, substr(track, 9)) FROM t",
+        "SELECT ftrace_plot(name, ts, dur, track) FROM t",
+        "SELECT ftrace_plot(name, ts, dur) FROM t WHERE 0",
+        "SELECT ftrace_cdf(name, dur, 'bytes') FROM t",
+        "SELECT ftrace_flamegraph(track || ';' || name, dur, 'ns') FROM t",
+        "SELECT ftrace_flamegraph(name, dur) FROM t WHERE 0",
         "SELECT ftrace_svg(track, ts, dur, name) FROM t",
         "SELECT ftrace_svg(track, ts, dur, name) FROM t WHERE 0",
         "SELECT ftrace_chrome_json(track, ts, dur, name, args) FROM t",
