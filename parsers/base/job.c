@@ -14,6 +14,7 @@ bool job_fail(struct job *job, const char *format, ...)
     vsnprintf(job->message, sizeof job->message, format, arguments);
     va_end(arguments);
     job->status = JOB_FAILED;
+    job->error = 0;
     return false;
 }
 
@@ -21,7 +22,11 @@ bool job_fail_errno(struct job *job, const char *doing, int error)
 {
     if (error == ENOMEM)
         return job_no_memory(job);
-    return job_fail(job, "%s: %s", doing, strerror(error));
+    bool is_first = job->status == JOB_OK;
+    job_fail(job, "%s: %s", doing, strerror(error));
+    if (is_first)
+        job->error = error;
+    return false;
 }
 
 bool job_no_memory(struct job *job)

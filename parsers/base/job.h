@@ -6,13 +6,17 @@
 #define FTRACE_BASE_JOB_H
 
 #include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
 
 enum job_status { JOB_OK, JOB_FAILED, JOB_NO_MEMORY, JOB_INTERRUPTED };
 
 struct job {
     bool (*interrupted)(void *host); /* optional */
     void *host;
+    uint64_t done, total; /* how far an import has come, in bytes of its file; `total` is 0 if unknown */
     enum job_status status;
+    int error;         /* the errno that it failed with, or 0 */
     char message[400]; /* for JOB_FAILED: the cause, without the path and without any of the file's content */
 };
 
@@ -23,5 +27,11 @@ bool job_no_memory(struct job *job);
 
 /* False once the job has failed or the host wants it to stop. Call it at least every few milliseconds. */
 bool job_continues(struct job *job);
+
+/* The same for a loop of cheap steps, of which it checks one in 65,536. */
+static inline bool job_continues_at(struct job *job, size_t step)
+{
+    return (uint16_t)~step || job_continues(job);
+}
 
 #endif
