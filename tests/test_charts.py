@@ -304,7 +304,7 @@ def test_a_histogram_of_plain_numbers_counts_each_within_its_bounds():
 )
 def test_a_host_can_stop_the_drawing(call):
     """Only our own long work calls ftrace_poll, so this stop comes after the last row."""
-    db, count = connect(), 1_000_000
+    db, count = connect(), 2_000_000 if "cdf" in call else 700_000
     db.create_function("ftrace_poll", 0, lambda: 1)
     with pytest.raises(sqlite3.OperationalError, match="interrupted"):
         one(db, COUNT.format(count, call))

@@ -398,13 +398,20 @@ def test_chrome_stops_reading_rows_that_cannot_fit(db):
     assert len(seen) < 300
 
 
-def test_the_picture_in_the_docs_is_what_its_query_draws(tmp_path):
-    blocks = re.findall(r"```sql\n(.*?)```", (ROOT / "docs/functions.md").read_text("utf-8"), re.DOTALL)
-    [query] = [block for block in blocks if "ftrace_svg" in block]
-    trace, drawn = FIXTURES / "linux-6.12/tgid.txt", tmp_path / "timeline.svg"
+@pytest.mark.parametrize(
+    ("function", "file", "names"),
+    [
+        ("ftrace_svg", "timeline.svg", {"frame", "direct reclaim", "kswapd0", "fence wait", "fence"}),
+        ("ftrace_plot", "plot.svg", {"frame time", "GPU wait", "stalled in reclaim"}),
+        ("ftrace_cdf", "cdf.svg", {"before", "after"}),
+        ("ftrace_flamegraph", "flamegraph.svg", {"all", "frame", "wait for gpu", "direct reclaim"}),
+    ],
+)
+def test_a_picture_in_the_docs_is_what_its_query_draws(tmp_path, function, file, names):
+    blocks = re.findall(r"```sql\n(.*?)```", (ROOT / "docs/pictures.md").read_text("utf-8"), re.DOTALL)
+    [query] = [block for block in blocks if function in block]
+    trace, drawn = FIXTURES / "linux-6.12/tgid.txt", tmp_path / file
     ran = shell(f"SELECT ftrace_open({quoted(trace)});\n.mode list\n.once {quoted(drawn)}\n{query}")
     assert ran.returncode == 0, ran.stderr
-    assert drawn.read_bytes() == (ROOT / "docs/timeline.svg").read_bytes()
-    assert {"frame", "direct reclaim", "kswapd0", "fence wait", "fence"} <= set(
-        Svg(drawn.read_bytes()).by_name
-    )
+    assert drawn.read_bytes() == (ROOT / "docs" / file).read_bytes()
+    assert names <= set(re.findall(r"<title>(.*)\n", drawn.read_text("utf-8")))

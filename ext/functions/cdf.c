@@ -56,7 +56,7 @@ static void draw_legend(const struct cdf *cdf)
     for (size_t i = 0; i < cdf->shown.count; i++) {
         const struct series *series = cdf->shown.items[i];
         y += SVG_LINE_HEIGHT;
-        series_draw_legend(cdf->out, series, i, true, cdf->box.left, y);
+        series_draw_legend(cdf->out, series, i, LINE_DASHED, cdf->box.left, y);
         draw_figure(cdf, SVG_STRONG, count_x, y, exact_text(count_of(series)).text);
         for (int f = 0; f < (int)COUNT_OF(figures); f++)
             draw_figure(cdf, SVG_STRONG, count_x + (f + 1) * FIGURE_WIDTH, y,
@@ -114,7 +114,7 @@ static void draw_curve(const struct cdf *cdf, size_t index)
     const struct series *series = cdf->shown.items[index];
     size_t count = series->points.count;
     series_begin(cdf->out, series, index);
-    series_begin_line(cdf->out, index, true);
+    series_begin_line(cdf->out, index, LINE_DASHED);
     buffer_printf(cdf->out, "M%d %d", x_of(cdf, series, 0), cdf->box.bottom);
     for (size_t below = 0; below < count;) {
         below = end_of_column(cdf, series, below);

@@ -59,7 +59,7 @@ static int flow_legend(struct buffer *out, const struct panel *panel, int top)
             y += SVG_LINE_HEIGHT;
         }
         if (out)
-            series_draw_legend(out, panel->shown.items[i], i, false, x, y);
+            series_draw_legend(out, panel->shown.items[i], i, LINE_SOLID, x, y);
         x += width;
     }
     return y - top + SVG_LINE_HEIGHT + PANEL_GAP;

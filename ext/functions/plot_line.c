@@ -55,7 +55,9 @@ static double y_of(const struct line *line, struct point point)
 static void draw_steps(const struct line *line)
 {
     struct time_text at = {""}; /* the height of the pen */
-    series_begin_line(line->out, line->index, false);
+    const struct series *series = line->panel->shown.items[line->index];
+    bool dense = line->panel->shown.count > 1 && series->points.count > SVG_WIDTH;
+    series_begin_line(line->out, line->index, dense ? LINE_DENSE : LINE_SOLID);
     for (int x = line->axis->left; x <= line->axis->right; x++) {
         const struct pixel_column *column = &line->columns[x];
         const struct point stops[] = {column->lowest, column->highest, column->last};
@@ -74,7 +76,7 @@ static void draw_steps(const struct line *line)
         }
     }
     /* Nothing says that the last value lasts, so it goes on only faintly. */
-    int end = x_of(line, (struct point){line->panel->shown.items[line->index]->end});
+    int end = x_of(line, (struct point){series->end});
     buffer_printf(line->out, "H%d\"/>\n", end);
     if (end < line->axis->right)
         buffer_printf(line->out, "<path stroke=\"currentColor\" stroke-dasharray=\"1 3\" d=\"M%d %sH%d\"/>\n",

@@ -60,12 +60,15 @@ void series_begin(struct buffer *out, const struct series *series, size_t index)
     begin_group(out, "series", series, index);
 }
 
-void series_begin_line(struct buffer *out, size_t index, bool dashed)
+void series_begin_line(struct buffer *out, size_t index, enum line_style style)
 {
-    buffer_printf(out,
-                  "<path class=\"line\" fill=\"none\" stroke=\"currentColor\" stroke-width=\"%s\" "
-                  "stroke-linejoin=\"round\" stroke-dasharray=\"%s\" d=\"",
-                  dashed ? "2" : "1.5", dashes[dashed ? index % COUNT_OF(dashes) : 0]);
+    buffer_append(
+        out, SPAN("<path class=\"line\" fill=\"none\" stroke=\"currentColor\" stroke-linejoin=\"round\" "));
+    if (style == LINE_DASHED)
+        buffer_printf(out, "stroke-width=\"2\" stroke-dasharray=\"%s\" d=\"",
+                      dashes[index % COUNT_OF(dashes)]);
+    else
+        buffer_printf(out, "%s d=\"", style == LINE_DENSE ? "stroke-opacity=\".7\"" : "stroke-width=\"1.5\"");
 }
 
 void series_draw_marker(struct buffer *out, size_t index, double x, double y)
@@ -74,12 +77,12 @@ void series_draw_marker(struct buffer *out, size_t index, double x, double y)
                   svg_length(y).text, markers[index % COUNT_OF(markers)]);
 }
 
-void series_draw_legend(struct buffer *out, const struct series *series, size_t index, bool dashed, int x,
-                        int y)
+void series_draw_legend(struct buffer *out, const struct series *series, size_t index, enum line_style style,
+                        int x, int y)
 {
     enum { SAMPLE = LEGEND_KEY_WIDTH - 6, MIDDLE = SVG_BASELINE - 4 };
     begin_group(out, "legend", series, index);
-    series_begin_line(out, index, dashed);
+    series_begin_line(out, index, style);
     buffer_printf(out, "M%d %dh%d\"/>\n", x, y + MIDDLE, SAMPLE);
     series_draw_marker(out, index, x + SAMPLE / 2.0, y + MIDDLE);
     buffer_printf(out, "<text " SVG_STRONG " x=\"%d\" y=\"%d\">", x + LEGEND_KEY_WIDTH, y + SVG_BASELINE);

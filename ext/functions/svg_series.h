@@ -24,13 +24,16 @@ struct shown_series choose_series(struct series *all, size_t count, double (*mer
 /* Opens the group of the shown series at `index`, which gives its colour to what follows. */
 void series_begin(struct buffer *out, const struct series *series, size_t index);
 
+/* A dense line has more rows than pixels. It is thin and translucent, so that other series show through. */
+enum line_style { LINE_SOLID, LINE_DASHED, LINE_DENSE };
+
 /* Opens the series' line, up to the start of its path data. */
-void series_begin_line(struct buffer *out, size_t index, bool dashed);
+void series_begin_line(struct buffer *out, size_t index, enum line_style style);
 void series_draw_marker(struct buffer *out, size_t index, double x, double y);
 
 /* A sample of the line and the name, with their top left at `x`, `y`. */
-void series_draw_legend(struct buffer *out, const struct series *series, size_t index, bool dashed, int x,
-                        int y);
+void series_draw_legend(struct buffer *out, const struct series *series, size_t index, enum line_style style,
+                        int x, int y);
 int series_legend_width(const struct series *series);
 
 /* Opens an unseen spot whose tooltip gives the name and the exact value. The caller may add to the text. */
