@@ -1,4 +1,4 @@
--- Which threads reclaimed memory, for how long, and what did they free?
+-- Which threads reclaimed memory, for how long, and what did they free? reclaims has the other kinds too.
 --
 -- utid          INTEGER  The thread, as in threads.utid.
 -- tid           INTEGER  Its number.
@@ -11,7 +11,7 @@
 -- p50_dur       INTEGER  The median of those that finished.
 -- p99_dur       INTEGER  Their 99th percentile.
 -- max_dur       INTEGER  The longest of them.
--- nr_reclaimed  INTEGER  Pages freed. The kernel does not say for kswapd.
+-- nr_reclaimed  INTEGER  Pages freed. NULL for kswapd, whose pages are in reclaims.
 -- unfinished    INTEGER  How many had no end in the trace.
 
 SELECT utid, tid, thread_name, pid, process_name,

@@ -1,25 +1,3 @@
--- Where did each slice's time go?
---
--- id              INTEGER  The slice, as in thread_slices.id.
--- ts              INTEGER  When it began.
--- dur             INTEGER  How long it lasted.
--- end_ts          INTEGER  ts + dur.
--- category        TEXT     Its category.
--- name            TEXT     Its name.
--- utid            INTEGER  Its thread, as in threads.utid.
--- tid             INTEGER  That thread's number.
--- thread_name     TEXT     That thread's name.
--- depth           INTEGER  How many slices it lies within.
--- self_dur        INTEGER  dur, less that of its children.
--- running_dur     INTEGER  Time on a CPU. Like the next three, NULL without scheduler events.
--- runnable_dur    INTEGER  Time waiting for a CPU.
--- sleeping_dur    INTEGER  Time in any sleep but the uninterruptible.
--- blocked_dur     INTEGER  Time in uninterruptible sleep.
--- unknown_dur     INTEGER  What those four leave of dur.
--- reclaim_dur     INTEGER  Time in direct reclaim or as kswapd, in whichever state.
--- fence_wait_dur  INTEGER  Time waiting on fences, in whichever state.
--- unfinished      INTEGER  1 if it had no end in the trace.
-
 WITH children AS MATERIALIZED (
   SELECT parent_id AS id, sum(dur) AS dur
   FROM thread_slices WHERE parent_id IS NOT NULL GROUP BY parent_id

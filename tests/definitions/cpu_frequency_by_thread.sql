@@ -1,13 +1,3 @@
--- How much of each thread's CPU time was at each frequency?
---
--- utid          INTEGER  The thread, as in threads.utid.
--- tid           INTEGER  Its number.
--- thread_name   TEXT     Its last known name.
--- pid           INTEGER  Its process's number.
--- process_name  TEXT     Its process's name.
--- frequency     INTEGER  In kHz. NULL for time before a CPU's first sample, or after it lost events.
--- total_dur     INTEGER  Nanoseconds at it. A thread's rows add up to its total in cpu_by_thread.
-
 WITH known AS MATERIALIZED (
   SELECT s.utid, f.value AS frequency, sum(ftrace_overlap_dur(s.ts, s.end_ts, f.ts, f.end_ts)) AS total_dur
   FROM counters f

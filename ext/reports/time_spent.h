@@ -1,0 +1,58 @@
+/* How threads spent periods of their time.
+ *
+ * One pass over the states and slices keeps running sums for each thread, and a period's time is the
+ * difference between the sums at its two edges. So it costs the same however long or deeply nested it is. */
+#ifndef FTRACE_EXT_REPORTS_TIME_SPENT_H
+#define FTRACE_EXT_REPORTS_TIME_SPENT_H
+
+#include "ext/reports/sweep.h"
+
+enum activity {
+    /* A thread is in one of these at a time. */
+    SPENT_RUNNING,
+    SPENT_RUNNABLE,
+    SPENT_SLEEPING, /* any sleep but the uninterruptible */
+    SPENT_UNINTERRUPTIBLE,
+    /* Inside a slice of such a category, in whichever state. */
+    SPENT_RECLAIMING,
+    SPENT_ON_FENCES,
+    SPENT_SHRINKING,
+    ACTIVITY_COUNT,
+};
+
+struct time_spent {
+    int64_t in[ACTIVITY_COUNT];
+    bool touches_known_state; /* a state other than Unknown holds in the period, or at one of its edges */
+    bool overlaps_state;      /* any state begins before the period ends, and ends after it begins */
+};
+
+/* The first members of a row that can be measured. */
+struct period {
+    struct interval time;
+    row_id utid;
+};
+
+/* Rows that begin like a struct period, in time order. */
+struct periods {
+    const void *rows;
+    size_t count, row_size;
+};
+
+#define PERIODS_OF(vec) ((struct periods){(vec).items, (vec).count, sizeof *(vec).items})
+
+/* Fills in a struct time_spent for each period: `first`, and the others `stride` bytes apart. */
+bool measure_periods(const struct trace *trace, struct periods periods, struct time_spent *first,
+                     size_t stride, struct job *job);
+
+/* Reads only the rows near the period, and adds how many they were to `*cost`. */
+bool measure_period(const struct trace *trace, struct period period, struct time_spent *spent, size_t *cost,
+                    struct job *job);
+
+/* The time in known states. */
+static inline int64_t time_known(const struct time_spent *spent)
+{
+    return spent->in[SPENT_RUNNING] + spent->in[SPENT_RUNNABLE] + spent->in[SPENT_SLEEPING] +
+           spent->in[SPENT_UNINTERRUPTIBLE];
+}
+
+#endif
