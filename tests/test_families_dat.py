@@ -58,7 +58,12 @@ def memory(r):
         "%pS 0xa1: nid: %d objects to shrink 5 gfp_flags none cache items %ld delta 2 total_scan %ld priority %d",
         *"shrink nid cache_items total_scan priority".split(),
     )(1100, 0x1000, 0, 80, 7, 12)
-    r.event("mm_shrink_slab_end", "int retval", "f 0xa1: last shrinker return val %d", "retval")(1400, 6)
+    r.event(
+        "mm_shrink_slab_end",
+        "int nid; int retval",
+        "f 0xa1: nid: %d unused scan count 5 new scan count 1 total_scan 0 last shrinker return val %d",
+        *("nid", "retval"),
+    )(1400, 0, 6)
     r.event("mm_vmscan_memcg_reclaim_end", *end)(2000, 32)
     r.event("mm_vmscan_memcg_softlimit_reclaim_begin", *begin)(3000, 0, KERNEL)
     r.event("mm_vmscan_memcg_softlimit_reclaim_end", *end)(3500, 3)

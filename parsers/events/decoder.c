@@ -2,6 +2,7 @@
 
 #include "parsers/base/hash.h"
 #include "parsers/events/family.h"
+#include "parsers/events/field_values.h"
 #include "parsers/events/pairs.h"
 #include "parsers/events/spelling.h"
 
@@ -24,6 +25,30 @@ static size_t slot_of(const struct decoder *decoder, struct span name)
     return slot;
 }
 
+static void describe_fields(struct known_event *known)
+{
+    const struct field *fields = known->layout->fields;
+    for (unsigned i = 0; i < EVENT_MAX_FIELDS && fields[i].name; i++) {
+        known->field_count++;
+        known->required |= (uint16_t)(!fields[i].optional << i);
+        known->labels_to_name |= (uint16_t)((fields[i].names || fields[i].type == FIELD_FUNCTION) << i);
+    }
+}
+
+static bool compile_spellings(struct arena *storage, struct known_event *known)
+{
+    const struct event_layout *layout = known->layout;
+    const struct spelling **next = known->spellings;
+    for (size_t i = 0; i < LAYOUT_MAX_SPELLINGS && layout->spellings[i]; i++, next++) {
+        *next = spelling_compile(storage, layout, layout->spellings[i], DIALECT_KERNEL);
+        if (!*next)
+            return false;
+    }
+    if (layout->short_form)
+        *next = spelling_compile(storage, layout, layout->short_form, DIALECT_SHORT_FORM);
+    return *next || !layout->short_form;
+}
+
 static bool add_type(struct decoder *decoder, size_t family, const struct event_type *type)
 {
     static const struct event_layout no_fields;
@@ -33,11 +58,9 @@ static bool add_type(struct decoder *decoder, size_t family, const struct event_
     const struct event_layout *layout = type->layout ? type->layout : &no_fields;
     *known =
         (struct known_event){.name = span_of(type->name), .layout = layout, .type = type, .family = family};
-    for (size_t i = 0; i < LAYOUT_MAX_SPELLINGS && layout->spellings[i]; i++) {
-        known->spellings[i] = spelling_compile(&decoder->storage, layout, layout->spellings[i]);
-        if (!known->spellings[i])
-            return false;
-    }
+    describe_fields(known);
+    if (!compile_spellings(&decoder->storage, known))
+        return false;
     if (span_ends_with(known->name, SPAN("*"))) {
         known->name.size--;
         return VEC_PUSH(&decoder->by_prefix, known);
@@ -79,63 +102,53 @@ const struct known_event *decoder_find(const struct decoder *decoder, struct spa
     return known;
 }
 
-static bool is_raw_name(const struct field *field, struct span key)
-{
-    for (struct span names = span_of(field->raw ? field->raw : ""); names.size;) {
-        if (span_equals(key, span_take_until(&names, '|')))
-            return true;
-    }
-    return false;
-}
-
-static bool take_value(struct span text, enum field_type type, union field_value *value)
-{
-    if (field_is_number(type))
-        return take_field_number(&text, type, &value->number) &&
-               (!text.size || *text.at == ' ' || *text.at == ',');
-    if (type == FIELD_TEXT || type == FIELD_PHRASE) {
-        value->text = text;
-    } else {
-        struct span rest = text;
-        value->text = take_symbol_address(&text, span_take_until(&rest, ' '));
-    }
-    return true;
-}
-
-/* A field's own name outranks its raw ones, and otherwise the first occurrence counts. */
+/* A field's own name outranks its struct names, and otherwise the first occurrence counts. */
 static bool match_pairs(struct event *event, struct span payload)
 {
-    const struct field *fields = event->type->layout->fields;
-    unsigned by_own_name = 0, present = 0, required = 0;
+    const struct known_event *known = event->type;
+    const struct field *fields = known->layout->fields;
+    unsigned by_own_name = 0, present = 0;
     for (struct pair pair; take_pair(&payload, &pair);) {
-        for (unsigned i = 0; i < EVENT_MAX_FIELDS && fields[i].name; i++) {
-            bool own = span_equals(pair.key, span_of(fields[i].name));
-            if (own ? by_own_name >> i & 1 : present >> i & 1 || !is_raw_name(&fields[i], pair.key))
-                continue;
-            if (!take_value(pair.value, fields[i].type, &event->fields[i]))
+        unsigned own = 0;
+        for (unsigned i = 0; i < known->field_count; i++)
+            own |= (unsigned)span_equals(pair.key, span_of(fields[i].name)) << i;
+        unsigned wanted =
+            (own & ~by_own_name) | (layout_fields_of_member(known->layout, pair.key) & ~present);
+        for (; wanted; wanted &= wanted - 1) {
+            int i = __builtin_ctz(wanted);
+            if (!read_field_value(pair.value, &fields[i], &event->fields[i]))
                 return false;
             present |= 1U << i;
-            by_own_name |= (unsigned)own << i;
+        }
+        by_own_name |= own;
+    }
+    event->present = (uint16_t)present;
+    event->dialect = DIALECT_KERNEL;
+    return (present & known->required) == known->required;
+}
+
+/* For a payload that fits no spelling as a whole. */
+static bool match_most_fields(struct event *event, struct span payload)
+{
+    const struct spelling *best = NULL;
+    bool by_pairs = match_pairs(event, payload);
+    int most = by_pairs ? __builtin_popcount(event->present) : 0;
+    for (const struct spelling *const *spelling = event->type->spellings; *spelling; spelling++) {
+        int count = spelling_field_count(*spelling);
+        if ((count > most || (count == most && !best)) && spelling_match_loosely(*spelling, payload, event)) {
+            best = *spelling;
+            most = count;
         }
     }
-    for (unsigned i = 0; i < EVENT_MAX_FIELDS && fields[i].name; i++)
-        required |= (unsigned)!fields[i].optional << i;
-    event->present = (uint16_t)present;
-    return (present & required) == required;
+    return best ? spelling_match_loosely(best, payload, event) : by_pairs && match_pairs(event, payload);
 }
 
-static bool match_spellings(struct event *event, struct span payload, bool allow_more)
-{
-    for (const struct spelling *const *spelling = event->type->spellings; *spelling; spelling++) {
-        if (spelling_match(*spelling, payload, allow_more, event))
-            return true;
-    }
-    return false;
-}
-
-void decode_payload(struct event *event, struct span payload)
+bool decode_payload(struct event *event, struct span payload)
 {
     payload = span_trim_right(payload);
-    event->malformed = !match_spellings(event, payload, false) && !match_spellings(event, payload, true) &&
-                       !match_pairs(event, payload);
+    const struct spelling *const *spelling = event->type->spellings;
+    while (*spelling && !spelling_match(*spelling, payload, event))
+        spelling++;
+    event->malformed = !*spelling && !match_most_fields(event, payload);
+    return *spelling && spelling_skips_nothing(*spelling);
 }

@@ -31,6 +31,7 @@ struct event {
     uint8_t context;  /* enum irq_context */
     uint16_t cpu;     /* below CPU_LIMIT */
     uint16_t present; /* bit N is set if fields[N] is */
+    uint8_t dialect;  /* enum dialect: who named its labels */
     bool malformed;   /* it has a type, but its fields could not be decoded */
     bool untimed;     /* the file gives no time, as function_graph by default; `ts` is 0 */
     int32_t tid, pid; /* the running task; NO_TASK if unknown */

@@ -45,6 +45,11 @@ struct slice *add_track_instant(const struct scope *scope, const struct event *e
                               (struct interval){event->ts, event->ts}, event->cpu);
 }
 
+string_id intern_field(const struct scope *scope, const struct event *event, int field)
+{
+    return event_has(event, field) ? trace_intern_or_none(scope->trace, event_text(event, field)) : NO_STRING;
+}
+
 void copy_field(const struct scope *scope, struct slice *slice, int arg, const struct event *event, int field)
 {
     if (!event_has(event, field))
@@ -65,14 +70,6 @@ bool label_is_set(struct span label, struct span word)
 {
     int64_t number;
     return parse_integer(label, &number) ? number != 0 : span_equals(label, word);
-}
-
-struct span symbol_name(struct span symbol)
-{
-    size_t size = 0;
-    while (size < symbol.size && symbol.at[size] != '+' && symbol.at[size] != ' ')
-        size++;
-    return (struct span){symbol.at, size};
 }
 
 string_id device_name(struct trace *trace, int64_t device)

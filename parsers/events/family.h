@@ -2,7 +2,7 @@
 #ifndef FTRACE_EVENTS_FAMILY_H
 #define FTRACE_EVENTS_FAMILY_H
 
-#include "parsers/events/layout.h"
+#include "parsers/events/labels.h"
 #include "parsers/model/trace.h"
 
 /* Where an event happened, as the model knows it. */
@@ -20,7 +20,8 @@ struct event_type {
     const char *name;                  /* with a final '*', every event whose name starts so */
     const struct event_layout *layout; /* NULL if no field is needed */
     bool (*handle)(const struct scope *scope, const struct event *event);
-    int variant; /* tells apart events that share a handler */
+    int variant;                   /* tells apart events that share a handler */
+    const struct event_rule *rule; /* what apply_rule makes of it; see rules.h */
 };
 
 /* Claims markers of the form "word: rest". */
@@ -63,6 +64,9 @@ struct slice *add_instant(const struct scope *scope, const struct event *event, 
 struct slice *add_track_instant(const struct scope *scope, const struct event *event,
                                 const struct slice_kind *kind, string_id track, struct span name);
 
+/* A text field; NO_STRING if the event lacks it or it is empty. */
+string_id intern_field(const struct scope *scope, const struct event *event, int field);
+
 /* Sets an arg from a field, if the event has it. */
 void copy_field(const struct scope *scope, struct slice *slice, int arg, const struct event *event,
                 int field);
@@ -78,9 +82,6 @@ bool offer_marker(const struct scope *scope, const struct event *event, struct s
 
 /* Calls each family's before_marker. */
 void announce_marker(const struct scope *scope);
-
-/* A kernel symbol without its offset or module. */
-struct span symbol_name(struct span symbol);
 
 /* A FIELD_DEVICE as text: "254,0". */
 string_id device_name(struct trace *trace, int64_t device);

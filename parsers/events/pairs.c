@@ -7,9 +7,9 @@ static struct span find_key(struct span text, bool starts_word)
     for (const char *equals, *from = text.at;
          (equals = span_find_char(span_between(from, span_end(text)), '=')); from = equals + 1) {
         const char *start = equals;
-        while (start > text.at && is_word_char(start[-1]))
+        while (start > text.at && (is_word_char(start[-1]) || start[-1] == '-'))
             start--;
-        if (start == equals || is_digit(*start))
+        if (start == equals || is_digit(*start) || *start == '-' || equals[-1] == '-')
             continue;
         if (start > text.at && start[-1] == '[')
             start--;
@@ -34,6 +34,12 @@ bool take_pair(struct span *payload, struct pair *pair)
     *pair = (struct pair){key, value};
     *payload = span_between(next ? next : span_end(rest), span_end(rest));
     return true;
+}
+
+struct span before_pairs(struct span text)
+{
+    const char *key = find_key(text, false).at;
+    return key ? span_trim_right(span_between(text.at, key)) : text;
 }
 
 struct span take_symbol_address(struct span *text, struct span name)

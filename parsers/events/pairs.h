@@ -11,6 +11,9 @@ struct pair {
 /* Consumes the next pair, and any text before it. False if there is none. */
 bool take_pair(struct span *payload, struct pair *pair);
 
+/* The text up to its first pair that follows a blank. */
+struct span before_pairs(struct span text);
+
 /* `trace-cmd report -R` (as of 3.3) prints a function as "NAME (0xADDRESS)", where NAME is empty if
  * it is not known. Takes that address if it comes next, and gives `name`, or failing that the address. */
 struct span take_symbol_address(struct span *text, struct span name);

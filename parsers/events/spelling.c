@@ -2,25 +2,8 @@
 
 #include "parsers/base/number.h"
 #include "parsers/base/scan.h"
-
-/* How often one payload may guess again where a text ends. Names can imitate the keys that follow them, but a
- * long hostile line must not cost more than linear time. */
-enum { MAX_RETRIES = 32 };
-
-enum step_kind { STEP_NUMBER, STEP_WORD, STEP_TEXT, STEP_END };
-
-/* A literal, then a value. */
-struct step {
-    struct span literal;
-    uint8_t kind;
-    uint8_t type;  /* enum field_type */
-    uint8_t field; /* EVENT_MAX_FIELDS if the value is skipped */
-};
-
-struct spelling {
-    uint16_t present;
-    struct step steps[];
-};
+#include "parsers/events/field_values.h"
+#include "parsers/events/spelling_steps.h"
 
 static bool compile_value(const struct event_layout *layout, struct span name, struct step *step)
 {
@@ -32,6 +15,7 @@ static bool compile_value(const struct event_layout *layout, struct span name, s
         enum field_type type = layout->fields[i].type;
         step->field = i;
         step->type = type;
+        step->verbatim = layout->fields[i].verbatim;
         step->kind = field_is_number(type)                        ? STEP_NUMBER
                      : type == FIELD_TEXT || type == FIELD_PHRASE ? STEP_TEXT
                                                                   : STEP_WORD;
@@ -41,7 +25,7 @@ static bool compile_value(const struct event_layout *layout, struct span name, s
 }
 
 const struct spelling *spelling_compile(struct arena *arena, const struct event_layout *layout,
-                                        const char *text)
+                                        const char *text, enum dialect dialect)
 {
     size_t values = 0;
     for (const char *at = text; *at; at++)
@@ -50,6 +34,8 @@ const struct spelling *spelling_compile(struct arena *arena, const struct event_
     if (!spelling)
         return NULL;
     spelling->present = 0;
+    spelling->skips = false;
+    spelling->dialect = (uint8_t)dialect;
     struct span rest = span_of(text);
     for (size_t i = 0; i < values; i++) {
         struct step *step = &spelling->steps[i];
@@ -57,34 +43,25 @@ const struct spelling *spelling_compile(struct arena *arena, const struct event_
         if (!compile_value(layout, span_take_until(&rest, '}'), step))
             return NULL;
         spelling->present |= (uint16_t)(1U << step->field);
+        spelling->skips |= step->field == EVENT_MAX_FIELDS;
     }
     spelling->steps[values] = (struct step){.literal = rest, .kind = STEP_END};
     return spelling;
 }
 
-bool take_field_number(struct span *s, enum field_type type, int64_t *value)
+int spelling_field_count(const struct spelling *spelling)
 {
-    uint64_t digits;
-    if (type == FIELD_HEX) {
-        bool taken = take_hex(s, &digits);
-        *value = taken ? (int64_t)digits : 0;
-        return taken;
-    }
-    if (!take_integer(s, value))
-        return false;
-    if (type == FIELD_DEVICE && s->size > 1 && s->at[0] == ',' && is_digit(s->at[1])) {
-        *s = span_skip(*s, 1);
-        if (!take_decimal(s, &digits) || digits >> DEVICE_MINOR_BITS || (uint64_t)*value >> 32)
-            return false;
-        *value = *value << DEVICE_MINOR_BITS | (int64_t)digits;
-    }
-    return true;
+    return __builtin_popcount(spelling->present);
+}
+
+bool spelling_skips_nothing(const struct spelling *spelling)
+{
+    return !spelling->skips;
 }
 
 struct match {
     union field_value *fields;
     const char *end;
-    bool allow_more;
     int retries_left;
 };
 
@@ -137,12 +114,7 @@ static inline void set_text(const struct match *match, const struct step *step, 
                             const char *end)
 {
     if (step->field < EVENT_MAX_FIELDS)
-        match->fields[step->field].text = span_between(at, end);
-}
-
-static inline bool may_stop_at(const struct match *match, const char *at)
-{
-    return at == match->end || (match->allow_more && (*at == ' ' || *at == ','));
+        match->fields[step->field].text = step_text(step, span_between(at, end));
 }
 
 /* Matches from just after `step`'s literal. A text ends at the first place from which all later steps fit. */
@@ -173,17 +145,17 @@ static bool match_from_value(struct match *match, const struct step *step, const
         set_text(match, step, at, stop);
         at = stop + literal_size;
     }
-    return may_stop_at(match, at);
+    return at == end;
 }
 
-bool spelling_match(const struct spelling *spelling, struct span payload, bool allow_more,
-                    struct event *event)
+bool spelling_match(const struct spelling *spelling, struct span payload, struct event *event)
 {
     const struct step *first = spelling->steps;
     if (!span_starts_with(payload, first->literal))
         return false;
-    struct match match = {event->fields, span_end(payload), allow_more, 0};
+    struct match match = {event->fields, span_end(payload), 0};
     event->present = spelling->present;
+    event->dialect = spelling->dialect;
     if (match_from_value(&match, first, payload.at + first->literal.size))
         return true;
     match.retries_left = MAX_RETRIES;

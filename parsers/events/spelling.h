@@ -3,20 +3,20 @@
 #define FTRACE_EVENTS_SPELLING_H
 
 #include "parsers/base/arena.h"
-#include "parsers/events/layout.h"
+#include "parsers/events/labels.h"
 
 struct spelling;
 
 /* NULL if memory ran out, or if the text names a field that the layout lacks. */
 const struct spelling *spelling_compile(struct arena *arena, const struct event_layout *layout,
-                                        const char *text);
+                                        const char *text, enum dialect dialect);
 
-/* Sets the event's `fields` and `present`. With `allow_more`, a blank or comma and anything else may follow.
- */
-bool spelling_match(const struct spelling *spelling, struct span payload, bool allow_more,
-                    struct event *event);
+int spelling_field_count(const struct spelling *spelling);
+bool spelling_skips_nothing(const struct spelling *spelling);
 
-/* Consumes a value of one of the numeric types. */
-bool take_field_number(struct span *s, enum field_type type, int64_t *value);
+/* These set the event's `fields`, `present` and `dialect`. The second passes over words that the spelling
+ * lacks, wherever it has a blank and at either end. */
+bool spelling_match(const struct spelling *spelling, struct span payload, struct event *event);
+bool spelling_match_loosely(const struct spelling *spelling, struct span payload, struct event *event);
 
 #endif

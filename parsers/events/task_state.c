@@ -1,17 +1,56 @@
 #include "parsers/events/task_state.h"
 
-#include "parsers/base/number.h"
-
-#include <inttypes.h>
-#include <stdio.h>
-
-static const struct {
+/* How each run of releases numbers the states. */
+static const struct numbering {
+    unsigned since;
     const char *letters; /* by bit */
     uint64_t preempted;
-} eras[] = {
-    [ERA_NOT_SHOWN] = {"SDTtXZPI", 256}, [ERA_4_14] = {"SDTtXZPI", 256},    [ERA_2_6] = {"SDTtZXxW", 512},
-    [ERA_3_9] = {"SDTtZXxKWP", 1024},    [ERA_4_2] = {"SDTtZXxKWPN", 2048}, [ERA_4_8] = {"SDTtZXxKWPN", 4096},
+    enum dialect guess;
+} numberings[] = {
+    /* The oldest printed "wake on kill" as W. */
+    {KERNEL_RELEASE(2, 6), "SDTtZXxK", 512, DIALECT_AS_2_6},
+    {KERNEL_RELEASE(3, 9), "SDTtZXxKWP", 1024, DIALECT_AS_3_9},
+    {KERNEL_RELEASE(4, 2), "SDTtZXxKWPN", 2048, DIALECT_AS_3_9},
+    {KERNEL_RELEASE(4, 8), "SDTtZXxKWPN", 4096, DIALECT_AS_3_9},
+    {KERNEL_RELEASE(4, 14), "SDTtXZPI", 256, DIALECT_AS_TODAY},
 };
+
+/* From 4.14 a state is one bit below 512. Before, it could be several, and the bit for "preempted" kept
+ * moving up. */
+static unsigned release_shown_by(uint64_t bits)
+{
+    if (bits & 4096)
+        return KERNEL_RELEASE(4, 8);
+    if (bits & 2048 || bits == (1024 | 2))
+        return KERNEL_RELEASE(4, 2);
+    if (bits & 1024)
+        return KERNEL_RELEASE(3, 9);
+    return bits & 512 || bits & (bits - 1) ? KERNEL_RELEASE(2, 6) : KERNEL_RELEASE(4, 14);
+}
+
+static void write_letters(struct label *label, uint64_t bits)
+{
+    unsigned release = label->release ? label->release : release_shown_by(bits);
+    const struct numbering *numbering = &numberings[COUNT_OF(numberings) - 1];
+    while (numbering > numberings && numbering->since > release)
+        numbering--;
+    if (!label->release)
+        label->dialect = numbering->guess;
+    uint64_t unnamed = bits & ~numbering->preempted;
+    for (unsigned bit = 0; numbering->letters[bit]; bit++) {
+        if (!(unnamed >> bit & 1))
+            continue;
+        const char letter[] = {'|', numbering->letters[bit], 0};
+        label_append(label, letter + !label->size);
+        unnamed &= ~(UINT64_C(1) << bit);
+    }
+    label_append_flags(label, unnamed, &(const struct flag_name){0, "R"});
+    if (bits & numbering->preempted)
+        label_append(label, "+");
+}
+
+/* No kernel switches a task out as waking, so the plugin's lone W is today's name for that bit. */
+const struct label_names task_state_names = {.write = write_letters, .short_form_slip = {"W", "I"}};
 
 static enum thread_state state_of_letter(char letter)
 {
@@ -45,93 +84,108 @@ static struct task_state from_letters(struct trace *trace, struct task_states *s
     return state;
 }
 
-static void show(struct task_states *states, enum kernel_era era)
-{
-    if (era > states->shown)
-        states->shown = era;
-}
+/* The letters that are in doubt, and what they mean once the kernel's age is shown. */
+static const struct doubt {
+    enum dialect dialect;
+    const char *letters;
+    const char *unshown, *today, *in_2_6, *in_3_9;
+} doubts[] = {
+    {DIALECT_AS_TODAY, "X", "X", "X", "Z", "Z"},   {DIALECT_AS_TODAY, "Z", "Z", "Z", "X", "X"},
+    {DIALECT_AS_TODAY, "P", "P", "P", "x", "x"},   {DIALECT_AS_2_6, "R+", "R+", "R+", "R+", "P"},
+    {DIALECT_SHORT_FORM, "x", "x", "P", "x", "x"},
+};
 
-/* From 4.14 a state is one bit below 512. Before, it could be several, and the bit for "preempted" kept
- * moving up. */
-static enum kernel_era era_shown_by(uint64_t bits, bool exiting)
-{
-    if (bits & 4096)
-        return ERA_4_8;
-    if (bits & 2048 || bits == (1024 | 2))
-        return ERA_4_2;
-    if (bits & 1024)
-        return ERA_3_9;
-    if (bits & 512)
-        return ERA_2_6;
-    if (bits & (bits - 1) || (bits == 64 && exiting))
-        return ERA_2_6;
-    return bits == 128 || bits == 256 ? ERA_4_14 : ERA_NOT_SHOWN;
-}
+struct doubtful_switch {
+    const struct doubt *doubt;
+    row_id state_row, cpu_slice;
+};
 
-static struct task_state from_bits(struct trace *trace, struct task_states *states, uint64_t bits)
+static const struct doubt *find_doubt(struct span letters, enum dialect dialect)
 {
-    const char *names = eras[trace->assumed_era].letters;
-    bool preempted = bits & eras[trace->assumed_era].preempted;
-    bits &= ~eras[trace->assumed_era].preempted;
-    char letters[64];
-    size_t size = 0;
-    for (unsigned bit = 0; names[bit]; bit++) {
-        if (!(bits >> bit & 1))
-            continue;
-        /* 128 is "wake on kill" in every old era, though the oldest printed it as W. */
-        letters[size++] = (char)(trace->assumed_era == ERA_2_6 && names[bit] == 'W' ? 'K' : names[bit]);
-        letters[size++] = '|';
-        bits &= ~(UINT64_C(1) << bit);
+    for (const struct doubt *doubt = doubts; doubt < doubts + COUNT_OF(doubts); doubt++) {
+        if (doubt->dialect == dialect && span_equals(letters, span_of(doubt->letters)))
+            return doubt;
     }
-    if (bits)
-        size += (size_t)snprintf(letters + size, sizeof letters - size, "0x%" PRIx64, bits);
-    else if (size)
-        size--;
-    else
-        letters[size++] = 'R';
-    if (preempted)
-        letters[size++] = '+';
-    return from_letters(trace, states, (struct span){letters, size});
+    return NULL;
 }
 
-/* The plugin names the low eight bits as 2.6 did, whatever the kernel. */
-static struct span correct_short_form(struct trace *trace, struct task_states *states, struct span text,
-                                      bool exiting)
+static struct span settle(const struct doubt *doubt, enum dialect shown)
 {
-    if (span_equals(text, SPAN("W"))) {
-        show(states, ERA_4_14);
-        return SPAN("I");
-    }
-    if (span_equals(text, SPAN("x")) && !exiting) {
-        states->lone_x_matters = true;
-        return trace->assumed_era == ERA_4_14 ? SPAN("P") : text;
-    }
-    if (span_equals(text, SPAN("x")) || span_find_char(text, '|'))
-        show(states, ERA_2_6);
-    return text;
+    return span_of(shown == DIALECT_AS_TODAY ? doubt->today
+                   : shown == DIALECT_AS_2_6 ? doubt->in_2_6
+                   : shown == DIALECT_AS_3_9 ? doubt->in_3_9
+                                             : doubt->unshown);
 }
 
-struct task_state task_state_read(struct trace *trace, struct task_states *states, struct span text,
-                                  bool short_form, bool exiting)
+static enum dialect age_shown_by(struct span letters, enum dialect dialect, bool exiting)
 {
-    int64_t bits;
-    if (is_digit(*text.at) && parse_integer(text, &bits)) {
-        show(states, era_shown_by((uint64_t)bits, exiting));
-        states->numbers_matter |= bits >= 16;
-        return from_bits(trace, states, (uint64_t)bits);
-    }
-    return from_letters(trace, states, short_form ? correct_short_form(trace, states, text, exiting) : text);
+    if (dialect > DIALECT_AS_TODAY)
+        return dialect;
+    bool is_bit_64 = span_equals(letters, dialect == DIALECT_SHORT_FORM ? SPAN("x") : SPAN("P"));
+    if ((is_bit_64 && exiting) || span_find_char(letters, '|'))
+        return DIALECT_AS_2_6;
+    bool is_new = span_equals(letters, SPAN("I")) || span_equals(letters, SPAN("R+"));
+    return is_new ? DIALECT_AS_TODAY : DIALECT_KERNEL;
 }
 
-void task_state_note_return(struct task_states *states)
+/* A sign of an old kernel outranks one of a new kernel. */
+static void show(struct task_states *states, enum dialect age)
 {
-    show(states, ERA_4_14);
+    if (age > states->shown)
+        states->shown = age;
+}
+
+enum thread_state task_states_switch(struct trace *trace, struct task_states *states, struct cpu *cpu,
+                                     struct thread *prev, struct span letters, enum dialect dialect,
+                                     struct thread *next, int16_t priority)
+{
+    const struct doubt *doubt = NULL;
+    if (dialect != DIALECT_KERNEL) {
+        show(states, age_shown_by(letters, dialect, prev->end_ts != NO_TIME));
+        doubt = prev->tid ? find_doubt(letters, dialect) : NULL;
+    }
+    /* Death cannot be undone, so until the kernel shows its age, the plugin's x is parked. */
+    bool maybe_dead = doubt && dialect == DIALECT_SHORT_FORM && states->shown == DIALECT_KERNEL;
+    if (doubt)
+        letters = settle(doubt, maybe_dead ? DIALECT_AS_TODAY : states->shown);
+    if (maybe_dead)
+        trace_check(trace, map_put(&states->maybe_dead, (struct map_key){.c = prev->utid}, 1));
+
+    struct task_state state = from_letters(trace, states, letters);
+    row_id cpu_slice = cpu->running == prev ? cpu->slice : 0;
+    sched_switch(trace, cpu, prev, state, next, priority);
+    if (doubt && prev != next && prev->state_row)
+        trace_check(trace,
+                    VEC_PUSH(&states->doubts, (struct doubtful_switch){doubt, prev->state_row, cpu_slice}));
+    return state.state;
+}
+
+/* The dead do not come back, though another thread may take their number. */
+void task_states_note_return(struct trace *trace, struct task_states *states, int32_t tid, struct span name)
+{
+    struct thread *thread = thread_find(trace, tid);
+    struct map_key key = {.c = thread ? thread->utid : 0};
+    if (!thread || !map_get(&states->maybe_dead, key))
+        return;
+    map_remove(&states->maybe_dead, key);
+    if (!thread->freed && span_equals(name, thread->name_text))
+        show(states, DIALECT_AS_TODAY);
+    else if (states->shown != DIALECT_AS_TODAY)
+        thread->dead = true;
 }
 
 void task_states_finish(struct trace *trace, const struct task_states *states)
 {
-    /* With nothing shown, numbers are read as 4.14's, but the plugin's x as dead. */
-    bool old = states->shown > ERA_4_14;
-    if (old ? states->numbers_matter : states->lone_x_matters)
-        trace->shown_era = states->shown;
+    for (size_t i = 0; i < states->doubts.count; i++) {
+        const struct doubtful_switch *doubtful = &states->doubts.items[i];
+        struct span letters = settle(doubtful->doubt, states->shown);
+        sched_correct_switch(trace, doubtful->state_row, doubtful->cpu_slice,
+                             (struct task_state){state_of_letters(letters), trace_intern(trace, letters)});
+    }
+}
+
+void task_states_free(struct task_states *states)
+{
+    VEC_FREE(&states->doubts);
+    map_free(&states->maybe_dead);
 }

@@ -1,35 +1,31 @@
-/* sched_switch's prev_state, as any kernel or tool prints it. */
+/* sched_switch's prev_state, as any kernel or tool gives it. */
 #ifndef FTRACE_EVENTS_TASK_STATE_H
 #define FTRACE_EVENTS_TASK_STATE_H
 
+#include "parsers/events/labels.h"
 #include "parsers/model/trace.h"
 
-/* Each era numbers the states differently. Of the old ones, a later era is also the stronger evidence. */
-enum kernel_era {
-    ERA_NOT_SHOWN, /* read as 4.14 */
-    ERA_4_14,
-    ERA_2_6,
-    ERA_3_9,
-    ERA_4_2,
-    ERA_4_8,
-};
+extern const struct label_names task_state_names;
 
-/* What has been learnt from the states so far. */
+/* A few letters are in doubt unless the kernel itself printed them, because kernels numbered the states
+ * differently. They are read by what the trace has shown so far, and corrected at its end. */
 struct task_states {
     struct task_state by_letter[128];
-    bool numbers_matter, lone_x_matters; /* whether the era changes how any were read */
-    enum kernel_era shown;
+    enum dialect shown; /* the strongest sign of the kernel's age; DIALECT_KERNEL if there is none */
+    VEC(struct doubtful_switch) doubts;
+    struct map maybe_dead; /* the utids of threads that trace-cmd's plugin last printed as x */
 };
 
-/* `short_form` says that trace-cmd's plugin printed it. `exiting` says that the thread has been seen to exit.
- * A state that is not understood comes back as STATE_UNKNOWN, with its letters. */
-struct task_state task_state_read(struct trace *trace, struct task_states *states, struct span text,
-                                  bool short_form, bool exiting);
+/* Applies a switch from `prev`, which left in the state `letters`, and returns that state. One that is not
+ * understood is STATE_UNKNOWN. */
+enum thread_state task_states_switch(struct trace *trace, struct task_states *states, struct cpu *cpu,
+                                     struct thread *prev, struct span letters, enum dialect dialect,
+                                     struct thread *next, int16_t priority);
 
-/* Says that a thread came back after the plugin printed `x`, which so cannot have meant dead. */
-void task_state_note_return(struct task_states *states);
+/* Call before looking up a thread that an event wakes or runs, unless `maybe_dead` is empty. */
+void task_states_note_return(struct trace *trace, struct task_states *states, int32_t tid, struct span name);
 
-/* Sets the trace's shown_era, if reading depended on it. */
 void task_states_finish(struct trace *trace, const struct task_states *states);
+void task_states_free(struct task_states *states);
 
 #endif

@@ -2,11 +2,11 @@
  * These are async slices, because a server may reply from inside a marker slice that it began later. */
 #include "parsers/events/family.h"
 
-enum { TRANSACTION, NODE, TARGET_PID, CODE, FLAGS, IS_REPLY, ARG_COUNT = IS_REPLY };
+enum { TRANSACTION, NODE, TARGET_PID, CODE, FLAGS, IS_REPLY, ARG_ERROR = IS_REPLY };
 enum { FLAG_ONE_WAY = 1 };
 
 /* clang-format off */
-#define ARGS {{"transaction"}, {"dest_node"}, {"dest_pid"}, {"code"}, {"flags"}}
+#define ARGS {{"transaction"}, {"dest_node"}, {"dest_pid"}, {"code"}, {"flags"}, {"error", ARG_TEXT}}
 /* clang-format on */
 
 static const struct slice_kind call = {"binder", .exclusive = true, .args = ARGS};
@@ -17,6 +17,7 @@ static const struct slice_kind one_way = {"binder", .exclusive = true, .args = A
 enum fact {
     CALL_IN_FLIGHT,  /* by transaction: the call */
     REPLY_IN_FLIGHT, /* by transaction: any value */
+    SENDING_ONE_WAY, /* by utid: a transaction that the driver has not yet accepted */
     SERVING,         /* by utid: the innermost call that it serves, since calls nest through callbacks */
     SERVING_OUTER,   /* by such a row: the one around it */
 };
@@ -65,9 +66,10 @@ static const struct event_layout send_layout = {
                {"dest_proc", FIELD_INTEGER, .raw = "to_proc"},
                {"code", FIELD_INTEGER},
                {"flags", FIELD_INTEGER},
-               {"reply", FIELD_INTEGER}},
-    .spellings = {"transaction={transaction} dest_node={dest_node} dest_proc={dest_proc} dest_thread={_} "
-                  "reply={reply} flags={flags} code={code}"},
+               {"reply", FIELD_INTEGER},
+               {"dest_thread", FIELD_INTEGER, OPTIONAL, .raw = "to_thread"}},
+    .spellings = {"transaction={transaction} dest_node={dest_node} dest_proc={dest_proc} "
+                  "dest_thread={dest_thread} reply={reply} flags={flags} code={code}"},
 };
 
 static bool on_send(const struct scope *scope, const struct event *event)
@@ -81,9 +83,10 @@ static bool on_send(const struct scope *scope, const struct event *event)
     bool waits = !(event_number(event, FLAGS) & FLAG_ONE_WAY);
     struct slice *slice = waits ? begin(scope, key_at_level(scope, &call), SPAN("call"))
                                 : begin(scope, (struct async_key){&one_way, transaction}, SPAN("one-way"));
-    copy_fields(scope, slice, event, ARG_COUNT);
+    copy_fields(scope, slice, event, FLAGS + 1);
     if (waits)
         remember(scope, CALL_IN_FLIGHT, transaction, (row_id)scope->trace->async.rows.count);
+    remember(scope, SENDING_ONE_WAY, utid, waits ? 0 : (uint32_t)transaction);
     return true;
 }
 
@@ -109,6 +112,35 @@ static bool on_receive(const struct scope *scope, const struct event *event)
     return true;
 }
 
+static const struct event_layout return_layout = {
+    .fields = {{"cmd", FIELD_INTEGER}, {"name", FIELD_WORD, OPTIONAL, .raw = NO_MEMBER}},
+    .spellings = {"cmd={cmd} {name}"},
+};
+
+enum { BR_TRANSACTION_COMPLETE = 0x7206 };
+
+static const char *failure_name(int64_t command)
+{
+    return command == 0x7205   ? "BR_DEAD_REPLY"
+           : command == 0x7211 ? "BR_FAILED_REPLY"
+           : command == 0x7212 ? "BR_FROZEN_REPLY"
+                               : NULL;
+}
+
+/* A transaction that fails gets no reply. One that fails early was never traced. */
+static bool on_return(const struct scope *scope, const struct event *event)
+{
+    const char *failure = failure_name(event_number(event, 0));
+    if (!failure && event_number(event, 0) != BR_TRANSACTION_COMPLETE)
+        return true;
+    uint32_t unaccepted = take(scope, SENDING_ONE_WAY, scope->thread->utid);
+    struct async_key key = unaccepted ? (struct async_key){&one_way, unaccepted} : key_at_level(scope, &call);
+    struct slice *slice = failure ? async_end(scope->trace, key, scope->thread, scope->cpu) : NULL;
+    if (slice)
+        slice_set_text(scope->trace, slice, ARG_ERROR, span_of(failure));
+    return true;
+}
+
 static void forget(void *state)
 {
     map_free(state);
@@ -124,6 +156,7 @@ static void gap(struct trace *trace, void *state, struct cpu *cpu)
 static const struct event_type events[] = {
     {"binder_transaction", &send_layout, on_send},
     {"binder_transaction_received", &receive_layout, on_receive},
+    {"binder_return", &return_layout, on_return},
     {0},
 };
 

@@ -1,15 +1,33 @@
 /* Block requests, from issue to the driver until completion. */
 #include "parsers/events/family.h"
 
+#include <stdio.h>
+
 enum { DEVICE, RWBS, SECTOR, SECTORS, BYTES, ERROR = BYTES };
+
+/* Its class, hint and level, as "be,0,4". */
+static void write_priority(struct label *label, uint64_t priority)
+{
+    static const char *const classes[8] = {"none", "rt", "be", "idle", "0x4", "0x5", "0x6", "invalid"};
+    char text[32];
+    snprintf(text, sizeof text, "%s,%u,%u", classes[priority >> 13 & 7], (unsigned)(priority >> 3 & 1023),
+             (unsigned)(priority & 7));
+    label_append(label, text);
+}
+
+static const struct label_names priority_names = {.write = write_priority};
 
 static const struct event_layout issue_layout = {
     .fields = {{"dev", FIELD_DEVICE},
                {"rwbs", FIELD_WORD},
                {"sector", FIELD_INTEGER},
                {"nr_sector", FIELD_INTEGER},
-               {"bytes", FIELD_INTEGER}},
-    .spellings = {"{dev} {rwbs} {bytes} ({*}) {sector} + {nr_sector} {*}"},
+               {"bytes", FIELD_INTEGER, OPTIONAL},
+               {"cmd", FIELD_TEXT, OPTIONAL},
+               {"ioprio", FIELD_LABEL, OPTIONAL, .names = &priority_names},
+               {"comm", FIELD_TEXT, OPTIONAL}},
+    .spellings = {"{dev} {rwbs} {bytes} ({cmd}) {sector} + {nr_sector} [{comm}]",
+                  "{dev} {rwbs} {bytes} ({cmd}) {sector} + {nr_sector} {ioprio} [{comm}]"},
 };
 
 static const struct event_layout complete_layout = {
@@ -17,9 +35,11 @@ static const struct event_layout complete_layout = {
                {"rwbs", FIELD_WORD},
                {"sector", FIELD_INTEGER},
                {"nr_sector", FIELD_INTEGER},
-               {"error", FIELD_INTEGER, .optional = true, .raw = "error|errors"}},
-    .spellings = {"{dev} {rwbs} ({*}) {sector} + {nr_sector} {_} [{error}]",
-                  "{dev} {rwbs} ({*}) {sector} + {nr_sector} [{error}]"},
+               {"error", FIELD_INTEGER, OPTIONAL, .raw = "error|errors"},
+               {"cmd", FIELD_TEXT, OPTIONAL},
+               {"ioprio", FIELD_LABEL, OPTIONAL, .names = &priority_names}},
+    .spellings = {"{dev} {rwbs} ({cmd}) {sector} + {nr_sector} {ioprio} [{error}]",
+                  "{dev} {rwbs} ({cmd}) {sector} + {nr_sector} [{error}]"},
 };
 
 enum { ARG_DEVICE, ARG_OP, ARG_SECTOR, ARG_SECTORS, ARG_BYTES, ARG_RWBS, ARG_ERROR };
@@ -32,9 +52,10 @@ static const struct slice_kind request = {"block", .args = {{"device", ARG_TEXT}
                                                             {"rwbs", ARG_TEXT},
                                                             {"error"}}};
 
-enum operation { OP_READ, OP_WRITE, OP_DISCARD, OP_FLUSH, OP_NONE, OP_UNKNOWN };
+enum operation { OP_READ, OP_WRITE, OP_DISCARD, OP_FLUSH, OP_NONE, OP_UNKNOWN, OP_ZONE_APPEND };
 
-static const char *const operation_names[] = {"read", "write", "discard", "flush", "none", "unknown"};
+static const char *const operation_names[] = {"read", "write",   "discard", "flush",
+                                              "none", "unknown", "unknown"};
 
 /* What an rwbs string means. */
 struct rwbs {
@@ -57,9 +78,9 @@ static enum operation take_operation(struct span *letters)
         const char *letters;
         enum operation operation;
     } operations[] = {
-        {"R", OP_READ},     {"WZ", OP_WRITE},   {"W", OP_WRITE},    {"DE", OP_DISCARD},
-        {"D", OP_DISCARD},  {"F", OP_FLUSH},    {"N", OP_NONE},     {"ZRA", OP_UNKNOWN},
-        {"ZR", OP_UNKNOWN}, {"ZA", OP_UNKNOWN}, {"ZF", OP_UNKNOWN},
+        {"R", OP_READ},     {"WZ", OP_WRITE},       {"W", OP_WRITE},    {"DE", OP_DISCARD},
+        {"D", OP_DISCARD},  {"F", OP_FLUSH},        {"N", OP_NONE},     {"ZRA", OP_UNKNOWN},
+        {"ZR", OP_UNKNOWN}, {"ZA", OP_ZONE_APPEND}, {"ZF", OP_UNKNOWN},
     };
     for (size_t i = 0; i < COUNT_OF(operations); i++) {
         if (span_take(letters, span_of(operations[i].letters)))
@@ -99,14 +120,25 @@ enum place { IN_DRIVER, REQUEUED };
 static uint64_t sector_of(const struct event *event)
 {
     int64_t sector = event_number(event, SECTOR);
-    return !event_number(event, SECTORS) && (sector == -1 || sector == UINT32_MAX) ? 0 : (uint64_t)sector;
+    bool may_be_32_bits =
+        !event_number(event, SECTORS) || span_starts_with(event_text(event, RWBS), SPAN("N"));
+    return sector == -1 || (sector == UINT32_MAX && may_be_32_bits) ? 0 : (uint64_t)sector;
 }
 
 static struct async_key key_of(const struct event *event, enum operation operation, enum place place)
 {
     uint64_t identity = (uint64_t)event_number(event, DEVICE) << 8 | operation << 1 | place;
-    bool flush = operation == OP_FLUSH;
-    return (struct async_key){&request, identity, flush ? 0 : sector_of(event), .ambiguous = flush};
+    uint64_t sector = operation == OP_FLUSH ? 0 : sector_of(event);
+    bool ambiguous =
+        operation == OP_FLUSH || operation == OP_ZONE_APPEND || (operation == OP_NONE && !sector);
+    return (struct async_key){&request, identity, sector, ambiguous};
+}
+
+/* Old kernels print 0 for the bytes of a file system's request. */
+static int64_t bytes_of(const struct event *event)
+{
+    int64_t bytes = event_has(event, BYTES) ? event_number(event, BYTES) : 0;
+    return bytes ? bytes : (int64_t)(uint32_t)event_number(event, SECTORS) * 512;
 }
 
 static bool move_request(const struct scope *scope, const struct event *event, enum place from, enum place to)
@@ -131,7 +163,7 @@ static bool on_issue(const struct scope *scope, const struct event *event)
     slice_set_number(trace, slice, ARG_OP, rwbs.operation_name);
     slice_set_number(trace, slice, ARG_SECTOR, (int64_t)sector_of(event));
     slice_set_number(trace, slice, ARG_SECTORS, event_number(event, SECTORS));
-    slice_set_number(trace, slice, ARG_BYTES, event_number(event, BYTES));
+    slice_set_number(trace, slice, ARG_BYTES, bytes_of(event));
     slice_set_number(trace, slice, ARG_RWBS, rwbs.text);
     return true;
 }
@@ -166,6 +198,22 @@ static struct slice *find_completed_early(const struct scope *scope, const struc
     return NULL;
 }
 
+/* A zone append is issued to its zone's start, and completes where the drive put it. A zone's size is a power
+ * of two. Kernels that have no letters for it print N. */
+static struct slice *take_zone_append(const struct scope *scope, struct async_key key,
+                                      enum operation operation)
+{
+    if (operation != OP_ZONE_APPEND && operation != OP_NONE)
+        return NULL;
+    struct slice *slice = NULL;
+    while (key.b && !slice) {
+        key.b &= key.b - 1;
+        slice = async_peek(scope->trace, key, scope->cpu);
+    }
+    return slice && slice_number(scope->trace, slice, ARG_SECTORS) ? async_take(scope->trace, key, scope->cpu)
+                                                                   : NULL;
+}
+
 static bool on_complete(const struct scope *scope, const struct event *event)
 {
     struct trace *trace = scope->trace;
@@ -174,15 +222,20 @@ static bool on_complete(const struct scope *scope, const struct event *event)
     struct async_key key = key_of(event, rwbs.operation, IN_DRIVER);
     uint64_t sectors = (uint64_t)event_number(event, SECTORS);
     struct slice *slice = async_take(trace, key, scope->cpu);
-    if (!slice && sectors)
+    bool appended = rwbs.operation == OP_ZONE_APPEND;
+    if (!slice && sectors && !appended)
         slice = find_completed_early(scope, event, rwbs);
+    if (!slice && sectors) {
+        slice = take_zone_append(scope, key, rwbs.operation);
+        appended = true;
+    }
     if (!slice)
         return !sectors || unmatched_end(scope, event);
 
     if (event_has(event, ERROR) && !slice_number(trace, slice, ARG_ERROR))
         slice_set_number(trace, slice, ARG_ERROR, (int32_t)event_number(event, ERROR));
     key.b += sectors;
-    if (sectors && key.b < end_sector(trace, slice)) {
+    if (sectors && !appended && key.b < end_sector(trace, slice)) {
         async_put_back(trace, key, slice);
         return true;
     }

@@ -25,12 +25,22 @@ struct stacks {
     bool warned;
 };
 
-/* No kernel has a member of this name, so a trace.dat's records are printed, as `f() {` and `}`. The first
- * three spellings are trace-cmd's -N and -R. */
+enum { CALL, FUNCTION };
+
+/* The tracer prints `call`, as `f() {` or `}`; a record holds the rest. The first two spellings are
+ * trace-cmd's -N, and the third its -R. */
 static const struct event_layout layout = {
-    .fields = {{"call", FIELD_TEXT}},
+    .fields = {{"call", FIELD_TEXT, OPTIONAL, .raw = NO_MEMBER, .verbatim = true},
+               {"func", FIELD_FUNCTION, OPTIONAL}},
     .spellings = {"--> {call} ({*}", "<-- {call} ({*}", "func={call} depth={*}", "{call}"},
 };
+
+static struct span call_text(const struct event *event)
+{
+    return event_has(event, CALL)       ? event_text(event, CALL)
+           : event_has(event, FUNCTION) ? event_text(event, FUNCTION)
+                                        : SPAN("");
+}
 
 /* Consumes a column such as "+ 18.147 us   |". */
 static int64_t take_duration(struct span *text)
@@ -72,7 +82,7 @@ static int64_t end_of(struct frame frame, int64_t duration, const struct event *
 static bool on_entry(const struct scope *scope, const struct event *event)
 {
     struct trace *trace = scope->trace;
-    struct span rest = event_text(event, 0);
+    struct span rest = call_text(event);
     int64_t duration = take_duration(&rest);
     bool is_leaf = span_find(rest, SPAN(");")) && !span_find(rest, SPAN(") {"));
     struct span name = symbol_name(span_take_until(&rest, '('));
@@ -111,7 +121,7 @@ static size_t level_of(const struct trace *trace, const struct stack *stack, str
 
 static bool on_return(const struct scope *scope, const struct event *event)
 {
-    struct span text = event_text(event, 0);
+    struct span text = call_text(event);
     int64_t duration = take_duration(&text);
     struct stack *stack = stack_of(scope, event);
     size_t level = stack ? level_of(scope->trace, stack, returning_name(text)) : 0;
@@ -137,6 +147,7 @@ static void release(void *state)
 
 static const struct event_type events[] = {
     {"funcgraph_entry", &layout, on_entry},
+    {"fgraph_retaddr_entry", &layout, on_entry},
     {"funcgraph_exit", &layout, on_return},
     {0},
 };

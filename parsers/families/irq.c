@@ -1,5 +1,4 @@
 /* Interrupt handlers and softirqs. */
-#include "parsers/base/number.h"
 #include "parsers/events/family.h"
 
 static const struct slice_kind hardirq = {"irq", .args = {{"irq"}, {"ret", ARG_TEXT}}};
@@ -8,17 +7,24 @@ static const struct slice_kind softirq = {"softirq", .exclusive = true, .args = 
 enum { NUMBER, WORD };
 
 static const struct event_layout entry_layout = {
-    .fields = {{"irq", FIELD_INTEGER}, {"name", FIELD_TEXT}},
-    .spellings = {"irq={irq} name={name}", "irq={irq} handler={name}"},
+    .fields = {{"irq", FIELD_INTEGER}, {"name", FIELD_TEXT, OPTIONAL}, {"handler", FIELD_FUNCTION, OPTIONAL}},
+    /* The first is Qualcomm's. */
+    .spellings = {"irq={irq} name={name} handler={handler}", "irq={irq} name={name}",
+                  "irq={irq} handler={name}"},
 };
 
+static const struct label_names result_names = {NAMES_OF_TRUTH("unhandled", "handled")};
+
 static const struct event_layout exit_layout = {
-    .fields = {{"irq", FIELD_INTEGER}, {"ret", FIELD_LABEL}},
+    .fields = {{"irq", FIELD_INTEGER}, {"ret", FIELD_LABEL, OPTIONAL, .names = &result_names}},
     .spellings = {"irq={irq} ret={ret}", "irq={irq} return={ret}"},
 };
 
+static const struct label_names action_names = {NAMES_BY_NUMBER(
+    "HI", "TIMER", "NET_TX", "NET_RX", "BLOCK", "IRQ_POLL", "TASKLET", "SCHED", "HRTIMER", "RCU")};
+
 static const struct event_layout softirq_layout = {
-    .fields = {{"vec", FIELD_INTEGER}, {"action", FIELD_LABEL, .raw = "vec"}},
+    .fields = {{"vec", FIELD_INTEGER}, {"action", FIELD_LABEL, .raw = "vec", &action_names}},
     .spellings = {"vec={vec} [action={action}]", "softirq={vec} action={action}"},
 };
 
@@ -31,9 +37,8 @@ static bool on_irq_entry(const struct scope *scope, const struct event *event)
 {
     if (!has_valid_number(event))
         return false;
-    struct span name = event_text(event, WORD);
     interrupt_enter(scope->trace, scope->cpu, &hardirq, (int32_t)event_number(event, NUMBER),
-                    trace_intern_or_none(scope->trace, name));
+                    intern_field(scope, event, WORD));
     return true;
 }
 
@@ -45,26 +50,16 @@ static bool on_irq_exit(const struct scope *scope, const struct event *event)
         interrupt_exit(scope->trace, scope->cpu, &hardirq, (int32_t)event_number(event, NUMBER));
     if (!slice)
         return unmatched_end(scope, event);
-    struct span result = event_text(event, WORD);
-    int64_t raw;
-    if (result.size && is_digit(*result.at) && parse_integer(result, &raw))
-        result = raw ? SPAN("handled") : SPAN("unhandled");
-    slice->result = trace_intern_or_none(scope->trace, result);
+    slice->result = intern_field(scope, event, WORD);
     return true;
 }
 
 static bool on_softirq_entry(const struct scope *scope, const struct event *event)
 {
-    /* For `trace-cmd report -R`, which prints only the number. The kernel keeps this order stable. */
-    static const char *const actions[] = {"HI",       "TIMER",   "NET_TX", "NET_RX",  "BLOCK",
-                                          "IRQ_POLL", "TASKLET", "SCHED",  "HRTIMER", "RCU"};
     if (!has_valid_number(event))
         return false;
-    int32_t vec = (int32_t)event_number(event, NUMBER);
-    struct span action = event_text(event, WORD);
-    if ((!action.size || is_digit(*action.at)) && (uint32_t)vec < COUNT_OF(actions))
-        action = span_of(actions[vec]);
-    interrupt_enter(scope->trace, scope->cpu, &softirq, vec, trace_intern(scope->trace, action));
+    interrupt_enter(scope->trace, scope->cpu, &softirq, (int32_t)event_number(event, NUMBER),
+                    intern_field(scope, event, WORD));
     return true;
 }
 

@@ -1,4 +1,6 @@
 /* What programs write to trace_marker, in the form that Android's atrace defined: "B|pid|name". */
+#include "parsers/families/marker.h"
+
 #include "parsers/base/number.h"
 #include "parsers/events/family.h"
 
@@ -119,11 +121,25 @@ static bool has_atrace_form(struct span text)
     return text.size && text.at[0] == 'E' && (text.size == 1 || text.at[1] == '\n');
 }
 
-static const struct event_layout layout = {.fields = {{"buf", FIELD_TEXT}}, .spellings = {"{buf}"}};
+bool marker_has_pid(struct span text)
+{
+    uint64_t pid;
+    struct span rest = span_skip(text, 2);
+    if (!span_find_char(SPAN("BECSFINGH"), text.at[0]) || !take_decimal(&rest, &pid) || pid > INT32_MAX)
+        return false;
+    return span_take_char(&rest, '|') || (text.at[0] == 'E' && (!rest.size || *rest.at <= ' '));
+}
+
+static const struct event_layout layout = {.fields = {{"buf", FIELD_TEXT, .verbatim = true}},
+                                           .spellings = {"{buf}"}};
 
 static bool on_marker(const struct scope *scope, const struct event *event)
 {
     struct span text = event_text(event, 0);
+    if (text.size > MAX_MARKER_SIZE) {
+        problem_add(scope->trace, PROBLEM_LINE_TOO_LONG, site_of(event), "the marker is longer than 1 MiB");
+        return true;
+    }
     announce_marker(scope);
     if (event->untimed)
         return true;

@@ -12,15 +12,16 @@ static const struct slice_kind oom_kill = {"oom", .args = {{"victim_tid"},
 
 static const struct event_layout victim_layout = {
     .fields = {{"pid", FIELD_INTEGER},
-               {"comm", FIELD_TEXT, .optional = true},
-               {"total_vm", FIELD_INTEGER, .optional = true},
-               {"anon_rss", FIELD_INTEGER, .optional = true},
-               {"file_rss", FIELD_INTEGER, .optional = true},
-               {"shmem_rss", FIELD_INTEGER, .optional = true},
-               {"uid", FIELD_INTEGER, .optional = true},
-               {"oom_score_adj", FIELD_INTEGER, .optional = true}},
-    .spellings = {"pid={pid} comm={comm} total-vm={total_vm}kB anon-rss={anon_rss}kB file-rss:{file_rss}kB "
-                  "shmem-rss:{shmem_rss}kB uid={uid} pgtables={_} oom_score_adj={oom_score_adj}"},
+               {"comm", FIELD_TEXT, OPTIONAL},
+               {"total-vm", FIELD_INTEGER, OPTIONAL, .raw = "total_vm"},
+               {"anon-rss", FIELD_INTEGER, OPTIONAL, .raw = "anon_rss"},
+               {"file-rss", FIELD_INTEGER, OPTIONAL, .raw = "file_rss"},
+               {"shmem-rss", FIELD_INTEGER, OPTIONAL, .raw = "shmem_rss"},
+               {"uid", FIELD_INTEGER, OPTIONAL},
+               {"oom_score_adj", FIELD_SHORT, OPTIONAL},
+               {"pgtables", FIELD_INTEGER, OPTIONAL}},
+    .spellings = {"pid={pid} comm={comm} total-vm={total-vm}kB anon-rss={anon-rss}kB file-rss:{file-rss}kB "
+                  "shmem-rss:{shmem-rss}kB uid={uid} pgtables={pgtables}kB oom_score_adj={oom_score_adj}"},
 };
 
 static bool on_victim(const struct scope *scope, const struct event *event)

@@ -1,64 +1,79 @@
 /* Each process's resident memory. The event names an address space, which the running task may not own. */
-#include "parsers/base/number.h"
 #include "parsers/events/family.h"
 
 enum { MEMBER, SIZE, SPACE, IS_CURRENT };
 
-static const struct {
-    const char *label, *name;
-} members[] = {
-    {"MM_FILEPAGES", "rss_file"},
-    {"MM_ANONPAGES", "rss_anon"},
-    {"MM_SWAPENTS", "rss_swap"},
-    {"MM_SHMEMPAGES", "rss_shmem"},
-};
+static const struct label_names member_names = {
+    NAMES_BY_NUMBER("MM_FILEPAGES", "MM_ANONPAGES", "MM_SWAPENTS", "MM_SHMEMPAGES")};
+static const char *const counter_names[] = {"rss_file", "rss_anon", "rss_swap", "rss_shmem"};
 
 struct rss_state {
-    struct map owners; /* the utid of a thread that runs in each address space */
+    struct map owners;   /* the utid of a thread that runs in each address space */
+    VEC(int64_t) spaces; /* by utid: the one that it last ran in */
 };
 
 static const struct event_layout layout = {
-    .fields = {{"member", FIELD_LABEL},
+    .fields = {{"type", FIELD_LABEL, .raw = "member", &member_names},
                {"size", FIELD_INTEGER},
-               {"mm_id", FIELD_INTEGER, .optional = true},
-               {"curr", FIELD_INTEGER, .optional = true}},
-    .spellings = {"mm_id={mm_id} curr={curr} type={member} size={size}B",
-                  "mm_id={mm_id} curr={curr} member={member} size={size}B", "member={member} size={size}B"},
+               {"mm_id", FIELD_INTEGER, OPTIONAL},
+               {"curr", FIELD_INTEGER, OPTIONAL}},
+    .spellings = {"mm_id={mm_id} curr={curr} type={type} size={size}B",
+                  "mm_id={mm_id} curr={curr} member={type} size={size}B",
+                  "mm_id={mm_id}, curr={curr}, member={type}, size={size}", "member={type} size={size}B"},
 };
 
 /* NULL if unknown. */
-static const char *member_name(struct span label)
+static const char *counter_name(struct span label)
 {
-    int64_t number = -1;
-    bool numbered = parse_integer(label, &number);
-    for (size_t i = 0; i < COUNT_OF(members); i++) {
-        if (numbered ? number == (int64_t)i : span_equals(label, span_of(members[i].label)))
-            return members[i].name;
+    for (size_t i = 0; i < COUNT_OF(counter_names); i++) {
+        if (span_equals(label, span_of(member_names.by_number[i])))
+            return counter_names[i];
     }
     return NULL;
 }
 
-/* NULL if no living thread has been seen to run in the event's address space. */
+static struct map_key space_key(const struct event *event)
+{
+    return (struct map_key){(uint64_t)event_number(event, SPACE)};
+}
+
+/* NULL if no living thread has been seen to run in the event's address space. A space's number is soon used
+ * again once its owner has died, or has left it by an exec. */
 static const struct thread *find_owner(const struct scope *scope, const struct event *event)
 {
     if (!event_has(event, SPACE) || !event_has(event, IS_CURRENT))
         return scope->thread;
-    struct map *owners = &((struct rss_state *)scope->state)->owners;
-    struct map_key key = {(uint64_t)event_number(event, SPACE)};
-    row_id utid = map_get(owners, key);
+    struct rss_state *state = scope->state;
+    int64_t space = event_number(event, SPACE);
+    row_id utid = map_get(&state->owners, space_key(event));
     const struct thread *owner = utid ? *ROW(scope->trace->threads.all, utid) : NULL;
-    if (owner && owner->dead)
-        owner = NULL; /* its address space's number may have been reused */
+    if (owner && (owner->dead || state->spaces.items[utid] != space))
+        owner = NULL;
     if (!event_number(event, IS_CURRENT) || (owner && !scope->thread->upid) || !scope->thread->utid)
         return owner;
-    trace_check(scope->trace, map_put(owners, key, scope->thread->utid));
+    utid = scope->thread->utid;
+    if (trace_check(scope->trace, VEC_EXTEND(&state->spaces, (size_t)utid + 1) &&
+                                      map_put(&state->owners, space_key(event), utid)))
+        state->spaces.items[utid] = space;
     return scope->thread;
+}
+
+/* After its exit a process only frees memory, so what grows is the next user of the space's number. */
+static bool outgrows_owner(const struct scope *scope, const struct event *event, const struct thread *owner,
+                           row_id counter)
+{
+    if (owner == scope->thread || owner->end_ts == NO_TIME || !counter ||
+        (owner->upid && owner->upid == scope->thread->upid))
+        return false;
+    const struct counters *counters = &scope->trace->counters;
+    row_id sample = ROW(counters->all, counter)->open_sample;
+    return event_number(event, SIZE) > (sample ? ROW(counters->samples, sample)->integer : 0);
 }
 
 static bool on_rss(const struct scope *scope, const struct event *event)
 {
     struct trace *trace = scope->trace;
-    const char *member = member_name(event_text(event, MEMBER));
+    const char *member = counter_name(event_text(event, MEMBER));
     const struct thread *owner = find_owner(scope, event);
     if (!member || !owner) {
         if (!member)
@@ -67,16 +82,19 @@ static bool on_rss(const struct scope *scope, const struct event *event)
     }
     string_id name = owner->upid ? trace_intern(trace, span_of(member))
                                  : trace_intern_format(trace, "%s of tid %d", member, owner->tid);
-    if (name)
-        counter_set(trace,
-                    counter_get(trace, "rss", strings_text(&trace->strings, name), NO_CPU, owner->upid),
-                    event_number(event, SIZE));
+    row_id counter =
+        name ? counter_get(trace, "rss", strings_text(&trace->strings, name), NO_CPU, owner->upid) : 0;
+    if (outgrows_owner(scope, event, owner, counter))
+        map_remove(&((struct rss_state *)scope->state)->owners, space_key(event));
+    else if (counter)
+        counter_set(trace, counter, event_number(event, SIZE));
     return true;
 }
 
 static void release(void *state)
 {
     map_free(&((struct rss_state *)state)->owners);
+    VEC_FREE(&((struct rss_state *)state)->spaces);
 }
 
 static const struct event_type events[] = {

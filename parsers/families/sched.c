@@ -1,4 +1,4 @@
-/* Context switches and wakeups. */
+/* Context switches, wakeups and migrations. */
 #include "parsers/events/family.h"
 #include "parsers/events/task_state.h"
 
@@ -7,23 +7,24 @@ struct sched_state {
     bool warned_of_shifted_states;
 };
 
-enum { PREV_COMM, PREV_PID, PREV_STATE, NEXT_COMM, NEXT_PID, NEXT_PRIO, SHORT_FORM_PRIO };
+enum { PREV_COMM, PREV_PID, PREV_PRIO, PREV_STATE, NEXT_COMM, NEXT_PID, NEXT_PRIO };
 
 static const struct event_layout switch_layout = {
     .fields = {{"prev_comm", FIELD_TEXT},
                {"prev_pid", FIELD_INTEGER},
-               {"prev_state", FIELD_LABEL},
+               {"prev_prio", FIELD_INTEGER, OPTIONAL, .args_key = "prio"},
+               {"prev_state", FIELD_LABEL, .names = &task_state_names},
                {"next_comm", FIELD_TEXT},
                {"next_pid", FIELD_INTEGER},
-               {"next_prio", FIELD_INTEGER},
-               /* Only trace-cmd's short form sets this, which tells that its letters need correcting. */
-               {"prio", FIELD_INTEGER, .optional = true}},
-    .spellings = {"prev_comm={prev_comm} prev_pid={prev_pid} prev_prio={_} prev_state={prev_state}"
+               {"next_prio", FIELD_INTEGER}},
+    .spellings = {"prev_comm={prev_comm} prev_pid={prev_pid} prev_prio={prev_prio} prev_state={prev_state}"
                   " ==> next_comm={next_comm} next_pid={next_pid} next_prio={next_prio}",
-                  "prev_comm={prev_comm} prev_pid={prev_pid} prev_prio={_} prev_state={prev_state}"
+                  "prev_comm={prev_comm} prev_pid={prev_pid} prev_prio={prev_prio} prev_state={prev_state}"
                   " next_comm={next_comm} next_pid={next_pid} next_prio={next_prio}",
-                  "task {prev_comm}:{prev_pid} [{_}] ({prev_state}) ==> {next_comm}:{next_pid} [{next_prio}]",
-                  "{prev_comm}:{prev_pid} [{prio}] {prev_state} ==> {next_comm}:{next_pid} [{next_prio}]"},
+                  "task {prev_comm}:{prev_pid} [{prev_prio}] ({prev_state})"
+                  " ==> {next_comm}:{next_pid} [{next_prio}]"},
+    .short_form =
+        "{prev_comm}:{prev_pid} [{prev_prio}] {prev_state} ==> {next_comm}:{next_pid} [{next_prio}]",
 };
 
 static void check_state(const struct scope *scope, const struct event *event, const struct thread *prev,
@@ -39,14 +40,13 @@ static void check_state(const struct scope *scope, const struct event *event, co
     }
 }
 
-/* The plugin prints a parked thread as x, which an old kernel means as dead. The dead do not come back. */
-static void check_for_return(const struct scope *scope, int64_t tid, struct span name)
+/* The thread that an event wakes or runs. */
+static struct thread *returning_thread(const struct scope *scope, int64_t tid, struct span name)
 {
-    struct sched_state *sched = scope->state;
-    const struct thread *thread =
-        sched->states.lone_x_matters ? thread_find(scope->trace, (int32_t)tid) : NULL;
-    if (thread && thread->dead && !thread->freed && span_equals(name, thread->name_text))
-        task_state_note_return(&sched->states);
+    struct task_states *states = &((struct sched_state *)scope->state)->states;
+    if (states->maybe_dead.count)
+        task_states_note_return(scope->trace, states, (int32_t)tid, name);
+    return named_thread(scope, tid, name);
 }
 
 static bool on_switch(const struct scope *scope, const struct event *event)
@@ -56,41 +56,99 @@ static bool on_switch(const struct scope *scope, const struct event *event)
     int32_t priority = (int32_t)event_number(event, NEXT_PRIO);
     if (!event_text(event, PREV_STATE).size || priority != (int16_t)priority)
         return false;
-    check_for_return(scope, event_number(event, NEXT_PID), event_text(event, NEXT_COMM));
     struct thread *prev = named_thread(scope, event_number(event, PREV_PID), event_text(event, PREV_COMM));
-    struct thread *next = named_thread(scope, event_number(event, NEXT_PID), event_text(event, NEXT_COMM));
+    struct thread *next =
+        returning_thread(scope, event_number(event, NEXT_PID), event_text(event, NEXT_COMM));
     if (!prev || !next)
         return false;
-    struct task_state state = task_state_read(scope->trace, &sched->states, event_text(event, PREV_STATE),
-                                              event_has(event, SHORT_FORM_PRIO), prev->end_ts != NO_TIME);
-    check_state(scope, event, prev, state.state);
-    sched_switch(scope->trace, scope->cpu, prev, state, next, (int16_t)priority);
+    enum thread_state state =
+        task_states_switch(scope->trace, &sched->states, scope->cpu, prev, event_text(event, PREV_STATE),
+                           event->dialect, next, (int16_t)priority);
+    check_state(scope, event, prev, state);
     return true;
 }
 
-enum { WAKE_COMM, WAKE_PID };
+static uint16_t cpu_in(const struct event *event, int field)
+{
+    bool valid = event_has(event, field) && (uint64_t)event_number(event, field) < CPU_LIMIT;
+    return valid ? (uint16_t)event_number(event, field) : NO_CPU;
+}
+
+enum { COMM, PID, PRIO, TARGET_CPU };
+enum { WAKING, WOKEN, WOKEN_NEW };
 
 static const struct event_layout wakeup_layout = {
-    .fields = {{"comm", FIELD_TEXT}, {"pid", FIELD_INTEGER}},
-    .spellings = {"comm={comm} pid={pid} prio={_} target_cpu={_}",
-                  "comm={comm} pid={pid} prio={_} success={_} target_cpu={_}",
-                  "task {comm}:{pid} [{_}] success={_} [{_}]", "{comm}:{pid} [{_}] CPU:{_}",
-                  "{comm}:{pid} [{_}]{*} CPU:{_}", "task {comm}:{pid} [{_}] success={_}"},
+    .fields = {{"comm", FIELD_TEXT},
+               {"pid", FIELD_INTEGER},
+               {"prio", FIELD_INTEGER, OPTIONAL},
+               {"target_cpu", FIELD_INTEGER, OPTIONAL, .raw = "target_cpu|cpu"},
+               {"success", FIELD_INTEGER, OPTIONAL}},
+    .spellings = {"comm={comm} pid={pid} prio={prio} target_cpu={target_cpu}",
+                  "comm={comm} pid={pid} prio={prio} success={success} target_cpu={target_cpu}",
+                  "task {comm}:{pid} [{prio}] success={success} [{target_cpu}]",
+                  "{comm}:{pid} [{prio}] CPU:{target_cpu}",
+                  "{comm}:{pid} [{prio}] success={success} CPU:{target_cpu}",
+                  "{comm}:{pid} [{prio}]<CANT FIND FIELD success> CPU:{target_cpu}",
+                  "task {comm}:{pid} [{prio}] success={success}"},
 };
+
+/* A thread named "irq/21-touch" sleeps until its interrupt comes, on whichever task. */
+static const struct thread *waker_of(const struct scope *scope, const struct event *event,
+                                     const struct thread *thread)
+{
+    struct span name = thread->name_text;
+    bool by_interrupt = event->context == CONTEXT_UNKNOWN && scope->variant != WOKEN_NEW &&
+                        thread->state != STATE_UNINTERRUPTIBLE && span_take(&name, SPAN("irq/")) &&
+                        name.size && is_digit(*name.at);
+    return by_interrupt ? NULL : acting_thread(scope, event);
+}
 
 static bool on_wakeup(const struct scope *scope, const struct event *event)
 {
-    check_for_return(scope, event_number(event, WAKE_PID), event_text(event, WAKE_COMM));
-    struct thread *thread = named_thread(scope, event_number(event, WAKE_PID), event_text(event, WAKE_COMM));
+    struct thread *thread = returning_thread(scope, event_number(event, PID), event_text(event, COMM));
+    if (!thread)
+        return false;
+    const struct thread *waker = waker_of(scope, event, thread);
+    struct wakeup wakeup = {waker ? waker->utid : 0, cpu_in(event, TARGET_CPU), event->context,
+                            scope->variant == WOKEN_NEW ? REASON_NEW : REASON_WAKEUP};
+    /* A wakeup of the task that is running here is done at once. */
+    if (scope->variant == WAKING && thread != scope->thread)
+        sched_waking(scope->trace, thread, wakeup);
+    else
+        sched_woken(scope->trace, thread, wakeup);
+    return true;
+}
+
+enum { ORIG_CPU = PRIO + 1, DEST_CPU };
+
+static const struct event_layout migrate_layout = {
+    .fields = {{"comm", FIELD_TEXT, OPTIONAL},
+               {"pid", FIELD_INTEGER},
+               {"prio", FIELD_INTEGER, OPTIONAL},
+               {"orig_cpu", FIELD_INTEGER},
+               {"dest_cpu", FIELD_INTEGER}},
+    .spellings = {"comm={comm} pid={pid} prio={prio} orig_cpu={orig_cpu} dest_cpu={dest_cpu}",
+                  "task {comm}:{pid} [{prio}] from: {orig_cpu}  to: {dest_cpu}"},
+};
+
+static bool on_migrate(const struct scope *scope, const struct event *event)
+{
+    int64_t tid = event_number(event, PID);
+    uint16_t from = cpu_in(event, ORIG_CPU), to = cpu_in(event, DEST_CPU);
+    if (tid < 0 || tid > INT32_MAX || from == NO_CPU || to == NO_CPU)
+        return false;
+    const struct thread *thread = thread_find(scope->trace, (int32_t)tid);
     if (thread)
-        sched_wake(scope->trace, thread, scope->variant, event->context, acting_thread(scope, event));
-    return thread != NULL;
+        sched_migrate(scope->trace, thread, from, to);
+    return true;
 }
 
 enum { BLOCKED_PID, BLOCKED_IO_WAIT, BLOCKED_CALLER };
 
 static const struct event_layout blocked_layout = {
-    .fields = {{"pid", FIELD_INTEGER}, {"iowait", FIELD_INTEGER, .raw = "io_wait"}, {"caller", FIELD_LABEL}},
+    .fields = {{"pid", FIELD_INTEGER},
+               {"iowait", FIELD_INTEGER, .raw = "io_wait"},
+               {"caller", FIELD_FUNCTION, OPTIONAL}},
     .spellings = {"pid={pid} iowait={iowait} caller={caller}"},
 };
 
@@ -100,10 +158,9 @@ static bool on_blocked_reason(const struct scope *scope, const struct event *eve
     if (tid < 0 || tid > INT32_MAX)
         return false;
     const struct thread *thread = thread_find(scope->trace, (int32_t)tid);
-    struct span function = symbol_name(event_text(event, BLOCKED_CALLER));
     if (thread)
         sched_explain_block(scope->trace, thread, event_number(event, BLOCKED_IO_WAIT) != 0,
-                            trace_intern_or_none(scope->trace, function));
+                            intern_field(scope, event, BLOCKED_CALLER));
     return true;
 }
 
@@ -112,13 +169,20 @@ static void finish(struct trace *trace, void *state)
     task_states_finish(trace, &((struct sched_state *)state)->states);
 }
 
+static void release(void *state)
+{
+    task_states_free(&((struct sched_state *)state)->states);
+}
+
 static const struct event_type events[] = {
     {"sched_switch", &switch_layout, on_switch},
-    {"sched_waking", &wakeup_layout, on_wakeup, REASON_WAKEUP},
-    {"sched_wakeup", &wakeup_layout, on_wakeup, REASON_WAKEUP},
-    {"sched_wakeup_new", &wakeup_layout, on_wakeup, REASON_NEW},
+    {"sched_waking", &wakeup_layout, on_wakeup, WAKING},
+    {"sched_wakeup", &wakeup_layout, on_wakeup, WOKEN},
+    {"sched_wakeup_new", &wakeup_layout, on_wakeup, WOKEN_NEW},
+    {"sched_migrate_task", &migrate_layout, on_migrate},
     {"sched_blocked_reason", &blocked_layout, on_blocked_reason},
     {0},
 };
 
-const struct event_family sched_family = {events, .state_size = sizeof(struct sched_state), .finish = finish};
+const struct event_family sched_family = {events, .state_size = sizeof(struct sched_state), .finish = finish,
+                                          .release = release};

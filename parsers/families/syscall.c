@@ -124,8 +124,8 @@ static const struct event_layout raw_enter_layout = {.fields = {{"id", FIELD_INT
                                                      .spellings = {"NR {id} {*}"}};
 
 static const struct event_layout exit_layout = {
-    .fields = {{"ret", FIELD_INTEGER}},
-    .spellings = {"NR {_} = {ret}", "{ret}"},
+    .fields = {{"ret", FIELD_INTEGER}, {"id", FIELD_INTEGER, OPTIONAL}},
+    .spellings = {"NR {id} = {ret}", "{ret}"},
 };
 
 static const struct event_type events[] = {

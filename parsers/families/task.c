@@ -19,8 +19,11 @@ static struct thread *give_birth(const struct scope *scope, const struct event *
 enum { CLONE_FLAGS = COMM + 1, CLONE_THREAD_FLAG = 0x10000 };
 
 static const struct event_layout newtask_layout = {
-    .fields = {{"pid", FIELD_INTEGER}, {"comm", FIELD_TEXT}, {"clone_flags", FIELD_HEX}},
-    .spellings = {"pid={pid} comm={comm} clone_flags={clone_flags} oom_score_adj={_}"},
+    .fields = {{"pid", FIELD_INTEGER},
+               {"comm", FIELD_TEXT},
+               {"clone_flags", FIELD_HEX},
+               {"oom_score_adj", FIELD_SHORT, OPTIONAL}},
+    .spellings = {"pid={pid} comm={comm} clone_flags={clone_flags} oom_score_adj={oom_score_adj}"},
 };
 
 static bool on_newtask(const struct scope *scope, const struct event *event)
@@ -66,9 +69,12 @@ static bool on_fork(const struct scope *scope, const struct event *event)
 enum { OLD_COMM = COMM + 1 };
 
 static const struct event_layout rename_layout = {
-    .fields = {{"pid", FIELD_INTEGER, .optional = true}, {"newcomm", FIELD_TEXT}, {"oldcomm", FIELD_TEXT}},
-    .spellings = {"pid={pid} oldcomm={oldcomm} newcomm={newcomm} oom_score_adj={_}",
-                  "oldcomm={oldcomm} newcomm={newcomm} oom_score_adj={_}"},
+    .fields = {{"pid", FIELD_INTEGER, OPTIONAL},
+               {"newcomm", FIELD_TEXT},
+               {"oldcomm", FIELD_TEXT},
+               {"oom_score_adj", FIELD_SHORT, OPTIONAL}},
+    .spellings = {"pid={pid} oldcomm={oldcomm} newcomm={newcomm} oom_score_adj={oom_score_adj}",
+                  "oldcomm={oldcomm} newcomm={newcomm} oom_score_adj={oom_score_adj}"},
 };
 
 static bool on_rename(const struct scope *scope, const struct event *event)
@@ -89,8 +95,10 @@ static bool on_rename(const struct scope *scope, const struct event *event)
 enum { OLD_PID = PID + 1 };
 
 static const struct event_layout exec_layout = {
-    .fields = {{"pid", FIELD_INTEGER}, {"old_pid", FIELD_INTEGER}},
-    .spellings = {"filename={*} pid={pid} old_pid={old_pid}"},
+    .fields = {{"pid", FIELD_INTEGER},
+               {"old_pid", FIELD_INTEGER},
+               {"filename", FIELD_TEXT, OPTIONAL, .verbatim = true}},
+    .spellings = {"filename={filename} pid={pid} old_pid={old_pid}"},
 };
 
 /* A thread that execs becomes its process's main thread, under that one's number. */
@@ -110,10 +118,15 @@ static bool on_exec(const struct scope *scope, const struct event *event)
     return true;
 }
 
+static const struct label_names truth_names = {NAMES_OF_TRUTH("false", "true")};
+
 static const struct event_layout exit_layout = {
-    .fields = {{"pid", FIELD_INTEGER}, {"comm", FIELD_TEXT}},
-    .spellings = {"comm={comm} pid={pid} prio={_}", "comm={comm} pid={pid} prio={_} group_dead={_}",
-                  "task {comm}:{pid} [{_}]"},
+    .fields = {{"pid", FIELD_INTEGER},
+               {"comm", FIELD_TEXT},
+               {"prio", FIELD_INTEGER, OPTIONAL},
+               {"group_dead", FIELD_LABEL, OPTIONAL, .names = &truth_names}},
+    .spellings = {"comm={comm} pid={pid} prio={prio}",
+                  "comm={comm} pid={pid} prio={prio} group_dead={group_dead}", "task {comm}:{pid} [{prio}]"},
 };
 
 static bool on_exit_event(const struct scope *scope, const struct event *event)

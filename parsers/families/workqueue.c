@@ -1,29 +1,46 @@
-/* Work items that kworkers run. */
+/* Work items. Most run in kworkers. Those of a BH workqueue run in a softirq, on whichever task that
+ * interrupted, which may be a kworker in the middle of another item. */
 #include "parsers/events/family.h"
 
 static const struct slice_kind work = {"workqueue", .exclusive = true};
+static const struct slice_kind softirq_work = {"workqueue", .exclusive = true};
 
-static const struct event_layout start_layout = {
-    .fields = {{"function", FIELD_LABEL}},
-    .spellings = {"work struct {_} function {function}"},
+enum { FUNCTION };
+
+static const struct event_layout layout = {
+    .fields = {{"function", FIELD_FUNCTION, OPTIONAL}, {"work", FIELD_POINTER, OPTIONAL}},
+    .spellings = {"work struct {work}: function {function}", "work struct {work}"},
 };
+
+/* Without the flags column, an item within another is in a softirq, unless the other lost its end. */
+static bool is_in_softirq(const struct scope *scope, const struct event *event, const struct slice_kind *sign)
+{
+    if (event->context == CONTEXT_UNKNOWN)
+        return slice_is_open(scope->trace, scope->thread, sign);
+    return event->context != CONTEXT_TASK;
+}
 
 static bool on_start(const struct scope *scope, const struct event *event)
 {
-    struct span function = symbol_name(event_text(event, 0));
-    if (function.size)
-        slice_begin(scope->trace, scope->thread, &work, trace_intern(scope->trace, function), event->ts);
-    return function.size != 0;
+    if (!event->present)
+        return false;
+    bool in_softirq = is_in_softirq(scope, event, &work);
+    if (event->context == CONTEXT_UNKNOWN && slice_innermost(scope->trace, scope->thread, &work))
+        slice_doubt(scope->trace, scope->thread, scope->thread->innermost);
+    slice_begin(scope->trace, scope->thread, in_softirq ? &softirq_work : &work,
+                intern_field(scope, event, FUNCTION), event->ts);
+    return true;
 }
 
 static bool on_end(const struct scope *scope, const struct event *event)
 {
-    return slice_end(scope->trace, scope->thread, &work, event->ts) || unmatched_end(scope, event);
+    const struct slice_kind *kind = is_in_softirq(scope, event, &softirq_work) ? &softirq_work : &work;
+    return slice_end(scope->trace, scope->thread, kind, event->ts) || unmatched_end(scope, event);
 }
 
 static const struct event_type events[] = {
-    {"workqueue_execute_start", &start_layout, on_start},
-    {"workqueue_execute_end", NULL, on_end},
+    {"workqueue_execute_start", &layout, on_start},
+    {"workqueue_execute_end", &layout, on_end},
     {0},
 };
 

@@ -39,14 +39,13 @@ static bool finish(struct pass *pass, struct job *job)
 }
 
 /* Leaves the result in pass->trace, even on failure. */
-static bool run_pass(struct pass *pass, bool sorted, int era, struct job *job)
+static bool run_pass(struct pass *pass, bool sorted, struct job *job)
 {
     pass->file->checkpoints.count = 0;
     pass->trace = trace_create();
     pass->dispatch = pass->trace ? dispatch_create(pass->trace) : NULL;
     if (!pass->dispatch)
         return job_no_memory(job);
-    pass->trace->assumed_era = pass->trace->shown_era = era;
     pass->reader = trace_file_reader(pass->file, !sorted, job);
     bool ok = pass->reader &&
               (sorted ? apply_sorted(pass, job)
@@ -61,21 +60,18 @@ static bool run_pass(struct pass *pass, bool sorted, int era, struct job *job)
 bool trace_file_import(struct trace_file *file, unsigned threads, struct job *job)
 {
     bool sorted = false;
-    int era = 0;
     while (!file->trace) {
         struct pass pass = {.file = file, .threads = threads};
-        bool ok = run_pass(&pass, sorted, era, job) && source_unchanged(file->source, true, job);
-        if (ok && (era || !pass.trace->shown_era)) {
+        bool ok = run_pass(&pass, sorted, job) && source_unchanged(file->source, true, job);
+        if (ok) {
             file->trace = pass.trace;
             break;
         }
-        if (ok)
-            era = pass.trace->shown_era;
         trace_free(pass.trace);
         if (pass.met_disorder && job->status == JOB_FAILED) {
             job->status = JOB_OK;
             sorted = true;
-        } else if (!ok) {
+        } else {
             VEC_FREE(&file->checkpoints);
             return false;
         }

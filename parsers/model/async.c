@@ -100,6 +100,20 @@ struct slice *async_take(struct trace *trace, struct async_key key, const struct
     return NULL;
 }
 
+struct slice *async_peek(struct trace *trace, struct async_key key, const struct cpu *cpu)
+{
+    struct async *async = &trace->async;
+    struct map_key queue = queue_key(trace, key);
+    for (row_id newest; !trace->out_of_memory && (newest = map_get(&async->queues, queue));) {
+        struct slice *slice = ROW(async->rows, *ROW(async->links, newest));
+        const struct gap *gap = gap_that_cuts(trace, slice, key.ambiguous, cpu);
+        if (!gap)
+            return slice;
+        cut(dequeue(async, queue), gap->ts);
+    }
+    return NULL;
+}
+
 void async_close(struct trace *trace, struct slice *slice, const struct thread *thread)
 {
     slice->time.end = trace->now;

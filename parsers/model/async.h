@@ -23,8 +23,10 @@ struct async {
 struct slice *async_begin(struct trace *trace, struct async_key key, const struct thread *thread,
                           const struct cpu *cpu, string_id name, string_id track);
 
-/* Takes the oldest open slice with this key out of its queue, for an event on `cpu`. NULL if there is none.
- * The caller ends it or puts it back. */
+/* The oldest open slice with this key, for an event on `cpu`. NULL if there is none. */
+struct slice *async_peek(struct trace *trace, struct async_key key, const struct cpu *cpu);
+
+/* Also takes it out of its queue. The caller ends it or puts it back. */
 struct slice *async_take(struct trace *trace, struct async_key key, const struct cpu *cpu);
 void async_put_back(struct trace *trace, struct async_key key, struct slice *slice);
 void async_close(struct trace *trace, struct slice *slice, const struct thread *thread);

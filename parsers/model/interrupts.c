@@ -22,27 +22,66 @@ static unsigned level_of(const struct trace *trace, const struct open_interrupts
     return level;
 }
 
+row_id interrupt_add_row(struct trace *trace, const struct cpu *cpu, const struct slice_kind *kind,
+                         int32_t number, string_id name)
+{
+    struct irq_slice row = {{trace->now, STILL_OPEN}, name, number, NO_STRING, cpu->number,
+                            kind_number(trace, kind), false};
+    return trace_check(trace, VEC_PUSH(&trace->interrupts.rows, row)) ? (row_id)trace->interrupts.rows.count
+                                                                      : 0;
+}
+
+/* The outermost row is about to be cut, but its own thread may yet come back to end it. */
+static void note_preemption(struct trace *trace, const struct cpu *cpu, const struct slice_kind *kind)
+{
+    const struct open_interrupts *open = &cpu->interrupts;
+    struct thread *owner = open->outermost_task;
+    if (owner != cpu->task && trace->kinds.kinds[ROW(trace->interrupts.rows, open->rows[0])->kind] == kind) {
+        owner->preempted_softirq = open->rows[0];
+        owner->gaps_at_preemption = (uint32_t)trace->gaps.count;
+    }
+}
+
 void interrupt_enter(struct trace *trace, struct cpu *cpu, const struct slice_kind *kind, int32_t number,
                      string_id name)
 {
     struct open_interrupts *open = &cpu->interrupts;
-    struct irq_slice row = {{trace->now, STILL_OPEN}, name, number, NO_STRING, cpu->number,
-                            kind_number(trace, kind), false};
+    if (kind->exclusive)
+        cpu->task->preempted_softirq = 0;
     if (open->count) {
+        if (kind->exclusive)
+            note_preemption(trace, cpu, kind);
         bool all_are_over = kind->exclusive || open->count == MAX_OPEN_INTERRUPTS;
-        unsigned level = all_are_over ? 1 : level_of(trace, open, row.kind, number);
+        unsigned level = all_are_over ? 1 : level_of(trace, open, kind_number(trace, kind), number);
         if (level)
             cut_down_to(trace, open, level - 1, open->settled_ts);
     }
-    if (trace_check(trace, VEC_PUSH(&trace->interrupts.rows, row)))
-        open->rows[open->count++] = (row_id)trace->interrupts.rows.count;
+    if (!open->count)
+        open->outermost_task = cpu->task;
+    row_id row = interrupt_add_row(trace, cpu, kind, number, name);
+    if (row)
+        open->rows[open->count++] = row;
     open->settled_ts = trace->now;
     open->interrupted = cpu->task;
+}
+
+static struct irq_slice *exit_preempted(struct trace *trace, const struct cpu *cpu, int32_t number)
+{
+    struct irq_slice *slice = ROW(trace->interrupts.rows, cpu->task->preempted_softirq);
+    cpu->task->preempted_softirq = 0;
+    if (slice->number != number || slice->cpu != cpu->number ||
+        cpu->task->gaps_at_preemption != trace->gaps.count)
+        return NULL;
+    slice->time.end = trace->now;
+    slice->unfinished = false;
+    return slice;
 }
 
 struct irq_slice *interrupt_exit(struct trace *trace, struct cpu *cpu, const struct slice_kind *kind,
                                  int32_t number)
 {
+    if (kind->exclusive && cpu->task->preempted_softirq)
+        return exit_preempted(trace, cpu, number);
     struct open_interrupts *open = &cpu->interrupts;
     unsigned level = level_of(trace, open, kind_number(trace, kind), number);
     if (!level)

@@ -22,13 +22,19 @@ struct open_interrupts {
     unsigned count;
     int64_t settled_ts;               /* the latest entry or exit */
     const struct thread *interrupted; /* by the latest entry */
+    struct thread *outermost_task;    /* under the first of `rows` */
 };
 
 struct interrupts {
     VEC(struct irq_slice) rows;
 };
 
-/* An exclusive kind runs inside no other interrupt. Other kinds nest, but not within their own number. */
+/* Adds a row that its family must end. 0 if memory ran out. */
+row_id interrupt_add_row(struct trace *trace, const struct cpu *cpu, const struct slice_kind *kind,
+                         int32_t number, string_id name);
+
+/* An exclusive kind runs inside no other interrupt, though on PREEMPT_RT another thread can preempt it and
+ * run its own. Other kinds nest, but not within their own number. */
 void interrupt_enter(struct trace *trace, struct cpu *cpu, const struct slice_kind *kind, int32_t number,
                      string_id name);
 

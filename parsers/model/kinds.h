@@ -5,7 +5,7 @@
 #include "parsers/base/buffer.h"
 #include "parsers/model/rows.h"
 
-enum { MAX_SLICE_KINDS = 64, MAX_SLICE_ARGS = 8 };
+enum { MAX_SLICE_KINDS = 256, MAX_SLICE_ARGS = 8 };
 
 enum arg_type { ARG_NUMBER, ARG_TEXT };
 

@@ -1,5 +1,7 @@
 #include "parsers/model/trace.h"
 
+const struct row_type migrations = {sizeof(struct migration)};
+
 static void end_state(struct trace *trace, struct thread *thread, int64_t ts, bool unfinished)
 {
     if (!thread->state_row)
@@ -21,7 +23,8 @@ static inline struct state_row *enter_state(struct trace *trace, struct thread *
         row_order_note(&sched->state_order, sched->states.count, ts) ? VEC_ADD(&sched->states) : NULL;
     if (!trace_check(trace, row))
         return &sched->stand_in;
-    *row = (struct state_row){.time = {ts, STILL_OPEN}, .utid = thread->utid, .state = state};
+    *row = (struct state_row){
+        .time = {ts, STILL_OPEN}, .utid = thread->utid, .queue_cpu = NO_CPU, .state = state};
     thread->state_row = (row_id)sched->states.count;
     return row;
 }
@@ -54,6 +57,13 @@ void sched_lose_thread(struct trace *trace, struct thread *thread)
     lose_state(trace, thread, thread->last_ts);
 }
 
+static void note_death(struct thread *thread, int64_t ts)
+{
+    thread->dead = true;
+    if (thread->end_ts == NO_TIME)
+        thread->end_ts = ts;
+}
+
 static void switch_out(struct trace *trace, struct cpu *cpu, struct thread *prev, struct task_state state)
 {
     if (cpu->running == prev)
@@ -65,13 +75,35 @@ static void switch_out(struct trace *trace, struct cpu *cpu, struct thread *prev
     struct state_row *row = enter_state(trace, prev, trace->now, state.state);
     row->letters = state.letters;
     row->reason = state.state == STATE_RUNNABLE ? REASON_PREEMPTED : REASON_NONE;
+    row->queue_cpu = cpu->number;
     if (state.state == STATE_UNINTERRUPTIBLE)
         prev->blocked_row = prev->state_row;
-    if (state.state >= STATE_ZOMBIE) {
-        prev->dead = true;
-        if (prev->end_ts == NO_TIME)
-            prev->end_ts = trace->now;
+    if (state.state >= STATE_ZOMBIE)
+        note_death(prev, trace->now);
+}
+
+static void wake(struct trace *trace, struct thread *thread, int64_t ts, struct wakeup wakeup)
+{
+    if (!thread->tid || thread->state == STATE_RUNNING || thread->state == STATE_RUNNABLE)
+        return;
+    struct state_row *row = enter_state(trace, thread, ts, STATE_RUNNABLE);
+    row->reason = wakeup.reason;
+    row->waker_context = wakeup.context;
+    row->waker = wakeup.waker;
+    row->queue_cpu = wakeup.target_cpu;
+}
+
+/* A waker may find its thread on the way to sleep, and wait for it to leave the CPU. Mostly the thread just
+ * stays on instead. But if it left at once, and no other wakeup has begun since, it never slept. */
+static void finish_early_waking(struct trace *trace, struct thread *thread)
+{
+    enum { LONGEST_WAY_TO_SLEEP = 10000000 };
+    if (thread->state > STATE_RUNNABLE && thread->state_row) {
+        int64_t left_ts = ROW(trace->sched.states, thread->state_row)->time.ts;
+        if (left_ts - thread->waking_ts <= LONGEST_WAY_TO_SLEEP)
+            wake(trace, thread, left_ts, thread->waking);
     }
+    thread->waking.reason = REASON_NONE;
 }
 
 static void switch_in(struct trace *trace, struct cpu *cpu, struct thread *next, int16_t priority)
@@ -79,6 +111,8 @@ static void switch_in(struct trace *trace, struct cpu *cpu, struct thread *next,
     struct sched *sched = &trace->sched;
     if (next->running_on)
         sched_lose_thread(trace, next);
+    if (next->waking.reason)
+        finish_early_waking(trace, next);
     struct cpu_slice *slice = VEC_ADD(&sched->cpu_slices);
     if (trace_check(trace, slice)) {
         *slice = (struct cpu_slice){
@@ -105,15 +139,43 @@ void sched_switch(struct trace *trace, struct cpu *cpu, struct thread *prev, str
     cpu->task = next;
 }
 
-void sched_wake(struct trace *trace, struct thread *thread, enum runnable_reason reason,
-                enum irq_context context, const struct thread *waker)
+void sched_correct_switch(struct trace *trace, row_id state_row, row_id cpu_slice, struct task_state state)
 {
-    if (!thread->tid || thread->state == STATE_RUNNING || thread->state == STATE_RUNNABLE)
-        return;
-    struct state_row *row = enter_state(trace, thread, trace->now, STATE_RUNNABLE);
-    row->reason = reason;
-    row->waker_context = context;
-    row->waker = waker ? waker->utid : 0;
+    struct state_row *row = ROW(trace->sched.states, state_row);
+    row->state = state.state;
+    row->letters = state.letters;
+    row->reason = state.state == STATE_RUNNABLE ? REASON_PREEMPTED : REASON_NONE;
+    if (cpu_slice)
+        ROW(trace->sched.cpu_slices, cpu_slice)->end_state = state.letters;
+    struct thread *thread = row->utid ? *ROW(trace->threads.all, row->utid) : NULL;
+    if (thread && state.state >= STATE_ZOMBIE && row->time.ts >= thread->last_ts) {
+        note_death(thread, row->time.ts);
+        row->unfinished = false;
+    }
+}
+
+void sched_waking(struct trace *trace, struct thread *thread, struct wakeup wakeup)
+{
+    wake(trace, thread, trace->now, wakeup);
+    thread->waking = wakeup;
+    thread->waking_ts = trace->now;
+}
+
+void sched_woken(struct trace *trace, struct thread *thread, struct wakeup wakeup)
+{
+    if (thread->waking.reason)
+        finish_early_waking(trace, thread);
+    wake(trace, thread, trace->now, wakeup);
+    /* The CPU is chosen after the wakeup begins. */
+    if (thread->state == STATE_RUNNABLE && thread->state_row && wakeup.target_cpu != NO_CPU)
+        ROW(trace->sched.states, thread->state_row)->queue_cpu = wakeup.target_cpu;
+}
+
+void sched_migrate(struct trace *trace, const struct thread *thread, uint16_t orig_cpu, uint16_t dest_cpu)
+{
+    struct migration *row = row_set_add(trace, &migrations);
+    if (row)
+        *row = (struct migration){trace->now, thread->utid, orig_cpu, dest_cpu};
 }
 
 void sched_explain_block(struct trace *trace, const struct thread *thread, bool io_wait, string_id function)

@@ -2,7 +2,7 @@
 #ifndef FTRACE_MODEL_SCHED_H
 #define FTRACE_MODEL_SCHED_H
 
-#include "parsers/model/rows.h"
+#include "parsers/model/row_sets.h"
 
 enum thread_state {
     STATE_UNKNOWN,
@@ -45,8 +45,26 @@ struct state_row {
         string_id blocked_function; /* Uninterruptible Sleep */
     };
     string_id letters;
-    uint8_t state, reason, waker_context;
+    uint16_t queue_cpu; /* Runnable: where it was woken or preempted; NO_CPU if that is not known */
+    uint8_t state;
+    unsigned reason : 2, waker_context : 3;
     bool unfinished : 1, has_io_wait : 1, io_wait : 1;
+};
+
+/* A thread moved from one CPU's queue to another's. These rows are in time order. */
+struct migration {
+    int64_t ts;
+    row_id utid;
+    uint16_t orig_cpu, dest_cpu;
+};
+
+extern const struct row_type migrations;
+
+struct wakeup {
+    row_id waker; /* 0 if no thread did it */
+    uint16_t target_cpu;
+    uint8_t context; /* enum irq_context */
+    uint8_t reason;  /* enum runnable_reason */
 };
 
 struct sched {
@@ -60,9 +78,14 @@ struct sched {
 void sched_switch(struct trace *trace, struct cpu *cpu, struct thread *prev, struct task_state state,
                   struct thread *next, int16_t priority);
 
-/* `waker` is NULL if no thread did it. */
-void sched_wake(struct trace *trace, struct thread *thread, enum runnable_reason reason,
-                enum irq_context context, const struct thread *waker);
+/* Gives another state to a past switch, whose rows these are. `cpu_slice` may be 0. */
+void sched_correct_switch(struct trace *trace, row_id state_row, row_id cpu_slice, struct task_state state);
+
+/* A wakeup begins, in the waker, and is done, perhaps elsewhere. A trace may have either or both. */
+void sched_waking(struct trace *trace, struct thread *thread, struct wakeup wakeup);
+void sched_woken(struct trace *trace, struct thread *thread, struct wakeup wakeup);
+
+void sched_migrate(struct trace *trace, const struct thread *thread, uint16_t orig_cpu, uint16_t dest_cpu);
 
 void sched_explain_block(struct trace *trace, const struct thread *thread, bool io_wait, string_id function);
 

@@ -12,9 +12,15 @@ static struct slice *add_row(struct trace *trace, struct slice row)
     return &slices->stand_in;
 }
 
-static uint64_t kind_bit(uint8_t number)
+static bool kind_is_open(const struct thread *thread, uint8_t number)
 {
-    return UINT64_C(1) << number;
+    return thread->open_kinds[number / 64] >> number % 64 & 1;
+}
+
+static void set_kind_open(struct thread *thread, uint8_t number, bool open)
+{
+    uint64_t *word = &thread->open_kinds[number / 64], bit = UINT64_C(1) << number % 64;
+    *word = open ? *word | bit : *word & ~bit;
 }
 
 /* A slice never ends before its children, nor before it began. */
@@ -25,7 +31,7 @@ static struct slice *pop(struct trace *trace, struct thread *thread, int64_t ts,
     slice->unfinished = unfinished;
     thread->innermost = slice->parent;
     if (slice->outermost_of_kind)
-        thread->open_kinds &= ~kind_bit(slice->kind);
+        set_kind_open(thread, slice->kind, false);
     return slice;
 }
 
@@ -48,7 +54,7 @@ struct slice *slice_begin(struct trace *trace, struct thread *thread, const stru
 {
     struct slices *slices = &trace->slices;
     uint8_t number = kind_number(trace, kind);
-    if (kind->exclusive && thread->open_kinds & kind_bit(number))
+    if (kind->exclusive && kind_is_open(thread, number))
         pop_through(trace, thread, number, thread->settled_ts)->unfinished = true;
 
     const struct slice *parent = thread->innermost ? ROW(slices->rows, thread->innermost) : NULL;
@@ -60,7 +66,7 @@ struct slice *slice_begin(struct trace *trace, struct thread *thread, const stru
         .depth = parent ? parent->depth + 1 : 0,
         .cpu = thread->last_cpu,
         .kind = number,
-        .outermost_of_kind = !(thread->open_kinds & kind_bit(number)),
+        .outermost_of_kind = !kind_is_open(thread, number),
     };
     if (row.depth >= MAX_SLICE_DEPTH) {
         trace->exceeded_limit = "slices are nested more than 1,000,000 deep";
@@ -72,7 +78,7 @@ struct slice *slice_begin(struct trace *trace, struct thread *thread, const stru
     if (slice == &slices->stand_in)
         return slice;
     thread->innermost = (row_id)slices->rows.count;
-    thread->open_kinds |= kind_bit(number);
+    set_kind_open(thread, number, true);
     thread->settled_ts = later_of(row.time.ts, thread->settled_ts);
     if (!thread->listed_as_open)
         thread->listed_as_open = trace_check(trace, VEC_PUSH(&slices->open_threads, thread));
@@ -87,7 +93,12 @@ struct slice *slice_end(struct trace *trace, struct thread *thread, const struct
         trace->slices.stand_in = (struct slice){.kind = number};
         return &trace->slices.stand_in;
     }
-    return thread->open_kinds & kind_bit(number) ? pop_through(trace, thread, number, ts) : NULL;
+    return kind_is_open(thread, number) ? pop_through(trace, thread, number, ts) : NULL;
+}
+
+bool slice_is_open(struct trace *trace, const struct thread *thread, const struct slice_kind *kind)
+{
+    return kind_is_open(thread, kind_number(trace, kind));
 }
 
 struct slice *slice_innermost(struct trace *trace, const struct thread *thread, const struct slice_kind *kind)
@@ -120,9 +131,18 @@ void slice_discard(struct trace *trace, struct thread *thread, row_id id)
     if (slice->outermost_of_kind && next_of_kind)
         next_of_kind->outermost_of_kind = true;
     else if (slice->outermost_of_kind)
-        thread->open_kinds &= ~kind_bit(slice->kind);
+        set_kind_open(thread, slice->kind, false);
     slice->time.end = slice->time.ts;
     slice->discarded = trace->slices.any_discarded = true;
+}
+
+void slice_doubt(struct trace *trace, const struct thread *thread, row_id id)
+{
+    struct slices *slices = &trace->slices;
+    struct slice *slice = slice_if_open(trace, id);
+    struct slice_doubt doubt = {thread->settled_ts, id, (row_id)slices->rows.count};
+    if (slice && !slice->doubted && thread->innermost == id)
+        slice->doubted = trace_check(trace, VEC_PUSH(&slices->doubts, doubt));
 }
 
 struct slice *slice_return(struct trace *trace, struct thread *thread, row_id id, int64_t ts)
@@ -165,6 +185,28 @@ void slices_gap(struct trace *trace, const struct cpu *cpu)
             pop_all(trace, thread, later_of(thread->last_ts, cpu->last_ts));
     }
     slices->open_threads.count = kept;
+}
+
+static bool settle_doubts(struct slices *slices)
+{
+    row_id *last_child = calloc(slices->rows.count + 1, sizeof *last_child); /* by id; 0 for no bound */
+    if (!last_child)
+        return false;
+    for (const struct slice_doubt *doubt = slices->doubts.items;
+         doubt < slices->doubts.items + slices->doubts.count; doubt++) {
+        if (ROW(slices->rows, doubt->id)->unfinished) {
+            ROW(slices->rows, doubt->id)->time.end = doubt->ts;
+            last_child[doubt->id] = doubt->row_count;
+        }
+    }
+    for (row_id id = 1; id <= slices->rows.count; id++) {
+        struct slice *slice = ROW(slices->rows, id);
+        if (last_child[slice->parent] && id > last_child[slice->parent])
+            slice->parent = ROW(slices->rows, slice->parent)->parent;
+        slice->depth = slice->parent ? ROW(slices->rows, slice->parent)->depth + 1 : 0;
+    }
+    free(last_child);
+    return true;
 }
 
 static uint32_t *own_positions(size_t count)
@@ -214,6 +256,8 @@ void slices_finish(struct trace *trace)
     struct slices *slices = &trace->slices;
     for (size_t i = 0; i < slices->open_threads.count; i++)
         pop_all(trace, slices->open_threads.items[i], trace->now);
+    if (slices->doubts.count && !trace_check(trace, settle_doubts(slices)))
+        return;
     if (slices->order.late.count && !trace_check(trace, sort_rows(slices)))
         return;
     if (slices->any_discarded)
@@ -226,4 +270,5 @@ void slices_free(struct slices *slices)
     VEC_FREE(&slices->arg_values);
     VEC_FREE(&slices->order.late);
     VEC_FREE(&slices->open_threads);
+    VEC_FREE(&slices->doubts);
 }

@@ -21,7 +21,13 @@ struct slice {
     uint16_t cpu;
     uint8_t kind;
     bool unfinished;
-    bool outermost_of_kind, discarded;
+    bool outermost_of_kind, discarded, doubted;
+};
+
+/* If this slice never gets its end, that was lost at `ts`, when there were `row_count` rows. */
+struct slice_doubt {
+    int64_t ts;
+    row_id id, row_count;
 };
 
 struct slices {
@@ -29,6 +35,7 @@ struct slices {
     VEC(int64_t) arg_values; /* of async slices too */
     struct row_order order;
     VEC(struct thread *) open_threads; /* those that may have open slices */
+    VEC(struct slice_doubt) doubts;
     bool any_discarded;
     struct slice stand_in; /* handed out when no row could be added */
 };
@@ -40,6 +47,9 @@ struct slice *slice_begin(struct trace *trace, struct thread *thread, const stru
 /* Closes the innermost open slice of this kind, with whatever is open inside it. NULL if there is none. */
 struct slice *slice_end(struct trace *trace, struct thread *thread, const struct slice_kind *kind,
                         int64_t ts);
+
+/* Whether one of this kind is open on the thread, at any depth. */
+bool slice_is_open(struct trace *trace, const struct thread *thread, const struct slice_kind *kind);
 
 /* The thread's innermost open slice if it is of this kind, else NULL. */
 struct slice *slice_innermost(struct trace *trace, const struct thread *thread,
@@ -53,6 +63,10 @@ struct slice *slice_if_open(struct trace *trace, row_id id);
 
 /* Takes an open slice off its thread's stack and out of the table. Its children go to its parent. */
 void slice_discard(struct trace *trace, struct thread *thread, row_id id);
+
+/* Says that the open slice may have lost its end just now. If it never ends, later slices are not inside it.
+ */
+void slice_doubt(struct trace *trace, const struct thread *thread, row_id id);
 
 /* Ends the slice of a call, if it is still open. If slices inside it outlive the call, it is discarded
  * and they go on. NULL unless it ended here. */

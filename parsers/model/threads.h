@@ -3,7 +3,8 @@
 #define FTRACE_MODEL_THREADS_H
 
 #include "parsers/base/map.h"
-#include "parsers/model/rows.h"
+#include "parsers/model/kinds.h"
+#include "parsers/model/sched.h"
 
 /* Sources of a thread's name and of its process, weakest first. */
 enum name_source { NAME_NONE, NAME_FROM_PREFIX, NAME_FROM_DUMP, NAME_FROM_PAYLOAD };
@@ -34,12 +35,18 @@ struct thread {
     int64_t last_ts;        /* of its last event */
     struct cpu *running_on; /* by the switches seen */
     row_id state_row, blocked_row;
+    struct wakeup waking; /* one that began since it last came onto a CPU, and is not known to be done */
+    int64_t waking_ts;
+
+    /* A softirq of its own that another thread's displaced from the CPU, and how many gaps there had been. */
+    row_id preempted_softirq;
+    uint32_t gaps_at_preemption;
 
     /* Its stack of open slices. */
     row_id innermost;
     uint32_t refused_begins;
-    uint64_t open_kinds; /* a bit for each kind of slice on the stack */
-    int64_t settled_ts;  /* the latest begin or end of a slice */
+    uint64_t open_kinds[MAX_SLICE_KINDS / 64]; /* a bit for each kind of slice on the stack */
+    int64_t settled_ts;                        /* the latest begin or end of a slice */
     bool listed_as_open;
 
     /* Its life. */

@@ -54,13 +54,13 @@ struct cpu *trace_add_cpu(struct trace *trace, unsigned number)
     struct cpu *cpu = arena_alloc(&trace->storage, sizeof *cpu);
     if (!trace_check(trace, cpu && VEC_EXTEND(&trace->cpus, (size_t)number + 1)))
         return NULL;
-    *cpu = (struct cpu){.number = (uint16_t)number};
+    *cpu = (struct cpu){.number = (uint16_t)number, .first_ts = NO_TIME};
     return trace->cpus.items[number] = cpu;
 }
 
 void trace_gap(struct trace *trace, struct cpu *cpu)
 {
-    struct gap gap = {cpu->last_ts, trace->async.rows.count};
+    struct gap gap = {cpu->last_ts, trace->async.rows.count, trace->now, trace->locator};
     trace_check(trace, VEC_PUSH(&cpu->gaps, gap) && VEC_PUSH(&trace->gaps, gap));
     sched_gap(trace, cpu);
     slices_gap(trace, cpu);

@@ -18,7 +18,9 @@
 /* A CPU lost events after `ts`. */
 struct gap {
     int64_t ts;
-    size_t async_rows; /* how many async slices had begun when that was noticed */
+    size_t async_rows;  /* how many async slices had begun when that was noticed */
+    int64_t noticed_ts; /* the last event before that */
+    uint64_t noticed_locator;
 };
 
 struct gaps {
@@ -29,6 +31,7 @@ struct gaps {
 struct cpu {
     uint16_t number;
     row_id slice;            /* the open row of cpu_slices */
+    int64_t first_ts;        /* of its first event; NO_TIME if it has none */
     int64_t last_ts;         /* of its last event */
     struct thread *task;     /* of its last event, or switched in since */
     struct thread *running;  /* by the switches seen; NULL if idle or unknown */
@@ -68,10 +71,6 @@ struct trace {
         bool known;
         int64_t shift;
     } clocks[TRACE_CLOCK_COUNT];
-
-    /* Numeric task states depend on the kernel's era, which only the whole file shows. If it shows another
-     * than was assumed, the import starts again. The values are task_state.h's. */
-    int assumed_era, shown_era;
 };
 
 /* NULL if memory ran out. */

@@ -47,7 +47,7 @@ static enum transfer transfer_for(enum field_type type, const struct member *mem
         return TRANSFER_NUMBER;
     if (type == FIELD_POINTER)
         return TRANSFER_POINTER;
-    return type == FIELD_LABEL || type == FIELD_PHRASE ? TRANSFER_LABEL : TRANSFER_IMPOSSIBLE;
+    return field_is_label(type) ? TRANSFER_LABEL : TRANSFER_IMPOSSIBLE;
 }
 
 static void bind(struct binding *binding, const struct decoder *decoder, const struct format *format)
@@ -231,6 +231,7 @@ bool binding_apply(struct dat_file *file, struct format *format, struct event *e
     if (!decode || !binding->type)
         return true;
     event->type = binding->type;
-    return binding->by_printing ? decode_printed(file, format, event, scratch, job)
-                                : decode_members(file, format, event, scratch, job);
+    bool decoded = binding->by_printing ? decode_printed(file, format, event, scratch, job)
+                                        : decode_members(file, format, event, scratch, job);
+    return decoded && (event_name_labels(event, UNKNOWN_RELEASE, scratch) || job_no_memory(job));
 }

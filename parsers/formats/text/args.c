@@ -45,6 +45,15 @@ static void append_value(struct buffer *out, struct span key, struct span value)
         buffer_append(out, SPAN("null"));
 }
 
+static void append_field(const struct event *event, int field, const char *key, struct buffer *out)
+{
+    json_append_key(out, span_of(key));
+    if (field_is_number(event->type->layout->fields[field].type))
+        buffer_append_integer(out, event_number(event, field));
+    else
+        json_append_string(out, event_text(event, field));
+}
+
 /* For spellings that print no keys, the family's own fields stand in. */
 static void append_declared_fields(const struct decoder *decoder, struct event event, struct buffer *out)
 {
@@ -54,13 +63,10 @@ static void append_declared_fields(const struct decoder *decoder, struct event e
     decode_payload(&event, event.payload);
     for (int i = 0; !event.malformed && i < EVENT_MAX_FIELDS; i++) {
         const struct field *field = &event.type->layout->fields[i];
-        if (!event_has(&event, i))
-            continue;
-        json_append_key(out, span_of(field->name));
-        if (field_is_number(field->type))
-            buffer_append_integer(out, event_number(&event, i));
-        else
-            json_append_string(out, event_text(&event, i));
+        if (event_has(&event, i))
+            append_field(&event, i, field->name, out);
+        if (event_has(&event, i) && field->args_key)
+            append_field(&event, i, field->args_key, out);
     }
 }
 

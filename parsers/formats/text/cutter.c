@@ -75,6 +75,7 @@ static inline void decode(struct cut *cut, struct event *event)
     /* Only trace-cmd pads the payload. */
     if (event->payload.at - event->text.at >= 2 && event->payload.at[-2] == ' ' && !event->malformed)
         restore_raw_arrays(cut, event);
+    cut->out_of_memory |= !event_name_labels(event, UNKNOWN_RELEASE, &cut->batch->scratch);
 }
 
 /* A multi-line event is decoded again once all its lines are in. */
@@ -95,8 +96,10 @@ static void close_grown_event(struct cut *cut)
         if (copy)
             event->payload = span_between(copy, end);
     }
-    if (event->type)
-        decode_payload(event, event->payload);
+    if (!event->type)
+        return;
+    decode_payload(event, event->payload);
+    cut->out_of_memory |= !event_name_labels(event, UNKNOWN_RELEASE, &cut->batch->scratch);
 }
 
 static struct event *add_record(struct cut *cut, enum record_kind kind, struct span line)
