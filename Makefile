@@ -21,7 +21,7 @@ endif
 SOURCE_FLAGS = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. -I$(BUILD) $(TRACEEVENT_FLAGS) $(WARNINGS)
 # Vectorising a pair of words, such as a span, makes the loads that follow stall.
 COMPILE = $(CC) $(SOURCE_FLAGS) -fPIC -fno-plt -fno-tree-slp-vectorize -fvisibility=hidden -pthread $(CPPFLAGS) $(CFLAGS)
-LIBS = -lz -lzstd $(TRACEEVENT_LIBS) -lm -pthread
+LIBS = -larchive -lz -lzstd $(TRACEEVENT_LIBS) -lm -pthread
 
 ENGINE_SOURCES := $(sort $(shell find parsers -name '*.c'))
 EXT_SOURCES := $(sort $(shell find ext -name '*.c'))
@@ -57,7 +57,7 @@ $(REGISTRY_LISTS): $(BUILD)/%.list: force
 	@sed -n 's/^const struct $* \([a-z0-9_]*\) =.*/REGISTER(\1)/p' $(ENGINE_SOURCES) $(EXT_SOURCES) >$@.new
 	@cmp -s $@.new $@ && rm $@.new || mv $@.new $@
 
-PACKAGES := gcc libc6-dev pkg-config libsqlite3-dev zlib1g-dev libzstd-dev libtraceevent-dev sqlite3
+PACKAGES := gcc libc6-dev pkg-config libsqlite3-dev zlib1g-dev libzstd-dev libarchive-dev libtraceevent-dev sqlite3
 TEST_PACKAGES := python3-pytest python3-pytest-xdist python3-scipy zstd xz-utils bzip2 lz4 zip unzip trace-cmd
 
 deps:

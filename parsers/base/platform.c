@@ -135,6 +135,16 @@ struct timespec platform_changed_at(const struct stat *status)
     return status->st_ctim;
 }
 
+locale_t platform_utf8_locale(void)
+{
+#ifdef __APPLE__
+    locale_t locale = newlocale(LC_CTYPE_MASK, "UTF-8", NULL);
+#else
+    locale_t locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+#endif
+    return locale ? locale : newlocale(LC_CTYPE_MASK, "C", NULL);
+}
+
 int platform_temporary_file(void)
 {
     const char *directory = secure_getenv("TMPDIR");

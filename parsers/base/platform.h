@@ -2,11 +2,16 @@
 #ifndef FTRACE_BASE_PLATFORM_H
 #define FTRACE_BASE_PLATFORM_H
 
+#include <locale.h>
 #include <pthread.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <string.h>
 #include <sys/stat.h>
+
+#ifdef __APPLE__
+#include <xlocale.h>
+#endif
 
 /* The cores that this process may run on; at least 1. */
 unsigned platform_cores(void);
@@ -39,6 +44,9 @@ int platform_open_regular_file(int directory, const char *name);
 
 /* Whether an open file belongs to the kernel's tracefs or debugfs. */
 bool platform_is_kernel_file(int descriptor);
+
+/* A locale whose text is UTF-8, or the C locale if the system has none. Null if memory ran out. */
+locale_t platform_utf8_locale(void);
 
 /* memmem */
 static inline const char *platform_find(const char *at, size_t size, const char *needle, size_t needle_size)

@@ -10,10 +10,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define WINDOW ((size_t)256 << 10)
 #define POLL_MILLISECONDS 20
 
-_Static_assert(WINDOW >= SNIFF_LIMIT + UNWRAPPER_LOOKAHEAD,
+_Static_assert(CHAIN_WINDOW >= SNIFF_LIMIT + UNWRAPPER_LOOKAHEAD,
                "an unwrapper has room while its output is being sniffed");
 
 static char *free_space(struct layer *layer)
@@ -42,12 +41,28 @@ static ssize_t read_stream(const struct chain *chain, char *into, size_t size, b
     return ready > 0 ? read(chain->descriptor, into, size) : -1;
 }
 
+static bool read_member(struct chain *chain, struct job *job)
+{
+    struct layer *member = &chain->layers[0];
+    size_t room = chain->probing && !member->produced ? SNIFF_LIMIT : CHAIN_WINDOW, got = 1;
+    for (free_space(member); got && member->pending.size < room; member->pending.size += got) {
+        if (!unpacker_read(chain->unpacker, member->window + member->pending.size,
+                           room - member->pending.size, &got, &chain->findings, job))
+            return false;
+        member->produced += got;
+    }
+    member->ended = !got;
+    return true;
+}
+
 static bool read_file(struct chain *chain, bool patient, struct job *job)
 {
+    if (chain->unpacker)
+        return read_member(chain, job);
     struct layer *file = &chain->layers[0];
     char *into = free_space(file);
     /* Most files are plain, and only their head is wanted here. */
-    size_t size = file->produced ? WINDOW - file->pending.size : SNIFF_LIMIT;
+    size_t size = file->produced ? CHAIN_WINDOW - file->pending.size : SNIFF_LIMIT;
     if (chain->file_size && size > chain->file_size - file->produced)
         size = (size_t)(chain->file_size - file->produced);
     ssize_t count = chain->file_size ? pread(chain->descriptor, into, size, (off_t)file->produced)
@@ -62,6 +77,8 @@ static bool read_file(struct chain *chain, bool patient, struct job *job)
 
 uint64_t chain_consumed(const struct chain *chain)
 {
+    if (chain->unpacker)
+        return (uint64_t)((double)unpacker_consumed(chain->unpacker) * chain->file_share);
     return chain->layers[0].produced - chain->layers[0].pending.size;
 }
 
@@ -69,13 +86,14 @@ uint64_t chain_consumed(const struct chain *chain)
 static bool within_limits(const struct chain *chain, const struct layer *layer, struct job *job)
 {
     const struct source_limits *limits = &chain->limits;
-    if (layer->produced > limits->any_ratio_size && layer->produced / limits->ratio > chain_consumed(chain))
+    uint64_t expanded = layer->produced + chain->spent;
+    if (expanded > limits->any_ratio_size && expanded / limits->ratio > chain_consumed(chain))
         return job_fail(job,
                         "refused as a decompression bomb: it expands past %" PRIu64
                         " MiB and to over %" PRIu64
                         " times its size; if it is a real trace, decompress it first",
                         limits->any_ratio_size >> 20, limits->ratio);
-    if (layer->produced > limits->size && (layer->unwrapper || !chain->file_size))
+    if (layer->produced > limits->size && (layer->unwrapper || chain->unpacker || !chain->file_size))
         return job_fail(job,
                         "larger than the limit of %" PRIu64
                         " MiB for piped or wrapped input; save it as a plain file",
@@ -91,7 +109,7 @@ static bool run_unwrapper(struct chain *chain, struct layer *layer, bool *starve
 {
     struct layer *below = layer - 1;
     char *into = free_space(layer);
-    struct flow flow = {below->pending, below->ended,     into,          layer->window + WINDOW,
+    struct flow flow = {below->pending, below->ended,     into,          layer->window + CHAIN_WINDOW,
                         false,          &chain->findings, &chain->limits};
     /* A step may be as small as one gzip member, and each return from here costs a write or a new sniff. */
     struct flow before;
@@ -119,10 +137,12 @@ static bool pull(struct chain *chain, bool patient, struct job *job)
         struct layer *layer = &chain->layers[level];
         uint64_t before = layer->produced;
         bool starved = false;
-        if (!job_continues(job) ||
-            !(level ? run_unwrapper(chain, layer, &starved, job) : read_file(chain, patient, job)) ||
-            !within_limits(chain, layer, job))
+        if (!job_continues(job) || (level && !run_unwrapper(chain, layer, &starved, job)))
             return false;
+        if ((!level && !read_file(chain, patient, job)) || !within_limits(chain, layer, job)) {
+            chain->gave_up = true;
+            return false;
+        }
         if (starved)
             level--;
         else if (layer->produced > before || layer->ended)
@@ -133,11 +153,20 @@ static bool pull(struct chain *chain, bool patient, struct job *job)
     return true;
 }
 
+bool chain_add_wrapper(struct chain *chain, const char *name, struct job *job)
+{
+    if (chain->wrapper_count++ == MAX_WRAPPERS)
+        return job_fail(job, "wrapped or compressed more than the limit of %d times over", MAX_WRAPPERS);
+    size_t used = strlen(chain->wrappers);
+    snprintf(chain->wrappers + used, sizeof chain->wrappers - used, "%s%s", used ? ", " : "", name);
+    return true;
+}
+
 static bool add_layer(struct chain *chain, const struct unwrapper *unwrapper, struct job *job)
 {
-    if (chain->count == COUNT_OF(chain->layers))
-        return job_fail(job, "wrapped or compressed more than the limit of %d times over", MAX_WRAPPERS);
-    char *window = malloc(WINDOW);
+    if (unwrapper && !chain_add_wrapper(chain, unwrapper->name, job))
+        return false;
+    char *window = malloc(CHAIN_WINDOW);
     void *state = unwrapper ? calloc(1, unwrapper->state_size) : NULL;
     bool allocated = (window && (state || !unwrapper)) || job_no_memory(job);
     if (!allocated || (unwrapper && unwrapper->start && !unwrapper->start(state, unwrapper->variant, job))) {
@@ -147,11 +176,6 @@ static bool add_layer(struct chain *chain, const struct unwrapper *unwrapper, st
     }
     chain->layers[chain->count++] =
         (struct layer){.unwrapper = unwrapper, .state = state, .window = window, .pending = {window, 0}};
-    if (unwrapper) {
-        size_t used = strlen(chain->wrappers);
-        snprintf(chain->wrappers + used, sizeof chain->wrappers - used, "%s%s", used ? ", " : "",
-                 unwrapper->name);
-    }
     return true;
 }
 
@@ -178,6 +202,9 @@ bool chain_start(struct chain *chain, struct job *job)
         layer->pending = span_skip(layer->pending, sniffed.skip);
         if (sniffed.kind != SNIFFED_WRAPPER) {
             chain->binary = sniffed.kind == SNIFFED_BINARY;
+            chain->surely_trace = chain->binary || (unwrapper && unwrapper->gives_text);
+            chain->is_packed = sniffed.kind == SNIFFED_PACKED;
+            chain->packing = sniffed.packing;
             return true;
         }
         unwrapper = sniffed.unwrapper;
@@ -200,19 +227,49 @@ bool chain_ended(const struct chain *chain)
     return layer->ended && !layer->pending.size;
 }
 
+bool chain_head(struct chain *chain, struct span *head, struct job *job)
+{
+    struct layer *layer = &chain->layers[chain->count - 1];
+    while (layer->pending.size < SNIFF_LIMIT && !layer->ended)
+        if (!pull(chain, true, job))
+            return false;
+    *head = span_front(layer->pending, SNIFF_LIMIT);
+    return true;
+}
+
+bool chain_discard(struct chain *chain, struct job *job)
+{
+    bool reading = add_layer(chain, NULL, job);
+    for (struct span bytes; reading && !chain_ended(chain);)
+        reading = chain_next(chain, true, &bytes, job);
+    return reading;
+}
+
 void chain_stop(struct chain *chain)
 {
+    /* Opening an archive counts for something, or many tiny ones could keep the probes going. */
+    uint64_t most = chain->is_packed ? SNIFF_LIMIT : 0;
     while (chain->count) {
         struct layer *layer = &chain->layers[--chain->count];
+        most = layer->produced > most ? layer->produced : most;
         if (layer->unwrapper && layer->unwrapper->stop)
             layer->unwrapper->stop(layer->state);
         free(layer->state);
         free(layer->window);
     }
+    if (chain->probing)
+        chain->spent += most;
+    if (!chain->unpacker_is_lent)
+        unpacker_close(chain->unpacker);
+    if (chain->packed_is_spool)
+        close(chain->packed.descriptor);
+    chain->unpacker = NULL;
+    chain->is_packed = chain->unpacker_is_lent = chain->packed_is_spool = false;
 }
 
 void chain_free(struct chain *chain)
 {
     chain_stop(chain);
     buffer_free(&chain->findings.process_dump);
+    buffer_free(&chain->member);
 }

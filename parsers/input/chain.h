@@ -3,11 +3,15 @@
 #define FTRACE_INPUT_CHAIN_H
 
 #include "parsers/input/source.h"
+#include "parsers/input/unpacker.h"
 #include "parsers/input/unwrapper.h"
 
 #define MAX_WRAPPERS 6
 
-/* The file itself, or one unwrapper, and the output that nobody has taken yet. */
+/* The most that chain_next gives at once. */
+#define CHAIN_WINDOW ((size_t)256 << 10)
+
+/* The file itself or one unwrapper, and the output that nobody has taken yet. */
 struct layer {
     const struct unwrapper *unwrapper;
     void *state;
@@ -19,20 +23,39 @@ struct layer {
 };
 
 struct chain {
+    /* Set these and zero the rest before chain_start. */
     int descriptor;
     uint64_t file_size; /* 0 for a stream */
     bool endless;       /* the kernel's trace_pipe */
     struct source_limits limits;
     binary_trace_test is_binary_trace;
+
     struct layer layers[MAX_WRAPPERS + 1];
     size_t count;
+
+    /* What chain_start found under the unwrappers. */
+    bool binary, surely_trace, is_packed;
+    enum packing packing;
+
+    /* With an unpacker, the first layer reads from that and not from the file. */
+    struct unpacker *unpacker;
+    struct packed_file packed;
+    bool unpacker_is_lent, packed_is_spool;
+    double file_share; /* the file's bytes for each one that the unpacker reads */
+
+    /* A probe only asks whether an archive's member is a trace. All of a file's probes share one limit. */
+    bool probing;
+    uint64_t spent;      /* what the probes before it unwrapped */
+    bool gave_up;        /* it failed at a limit or for want of room, and not for what it read */
+    bool several_traces; /* it failed at an archive with more than one */
+
     struct findings findings;
-    bool binary;
+    size_t wrapper_count;
     char wrappers[MAX_WRAPPERS * sizeof "atrace, "];
+    struct buffer member; /* the names that lead to the trace, each followed by a slash */
 };
 
-/* Reads enough of a chain's file to know its wrappers and content. Set the first five members and zero the
- * rest beforehand, and call chain_free whatever the result. */
+/* Reads enough to know the wrappers and what is under them. Call chain_free whatever the result. */
 bool chain_start(struct chain *chain, struct job *job);
 
 /* The next bytes of the content, valid until the next call. There are none at the end, or if a stream has
@@ -42,10 +65,19 @@ bool chain_next(struct chain *chain, bool patient, struct span *bytes, struct jo
 /* Whether chain_next has given everything. */
 bool chain_ended(const struct chain *chain);
 
-/* How many bytes of the file the unwrappers, or else sniffing and chain_next, have used. */
+/* Shows as much of the content's start as is ever sniffed, without taking it. */
+bool chain_head(struct chain *chain, struct span *head, struct job *job);
+
+/* In place of chain_start: reads to the end, within the limits, and keeps nothing. */
+bool chain_discard(struct chain *chain, struct job *job);
+
+/* Records a wrapper's name, and fails if there are too many. */
+bool chain_add_wrapper(struct chain *chain, const char *name, struct job *job);
+
+/* How many bytes of the file have been used. */
 uint64_t chain_consumed(const struct chain *chain);
 
-/* Frees the unwrappers and their memory, and keeps the findings. */
+/* Frees what reading needs, and keeps what was found. */
 void chain_stop(struct chain *chain);
 void chain_free(struct chain *chain);
 

@@ -56,3 +56,24 @@ bool file_stat(const char *path, const char *root, struct stat *status, struct j
     int inherited = inherited_descriptor(path);
     return found_file(inherited >= 0 ? fstat(inherited, status) : stat(path, status), status, job);
 }
+
+bool file_locate(const char *path, const char *root, struct located *located, struct job *job)
+{
+    size_t size = strlen(path);
+    if (size >= sizeof located->file)
+        return job_fail_errno(job, "cannot open", ENAMETOOLONG);
+    memcpy(located->file, path, size + 1);
+    located->member = "";
+    struct job whole = *job;
+    if (file_stat(path, root, &located->status, &whole))
+        return true;
+    for (char *slash = located->file; (slash = strchr(slash, '/')) && slash[1]; *slash++ = '/') {
+        struct job part = {0};
+        *slash = '\0';
+        located->member = path + (slash + 1 - located->file);
+        if (file_stat(located->file, root, &located->status, &part))
+            return true;
+    }
+    *job = whole;
+    return false;
+}

@@ -4,6 +4,7 @@
 
 #include "parsers/base/job.h"
 
+#include <limits.h>
 #include <sys/stat.h>
 
 /* Opens `path` for reading without blocking, and returns the descriptor or -1. Directories are refused.
@@ -15,5 +16,15 @@ int file_open(const char *path, const char *root, struct job *job);
 
 /* What file_open would find, under the same rules, without opening a pipe or a device. */
 bool file_stat(const char *path, const char *root, struct stat *status, struct job *job);
+
+/* A path may go on past an archive, as "report.zip/logs/trace.txt" does. */
+struct located {
+    char file[PATH_MAX]; /* the part of the path to give to file_open */
+    const char *member;  /* the rest, after the slash; "" if there is none */
+    struct stat status;
+};
+
+/* As file_stat, for such a path. Whether the file is an archive shows only when it is read. */
+bool file_locate(const char *path, const char *root, struct located *located, struct job *job);
 
 #endif

@@ -1,35 +1,11 @@
 #include "parsers/input/foreign.h"
 
-#define SIGNATURE(offset, bytes, refusal)                                                                    \
-    {                                                                                                        \
-        offset, bytes, sizeof(bytes) - 1, refusal                                                            \
-    }
-
-static const struct {
-    size_t offset;
-    const char *bytes;
-    size_t size;
-    const char *refusal;
-} SIGNATURES[] = {
-    SIGNATURE(0, "\3757zXZ\0", "an xz file, which is not read; unpack it with `xz -dc FILE >trace.txt`"),
-    SIGNATURE(4, "1AY&SY", "a bzip2 file, which is not read; unpack it with `bzip2 -dc FILE >trace.txt`"),
-    SIGNATURE(0, "\x04\x22\x4D\x18",
-              "an lz4 file, which is not read; unpack it with `lz4 -dc FILE >trace.txt`"),
-    SIGNATURE(0, "PK\3\4", "a zip archive, which is not read; unpack it with `unzip FILE`"),
-    SIGNATURE(257, "ustar\0", "a tar archive, which is not read; unpack it with `tar -xf FILE`"),
-    SIGNATURE(257, "ustar  \0", "a tar archive, which is not read; unpack it with `tar -xf FILE`"),
-    SIGNATURE(0, "SQLite format 3\0",
-              "an SQLite database, not a trace; open it with `sqlite3 FILE` or ATTACH"),
-};
-
 const char *foreign_signature(struct span head)
 {
-    for (size_t i = 0; i < COUNT_OF(SIGNATURES); i++) {
-        struct span bytes = {SIGNATURES[i].bytes, SIGNATURES[i].size};
-        if (head.size >= SIGNATURES[i].offset &&
-            span_starts_with(span_skip(head, SIGNATURES[i].offset), bytes))
-            return SIGNATURES[i].refusal;
-    }
+    if (span_starts_with(head, SPAN("SQLite format 3\0")))
+        return "an SQLite database, not a trace; open it with `sqlite3 FILE` or ATTACH";
+    if (span_starts_with(head, SPAN("7z\xBC\xAF\x27\x1C")))
+        return "a 7z archive, which is not read; unpack it with `7z x FILE`";
     return NULL;
 }
 

@@ -1,4 +1,6 @@
-/* gzip, with any number of members, and the bare zlib stream of `atrace -z`. */
+/* gzip, with any number of members, and the bare zlib stream of `atrace -z`.
+ *
+ * Not through libarchive, which checks no CRC and drops up to 64 KiB before a cut. */
 #include "parsers/input/unwrapper.h"
 
 #define ZLIB_CONST
@@ -31,7 +33,7 @@ static void look_for_member(struct inflater *inflater, struct flow *flow)
         inflateReset(&inflater->stream);
         inflater->between_members = false;
     } else if (flow->in.size) {
-        flow_ignore_rest(flow, "data after the end of the compressed stream was ignored");
+        flow_ignore_rest(flow, DATA_AFTER_STREAM);
     } else {
         flow->done = true;
     }
@@ -60,11 +62,11 @@ static bool step(void *state, struct flow *flow, struct job *job)
         inflater->between_members = true;
         return true;
     case Z_BUF_ERROR: /* no progress, and there was room */
-        return !flow->in_ended || flow_truncate(flow, "the compressed stream is cut short");
+        return !flow->in_ended || flow_truncate(flow, STREAM_CUT_SHORT);
     case Z_MEM_ERROR:
         return job_no_memory(job);
     default:
-        return flow_truncate(flow, "the compressed stream is corrupt");
+        return flow_truncate(flow, STREAM_CORRUPT);
     }
 }
 

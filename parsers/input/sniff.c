@@ -70,6 +70,47 @@ bool sniff_is_trace_line(struct span line)
            has_task_within(line, LONGEST_INSTANCE + LONGEST_NAME) || is_function_graph(line);
 }
 
+/* Seconds with six or more decimals, microseconds or ticks, as a word that ends in a colon. A log's time of
+ * day is none. */
+static bool has_timestamp(struct span line)
+{
+    line = span_front(line, LINE_HEAD);
+    while (line.size) {
+        struct span word = span_take_until(&line, ' ');
+        const char *bracket = span_find_last(word, ']');
+        word = bracket ? span_between(bracket + 1, span_end(word)) : word;
+        uint64_t number;
+        const char *digits = word.at;
+        if (!take_decimal(&word, &number))
+            continue;
+        if (span_take(&word, SPAN("us")))
+            return true;
+        if (span_take_char(&word, '.')) {
+            digits = word.at;
+            take_decimal(&word, &number);
+        }
+        if (word.at - digits >= 6 && span_equals(word, SPAN(":")))
+            return true;
+    }
+    return false;
+}
+
+bool sniff_shows_trace(struct span head)
+{
+    enum { EVENTS_BEYOND_DOUBT = 32, LINES_ABOVE_HEADER = 8 };
+    size_t events = 0, others = 0;
+    while (head.size && events < EVENTS_BEYOND_DOUBT) {
+        struct span line = sniff_take_line(&head), text = span_trim_left(line);
+        if (span_starts_with(line, SPAN("# tracer: ")) && others <= LINES_ABOVE_HEADER)
+            return true;
+        if (is_function_graph(line) || (sniff_is_trace_line(line) && has_timestamp(line)))
+            events++;
+        else if (text.size && *text.at != '#' && *line.at != '\t' && !span_starts_with(text, SPAN("=> ")))
+            others++; /* neither a comment nor a frame of a stack */
+    }
+    return events == EVENTS_BEYOND_DOUBT || events > others;
+}
+
 bool sniff_is_zstd(struct span head)
 {
     bool skippable =
@@ -113,6 +154,27 @@ static struct sniffed text_unless(const char *refusal)
     return (struct sniffed){.kind = refusal ? SNIFFED_FOREIGN : SNIFFED_TEXT, .refusal = refusal};
 }
 
+static bool find_packing(struct span head, enum packing *packing)
+{
+    const struct {
+        size_t offset;
+        struct span bytes;
+        enum packing packing;
+    } signatures[] = {
+        {0, SPAN("\3757zXZ\0"), PACKING_XZ},        {0, SPAN("\x04\x22\x4D\x18"), PACKING_LZ4},
+        {0, SPAN("\x02\x21\x4C\x18"), PACKING_LZ4}, {4, SPAN("1AY&SY"), PACKING_BZIP2},
+        {0, SPAN("PK\3\4"), PACKING_ZIP},           {257, SPAN("ustar\0"), PACKING_TAR},
+        {257, SPAN("ustar  \0"), PACKING_TAR},
+    };
+    for (size_t i = 0; i < COUNT_OF(signatures); i++) {
+        *packing = signatures[i].packing;
+        if (head.size >= signatures[i].offset &&
+            span_starts_with(span_skip(head, signatures[i].offset), signatures[i].bytes))
+            return true;
+    }
+    return false;
+}
+
 static bool shows_a_line(struct span text, bool ended)
 {
     return ended || text.size >= LINE_HEAD || span_find_char(text, '\n');
@@ -150,9 +212,12 @@ static struct sniffed sniff_printable(struct span head, bool ended)
         return verdict(SNIFFED_TOO_LITTLE);
     if (sniff_starts_with_task(sniff_take_line(&rest)))
         return verdict(SNIFFED_TEXT);
+    enum packing packing;
+    if (find_packing(span_between(head.at, rest.at), &packing))
+        return (struct sniffed){.kind = SNIFFED_PACKED, .packing = packing};
     if (is_zlib(head))
         return wrapper(&zlib_unwrapper, 0);
-    const char *refusal = foreign_signature(span_between(head.at, rest.at));
+    const char *refusal = foreign_signature(head);
     if (refusal)
         return text_unless(refusal);
     if (starts_with_tag(start))

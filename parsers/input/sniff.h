@@ -3,17 +3,25 @@
 #define FTRACE_INPUT_SNIFF_H
 
 #include "parsers/input/source.h"
-#include "parsers/input/unwrapper.h"
+#include "parsers/input/unpacker.h"
 
 /* This much always gets an answer. */
 #define SNIFF_LIMIT ((size_t)64 << 10)
 
-enum sniffed_kind { SNIFFED_TOO_LITTLE, SNIFFED_TEXT, SNIFFED_BINARY, SNIFFED_WRAPPER, SNIFFED_FOREIGN };
+enum sniffed_kind {
+    SNIFFED_TOO_LITTLE,
+    SNIFFED_TEXT,
+    SNIFFED_BINARY,
+    SNIFFED_WRAPPER,
+    SNIFFED_PACKED,
+    SNIFFED_FOREIGN
+};
 
 struct sniffed {
     enum sniffed_kind kind;
     size_t skip;                       /* bytes before the content: a byte-order mark, atrace's heading */
     const struct unwrapper *unwrapper; /* removes a wrapper */
+    enum packing packing;              /* of a wrapper that is left to libarchive */
     const char *refusal;               /* says what a foreign file is, and how to convert it */
 };
 
@@ -27,6 +35,10 @@ bool sniff_starts_with_task(struct span line);
 
 /* A rough test for lines that only a trace has. The line parser has the last word. */
 bool sniff_is_trace_line(struct span line);
+
+/* A stricter test, for choosing among files: whether text that starts like this is a trace, and not a log or
+ * a note that quotes one. */
+bool sniff_shows_trace(struct span head);
 
 /* Consumes a line, and returns it without its ending. */
 struct span sniff_take_line(struct span *text);

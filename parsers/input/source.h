@@ -29,6 +29,10 @@ struct source_ending {
 /* Takes over `descriptor`, even on failure. Reads enough to tell the format, and refuses those we do not
  * read. */
 struct source *source_open(int descriptor, binary_trace_test is_binary_trace, struct job *job);
+
+/* The same for the file of this name in an archive. With "", an archive must hold exactly one trace. */
+struct source *source_open_member(int descriptor, const char *member, binary_trace_test is_binary_trace,
+                                  struct job *job);
 void source_close(struct source *source);
 
 /* Bounds on unwrapping. None applies to a plain file. */
@@ -42,13 +46,16 @@ struct source_limits {
 
 /* What source_open uses. Tests and fuzzers reach the limits sooner with their own. */
 extern const struct source_limits SOURCE_LIMITS;
-struct source *source_open_with_limits(int descriptor, binary_trace_test is_binary_trace,
+struct source *source_open_with_limits(int descriptor, const char *member, binary_trace_test is_binary_trace,
                                        const struct source_limits *limits, struct job *job);
 
 bool source_is_binary(const struct source *source);
 
 /* The wrappers that were removed, outermost first, as "gzip, html"; "" if none. */
 const char *source_wrappers(const struct source *source);
+
+/* The trace's name in its archive; empty if it is in none. */
+struct span source_member(const struct source *source);
 
 /* Whether the file cannot be opened again to the same content: a pipe, a device, a file of tracefs.
  * Reading such a source may block, so only a thread whose job can be interrupted should do it. */

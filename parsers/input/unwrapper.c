@@ -1,9 +1,14 @@
 #include "parsers/input/unwrapper.h"
 
+void findings_truncate(struct findings *findings, const char *why)
+{
+    if (!findings->truncated)
+        findings->truncated = why;
+}
+
 bool flow_truncate(struct flow *flow, const char *why)
 {
-    if (!flow->findings->truncated)
-        flow->findings->truncated = why;
+    findings_truncate(flow->findings, why);
     flow->done = true;
     return true;
 }

@@ -18,6 +18,14 @@ struct findings {
     struct buffer process_dump;
 };
 
+#define STREAM_CUT_SHORT "the compressed stream is cut short"
+#define STREAM_CORRUPT "the compressed stream is corrupt"
+#define ARCHIVE_CUT_SHORT "the archive is cut short"
+#define DATA_AFTER_STREAM "data after the end of the compressed stream was ignored"
+
+/* The outermost wrapper's reason wins, because it is the cause of the others. */
+void findings_truncate(struct findings *findings, const char *why);
+
 struct flow {
     struct span in; /* the unwrapper consumes from the front */
     bool in_ended;  /* nothing follows `in` */
@@ -54,8 +62,7 @@ static inline void flow_put(struct flow *flow, struct span text)
     flow->out += text.size;
 }
 
-/* Ends the output early, and returns true: what came before is kept. The outermost wrapper's reason wins,
- * because it is the cause of the others. */
+/* Ends the output early, and returns true: what came before is kept. */
 bool flow_truncate(struct flow *flow, const char *why);
 
 /* Ends the output and ignores the rest of the input. Returns true. */

@@ -1,4 +1,6 @@
-/* zstd, with any number of frames. */
+/* zstd, with any number of frames.
+ *
+ * Not through libarchive, which drops up to 128 KiB before damage and cannot be given a limit on windows. */
 #include "parsers/input/sniff.h"
 #include "parsers/input/unwrapper.h"
 
@@ -41,7 +43,7 @@ static bool report_error(ZSTD_ErrorCode error, struct flow *flow, struct job *jo
                         "its zstd window is larger than the limit of %d MiB; unpack it with `zstd -dc "
                         "--long=31 FILE >trace.txt`",
                         1 << (flow->limits->zstd_window_log - 20));
-    return flow_truncate(flow, "the compressed stream is corrupt");
+    return flow_truncate(flow, STREAM_CORRUPT);
 }
 
 static bool step(void *state, struct flow *flow, struct job *job)
@@ -53,8 +55,7 @@ static bool step(void *state, struct flow *flow, struct job *job)
             return true;
         if (!sniff_is_zstd(flow->in)) {
             flow->done = true;
-            return !flow->in.size ||
-                   flow_ignore_rest(flow, "data after the end of the compressed stream was ignored");
+            return !flow->in.size || flow_ignore_rest(flow, DATA_AFTER_STREAM);
         }
         ZSTD_DCtx_setParameter(zstd->context, ZSTD_d_windowLogMax, flow->limits->zstd_window_log);
     }
@@ -62,7 +63,7 @@ static bool step(void *state, struct flow *flow, struct job *job)
     ZSTD_outBuffer out = {flow->out, flow_room(flow), 0};
     do {
         if (!flow->in.size && !zstd->flushing)
-            return !flow->in_ended || flow_truncate(flow, "the compressed stream is cut short");
+            return !flow->in_ended || flow_truncate(flow, STREAM_CUT_SHORT);
         size_t portion = next_portion(zstd);
         in.size = portion < flow->in.size ? portion : flow->in.size;
         zstd->wanted = ZSTD_decompressStream(zstd->context, &out, &in);

@@ -45,7 +45,7 @@ static int as_stream(struct span bytes)
 static bool describe(int descriptor, struct buffer *out)
 {
     struct job job = {0};
-    struct source *source = source_open_with_limits(descriptor, is_binary_trace, &LIMITS, &job);
+    struct source *source = source_open_with_limits(descriptor, "", is_binary_trace, &LIMITS, &job);
     uint64_t size;
     bool whole = source && source_size(source, &size, &job);
     CHECK(whole == (job.status == JOB_OK) && (job.status != JOB_FAILED || *job.message));

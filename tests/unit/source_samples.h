@@ -154,7 +154,7 @@ struct outcome {
 static inline struct outcome drain(int descriptor, const struct source_limits *limits)
 {
     struct outcome outcome = {0};
-    struct source *source = source_open_with_limits(descriptor, is_binary_trace, limits, &outcome.job);
+    struct source *source = source_open_with_limits(descriptor, "", is_binary_trace, limits, &outcome.job);
     CHECK(!source == (outcome.job.status != JOB_OK));
     if (!source)
         return outcome;
