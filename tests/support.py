@@ -10,8 +10,6 @@ FIXTURES = ROOT / "fixtures"
 BUILD = ROOT / os.environ.get("FTRACE_BUILD", "build/release")
 EXTENSION = ROOT / os.environ.get("FTRACE_EXTENSION", "ftrace.so")
 SANITIZED = "libasan" in os.environ.get("LD_PRELOAD", "")
-# The environment of a program that is to take each FIFO for the kernel's trace_pipe.
-FAKE_TRACEFS = {"LD_PRELOAD": f"{os.environ.get('LD_PRELOAD', '')} {BUILD / 'fake_tracefs.so'}"}
 
 
 def run(command, *, env=None, **options):

@@ -4,7 +4,6 @@ import base64
 import bz2
 import contextlib
 import gzip
-import io
 import json
 import lzma
 import os
@@ -14,9 +13,7 @@ import signal
 import socket
 import sqlite3
 import subprocess
-import tarfile
 import threading
-import zipfile
 import zlib
 
 import pytest
@@ -44,6 +41,18 @@ def gzipped(data):
 
 def zstd(data, *options):
     return run_tool(["zstd", "-c", *options], input=data)
+
+
+def xz(data):
+    return lzma.compress(data, preset=0)
+
+
+def bzip2(data):
+    return bz2.compress(data, 1)
+
+
+def lz4(data, *options):
+    return run_tool(["lz4", "-c", "-B4", *options], input=data)
 
 
 def atrace(data):
@@ -90,6 +99,12 @@ FORMS = {
     "zstd": (zstd, 0),
     "zstd frames": (lambda data: zstd(data[:77777]) + b"P*M\x18\1\0\0\0x" + zstd(data[77777:]), 0),
     "zstd --long": (lambda data: zstd(data, "--long=29"), 0),
+    "xz": (xz, 0),
+    "xz streams": (lambda data: xz(data[:777]) + xz(data[777:]), 0),
+    "bzip2": (bzip2, 0),
+    "lz4": (lz4, 0),
+    "legacy lz4": (lambda data: lz4(data, "-l"), 0),
+    "xz of gzip of lz4": (lambda data: xz(gzipped(lz4(data))), 0),
     "atrace": (lambda data: b"capturing trace... done\nTRACE:\n" + data, 2),
     "atrace, Windows adb": (lambda data: crlf(b"TRACE:\n" + data, b"\r\r\n"), 1),
     "atrace -z": (atrace, 0),
@@ -175,7 +190,7 @@ def test_a_process_dump_gives_names(data, save):
     assert names == [("pier crane", 300, "org.example.pier")]
 
 
-@pytest.mark.parametrize("wrap", [gzipped, zstd, atrace, html, old_html, chrome])
+@pytest.mark.parametrize("wrap", [gzipped, zstd, xz, bzip2, lz4, atrace, html, old_html, chrome])
 def test_input_cut_short_keeps_what_was_readable(wrap, plain, save):
     whole = wrap(TRACE)
     cut = contents(save(whole[: len(whole) * 3 // 4]))
@@ -185,12 +200,12 @@ def test_input_cut_short_keeps_what_was_readable(wrap, plain, save):
     assert [kind for _, kind in cut["import_errors"]].count("truncated_input") == 1
 
 
-@pytest.mark.parametrize("wrap", [gzipped, zstd, atrace])
+@pytest.mark.parametrize("wrap", [gzipped, zstd, bzip2, lz4, atrace])
 def test_trailing_data_is_reported(wrap, save):
     assert problems(save(wrap(SMALL) + b"$ exit\n")) - problems(save(SMALL, "plain")) == {"trailing_data"}
 
 
-@pytest.mark.parametrize("wrap", [bytes, gzipped])
+@pytest.mark.parametrize("wrap", [bytes, gzipped, xz])
 def test_every_table_from_one_pass_over_a_fifo(wrap, plain, tmp_path):
     fifo = tmp_path / "fifo"
     os.mkfifo(fifo)
@@ -231,21 +246,6 @@ def test_ctrl_c_ends_the_wait_on_a_fifo(tmp_path):
             assert b"interrupted" in process.communicate(timeout=60)[1]
 
 
-def zipped(data):
-    archive = io.BytesIO()
-    with zipfile.ZipFile(archive, "w") as writer:
-        writer.writestr("trace.txt", data)
-    return archive.getvalue()
-
-
-def tarred(data):
-    archive, member = io.BytesIO(), tarfile.TarInfo("trace.txt")
-    member.size = len(data)
-    with tarfile.open(fileobj=archive, mode="w:gz") as writer:
-        writer.addfile(member, io.BytesIO(data))
-    return archive.getvalue()
-
-
 def viewer_data(data):
     parts = [base64.b64encode(gzipped(part)) for part in (data, b"{}")]
     return b"<!DOCTYPE html>\n" + b"".join(
@@ -256,10 +256,6 @@ def viewer_data(data):
 @pytest.mark.parametrize(
     ("wrap", "name", "result"),
     [
-        (lzma.compress, "xz", "trace.txt"),
-        (bz2.compress, "bzip2", "trace.txt"),
-        (zipped, "zip", "trace.txt"),
-        (tarred, "tar", "trace.txt"),
         (lambda data: utf16(data)[2:], "UTF-16", "trace.txt"),
         (lambda data: zstd(data, "--long=31"), "zstd window", "trace.txt"),
         (viewer_data, "viewer-data", "part-aa.gz"),
@@ -276,7 +272,6 @@ def test_a_refusal_gives_a_command_that_works(wrap, name, result, save, tmp_path
 @pytest.mark.parametrize(
     ("data", "words"),
     [
-        (b"\x04\x22\x4d\x18hidden", "lz4 -dc"),
         (b"SQLite format 3\0hidden", "SQLite database"),
         (b"<html>hidden</html>", "HTML page"),
         (b'{"hidden": 1}', "systemTraceEvents"),

@@ -18,10 +18,7 @@ $(BUILD)/everything.a: $(EXT_OBJECTS) $(ENGINE_OBJECTS) $(UNIT_SUPPORT)
 $(UNIT_PROGRAMS): %: %.o $(BUILD)/tests/unit/failing_memory.o $(BUILD)/everything.a
 	@$(CC) $(CFLAGS) $(LDFLAGS) $(WRAP_ALLOCATION) -o $@ $^ -lsqlite3 $(LIBS)
 
-$(BUILD)/fake_tracefs.so: $(BUILD)/tests/preload/fake_tracefs.o
-	@$(CC) $(CFLAGS) $(LDFLAGS) -shared -o $@ $^
-
-test-programs: $(EXTENSION) $(UNIT_PROGRAMS) $(BUILD)/fake_tracefs.so
+test-programs: $(EXTENSION) $(UNIT_PROGRAMS)
 
 # TESTS narrows the run: make test TESTS='tests/test_cases.py -k fence'
 TESTS ?= tests --ignore=tests/hosts

@@ -11,7 +11,6 @@
 
 #ifdef __linux__
 #include <sched.h>
-#include <sys/vfs.h>
 #endif
 
 #define READ_ONLY (O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC)
@@ -168,6 +167,8 @@ int platform_open_directory(int parent, const char *name)
 }
 
 #ifdef __linux__
+#define OWN_DESCRIPTOR "/proc/thread-self/fd/%d"
+
 /* Opening a device can have effects. So the file is held without being opened, checked, and then opened
  * through /proc, which gives that very file. */
 int platform_open_regular_file(int directory, const char *name)
@@ -177,7 +178,7 @@ int platform_open_regular_file(int directory, const char *name)
         return -1;
     struct stat status;
     char path[40];
-    snprintf(path, sizeof path, "/proc/thread-self/fd/%d", held);
+    snprintf(path, sizeof path, OWN_DESCRIPTOR, held);
     errno = ESTALE;
     int opened = fstat(held, &status) == 0 && S_ISREG(status.st_mode) ? open(path, READ_ONLY) : -1;
     int error = errno;
@@ -187,11 +188,14 @@ int platform_open_regular_file(int directory, const char *name)
     return without_proc ? openat(directory, name, READ_ONLY | O_NOFOLLOW) : opened;
 }
 
-bool platform_is_kernel_file(int descriptor)
+static bool find_path(int descriptor, char path[PATH_MAX])
 {
-    enum { TRACEFS = 0x74726163, DEBUGFS = 0x64626720 };
-    struct statfs system;
-    return fstatfs(descriptor, &system) == 0 && (system.f_type == TRACEFS || system.f_type == DEBUGFS);
+    char link[40];
+    snprintf(link, sizeof link, OWN_DESCRIPTOR, descriptor);
+    ssize_t size = readlink(link, path, PATH_MAX - 1);
+    if (size >= 0)
+        path[size] = '\0';
+    return size >= 0;
 }
 #else
 int platform_open_regular_file(int directory, const char *name)
@@ -199,9 +203,15 @@ int platform_open_regular_file(int directory, const char *name)
     return openat(directory, name, READ_ONLY | O_NOFOLLOW);
 }
 
-bool platform_is_kernel_file(int descriptor)
+static bool find_path(int descriptor, char path[PATH_MAX])
 {
-    (void)descriptor;
-    return false;
+    return fcntl(descriptor, F_GETPATH, path) != -1;
 }
 #endif
+
+bool platform_file_is_named(int descriptor, const char *name)
+{
+    char path[PATH_MAX];
+    const char *slash = find_path(descriptor, path) ? strrchr(path, '/') : NULL;
+    return slash && strcmp(slash + 1, name) == 0;
+}

@@ -42,8 +42,8 @@ int platform_open_directory(int parent, const char *name);
  * place, if the system can promise that. As openat otherwise. */
 int platform_open_regular_file(int directory, const char *name);
 
-/* Whether an open file belongs to the kernel's tracefs or debugfs. */
-bool platform_is_kernel_file(int descriptor);
+/* Whether an open file has this name in its directory. False if the system does not tell. */
+bool platform_file_is_named(int descriptor, const char *name);
 
 /* A locale whose text is UTF-8, or the C locale if the system has none. Null if memory ran out. */
 locale_t platform_utf8_locale(void);

@@ -22,12 +22,20 @@ static char *free_space(struct layer *layer)
     return layer->window + layer->pending.size;
 }
 
+/* As opposed to a FIFO. One that would block is left to be polled. */
+static bool is_kernel_pipe(int descriptor)
+{
+    struct stat status;
+    return fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) &&
+           fcntl(descriptor, F_GETFL) & O_NONBLOCK;
+}
+
 /* Reads whatever is there, or nothing after a short wait. Polling comes first because a FIFO reads as ended
  * until its writer connects, and because an inherited descriptor may block. */
 static ssize_t read_stream(const struct chain *chain, char *into, size_t size, bool patient)
 {
     int wait = patient ? POLL_MILLISECONDS : 0;
-    if (chain->endless && fcntl(chain->descriptor, F_GETFL) & O_NONBLOCK) {
+    if (chain->endless && is_kernel_pipe(chain->descriptor)) {
         /* Polling would not show a CPU's trace_pipe as ready until its buffer was half full. */
         ssize_t count = read(chain->descriptor, into, size);
         if (count < 0 && errno == EAGAIN && poll(NULL, 0, wait) == 0)

@@ -50,8 +50,9 @@ static bool start(struct source *source, const char *member, struct job *job)
     chain->file_size = regular ? (uint64_t)source->opened.st_size : 0;
     if (chain->file_size)
         source->fingerprint = take_fingerprint(source);
-    /* Of the files of tracefs that hold a trace, only the pipes cannot seek. */
-    chain->endless = platform_is_kernel_file(source->file) && lseek(source->file, 0, SEEK_CUR) < 0;
+    /* A recording may have that name too, but it can seek. */
+    chain->endless =
+        lseek(source->file, 0, SEEK_CUR) < 0 && platform_file_is_named(source->file, "trace_pipe");
     if (!archive_find_trace(chain, span_of(member), job))
         return false;
     /* Files of tracefs and /proc claim to be empty. */

@@ -61,7 +61,8 @@ struct span source_member(const struct source *source);
  * Reading such a source may block, so only a thread whose job can be interrupted should do it. */
 bool source_is_stream(const struct source *source);
 
-/* Whether the file is the kernel's trace_pipe, which never ends. Opening it reads nothing. */
+/* Whether the file is the kernel's trace_pipe, which never ends, or a FIFO of that name that stands for it.
+ * Opening it reads nothing. */
 bool source_is_endless(const struct source *source);
 
 /* For work that needs the whole trace: fails on an endless source, with the command that records it. */

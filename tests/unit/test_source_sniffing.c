@@ -67,9 +67,7 @@ static void test_binary_traces(void)
 static void test_refusals(void)
 {
     CHECK(is_refused(repeat(SPAN("\0"), 100000), "holds no trace"));
-    struct span tar =
-        JOIN(SPAN("t"), repeat(SPAN("\0"), 256), SPAN("ustar"), repeat(SPAN("\0"), 250), SPAN(SHORT_TRACE));
-    CHECK(is_refused(as_gzip(tar), "tar -xf"));
+    CHECK(is_refused(as_gzip(SPAN("7z\xBC\xAF\x27\x1C")), "7z x"));
     /* A blank line, then a blank, reads as a packet of 32 bytes; here another seems to follow. */
     CHECK(is_plain(SPAN("\n a-1 [000] 1.000000: e: 123456789\n" EVENT "\n")));
 }

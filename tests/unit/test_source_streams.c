@@ -108,6 +108,28 @@ static void test_a_fifo_waits_for_its_writer(void)
     source_close(source);
 }
 
+static void test_trace_pipe(void)
+{
+    char folder[] = "/tmp/ftrace-pipe-XXXXXX";
+    CHECK(mkdtemp(folder));
+    const char *path = JOIN(span_of(folder), SPAN("/trace_pipe\0")).at;
+    CHECK(mkfifo(path, 0600) == 0);
+    struct job job = {0};
+    struct source *source = opened(file_open(path, NULL, &job));
+    CHECK(source_is_endless(source) && arrives(source, 0, SPAN(""), false));
+    int writer = open(path, O_WRONLY);
+    write_all(writer, SPAN(EVENT "\n"));
+    CHECK(arrives(source, 0, SPAN(EVENT "\n"), false));
+    uint64_t size;
+    CHECK(!source_size(source, &size, &job) && failed_with(&job, "timeout 5 cat"));
+    source_close(source);
+    CHECK(close(writer) == 0 && unlink(path) == 0);
+
+    source = opened(open(path, O_RDWR | O_CREAT, 0600));
+    CHECK(!source_is_endless(source) && unlink(path) == 0 && rmdir(folder) == 0);
+    source_close(source);
+}
+
 /* A socket that keeps the writer's boundaries hands over a byte at a time. */
 static void test_standard_input_in_single_bytes(struct span bytes, const char *wrappers)
 {
@@ -211,6 +233,7 @@ int main(void)
     test_reading_what_has_arrived(as_gzip);
     test_reading_what_has_arrived(as_zstd);
     test_a_fifo_waits_for_its_writer();
+    test_trace_pipe();
     test_standard_input_in_single_bytes(SPAN("\xEF\xBB\xBF" SHORT_TRACE), "");
     test_standard_input_in_single_bytes(as_zstd(SPAN(SHORT_TRACE)), "zstd");
     test_standard_input_in_single_bytes(as_gzip(as_json(SPAN(SHORT_TRACE))), "gzip, json");
