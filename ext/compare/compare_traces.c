@@ -1,6 +1,5 @@
 #include "ext/compare/duration_groups.h"
 #include "ext/compare/mann_whitney.h"
-#include "ext/functions/call.h"
 #include "ext/functions/quantile.h"
 #include "ext/query/row_sources.h"
 #include "ext/registry.h"

@@ -1,6 +1,5 @@
 #include "ext/compare/duration_groups.h"
 
-#include "ext/functions/call.h"
 #include "ext/functions/merge_sort.h"
 #include "ext/registry.h"
 #include "parsers/base/sort.h"
@@ -100,7 +99,7 @@ static void add_source(struct duration_groups *groups, enum side side, const str
     const struct view *view = &gathering.view;
     const struct column *duration = column_named(table, source->duration),
                         *unfinished = column_named(table, "unfinished");
-    for (size_t row = 0; row < view->count && step_continues(job, row); row++) {
+    for (size_t row = 0; row < view->count && job_continues_at(job, row); row++) {
         if ((source->wanted && !source->wanted(view_row(view, row))) ||
             (unfinished && column_key(unfinished, view, row)))
             continue;
@@ -138,15 +137,11 @@ static int compare_groups(const void *left, const void *right, const void *unuse
 
 bool duration_groups_sort(struct duration_groups *groups, struct job *job)
 {
-    VEC(uint32_t) unused = {0};
     for (size_t i = 0; i < groups->all.count; i++) {
         struct duration_group *group = &groups->all.items[i];
         for (enum side side = BEFORE; side < SIDES && job_continues(job); side++)
-            if (!VEC_EXTEND(&unused, group->durations[side].count) ||
-                !sort_by_key(group->durations[side].items, unused.items, group->durations[side].count))
-                job_no_memory(job);
+            sort_in_job(group->durations[side].items, NULL, group->durations[side].count, job);
     }
-    VEC_FREE(&unused);
     struct ordering by_name = {sizeof(struct duration_group), compare_groups};
     return job_continues(job) && merge_sort(groups->all.items, groups->all.count, by_name, job);
 }

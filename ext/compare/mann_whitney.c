@@ -1,7 +1,5 @@
 #include "ext/compare/mann_whitney.h"
 
-#include "ext/functions/call.h"
-
 #include <math.h>
 
 enum { FEWEST_VALUES = 8 };
@@ -22,7 +20,7 @@ double mann_whitney_p(struct sorted_values a, struct sorted_values b, struct job
     double pairs = (double)a.count * (double)b.count, n = (double)(a.count + b.count);
     double u = 0;      /* the pairs in which a's value is the larger; a tie counts as half */
     double spread = 0; /* n^3 less the cube of each run of ties, summed so that nothing cancels */
-    for (size_t i = 0, j = 0, steps = 1; (i < a.count || j < b.count) && step_continues(job, steps);
+    for (size_t i = 0, j = 0, steps = 1; (i < a.count || j < b.count) && job_continues_at(job, steps);
          steps++) {
         int64_t value = j == b.count || (i < a.count && a.at[i] < b.at[j]) ? a.at[i] : b.at[j];
         double smaller = (double)(i + j), smaller_in_b = (double)j;

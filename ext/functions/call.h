@@ -43,12 +43,6 @@ void call_start_job(struct call call, struct job *job);
 /* False if the job ran out of memory or was stopped. */
 bool call_check_job(struct call call, const struct job *job);
 
-/* job_continues for a loop of short steps, which asks only now and then. */
-static inline bool step_continues(struct job *job, size_t step)
-{
-    return step % 512 || job_continues(job);
-}
-
 /* Checks that the connection allows a result of `size` bytes. */
 bool call_check_length(struct call call, uint64_t size);
 

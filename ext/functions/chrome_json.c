@@ -87,7 +87,7 @@ static bool can_continue(struct chrome_writer *writer)
 {
     if (writer->out.failed || writer->lane_name.failed)
         return call_out_of_memory(writer->call);
-    if (!step_continues(writer->job, ++writer->steps))
+    if (!job_continues_at(writer->job, ++writer->steps))
         return call_check_job(writer->call, writer->job);
     return call_check_length(writer->call, writer->out.size);
 }

@@ -61,7 +61,7 @@ static bool add_callees(struct walk *walk, const struct weighted_stack *stack,
             frame.self = callees++->weight;
         for (; stack < end && span_equals(name_at(stack, offset), frame.name); stack++) {
             frame.weight += stack->weight;
-            if (!step_continues(walk->job, ++walk->steps))
+            if (!job_continues_at(walk->job, ++walk->steps))
                 return false;
         }
         start += frame.weight;

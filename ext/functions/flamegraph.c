@@ -137,7 +137,7 @@ static void return_graph(struct call call, const struct flame_rows *rows)
     struct job job;
     call_start_job(call, &job);
     VEC(struct weighted_stack) stacks = {0};
-    for (size_t i = 0; i < rows->weights.count && step_continues(&job, i); i++) {
+    for (size_t i = 0; i < rows->weights.count && job_continues_at(&job, i); i++) {
         struct weight sum = rows->weights.items[i];
         struct weighted_stack stack = {rows->stacks.texts.items[i],
                                        (double)sum.whole + (double)sum.billionths / BILLION};

@@ -1,8 +1,7 @@
 #include "ext/functions/merge_sort.h"
 
-#include "ext/functions/call.h"
-
 #include <stdlib.h>
+#include <string.h>
 
 struct sorter {
     struct ordering ordering;
@@ -29,13 +28,13 @@ static bool sort_range(struct sorter *sorter, char *items, size_t count)
     size_t size = by.item_size, half = count / 2;
     char *right = items + half * size, *end = items + count * size;
     if (!sort_range(sorter, items, half) || !sort_range(sorter, right, count - half) ||
-        !step_continues(sorter->job, ++sorter->steps))
+        !job_continues_at(sorter->job, ++sorter->steps))
         return false;
     if (by.compare(right - size, right, by.context) <= 0)
         return true;
 
     char *left = memcpy(sorter->spare, items, half * size), *left_end = left + half * size;
-    for (; left < left_end && right < end && step_continues(sorter->job, ++sorter->steps); items += size) {
+    for (; left < left_end && right < end && job_continues_at(sorter->job, ++sorter->steps); items += size) {
         bool right_first = by.compare(left, right, by.context) > 0;
         copy_item(items, right_first ? right : left, size);
         right += right_first ? size : 0;

@@ -88,7 +88,7 @@ static uint64_t select_key(uint64_t *keys, size_t count, size_t rank, struct job
         size_t bucket = 0, kept = 0;
         while (rank >= sizes[bucket])
             rank -= sizes[bucket++];
-        for (size_t i = 0; i < count && step_continues(job, i); i++) {
+        for (size_t i = 0; i < count && job_continues_at(job, i); i++) {
             uint64_t key = keys[i];
             if ((key - least) >> shift == bucket) {
                 keys[i] = keys[kept];

@@ -128,7 +128,7 @@ void plot_draw_line(struct buffer *out, const struct panel *panel, size_t index,
         job_no_memory(job);
         return;
     }
-    for (size_t i = 0; i < series->points.count && step_continues(job, i); i++) {
+    for (size_t i = 0; i < series->points.count && job_continues_at(job, i); i++) {
         struct point point = series->points.items[i];
         merge_columns(&line.columns[x_of(&line, point)], (struct pixel_column){true, point, point, point});
     }

@@ -72,7 +72,7 @@ static bool stack_slices(struct svg_layout *layout, struct svg_track *track, str
         lane_ends[lane] = INT64_MIN;
     size_t shown = 0;
     for (size_t i = 0; i < track->rows.count; i++) {
-        if (!step_continues(job, i))
+        if (!job_continues_at(job, i))
             return false;
         struct timeline_slice slice = track->rows.slices[i];
         slice.lane = find_lane(lane_ends, &slice);

@@ -65,7 +65,7 @@ static bool sort_rows(struct timeline *timeline, struct job *job)
     if (!merge_sort(timeline->slices.items, timeline->slices.count, by_time, job))
         return false;
     for (size_t i = 0; i < timeline->slices.count; i++) {
-        if (!step_continues(job, i))
+        if (!job_continues_at(job, i))
             return false;
         struct timeline_slice *slice = &timeline->slices.items[i];
         struct timeline_track *track = &timeline->tracks.items[slice->track - 1];
