@@ -16,7 +16,8 @@ bool read_field_value(struct span text, const struct field *field, union field_v
 enum { LONGEST_TASK_NAME = 15 };
 
 /* A text runs up to the next field that we know, so it takes in any that a later kernel put between. This
- * gives it without them. A task may be named "job id=3", so it is only for texts too long to be that. */
+ * gives it without them. A task may be named "job id=3", so a FIELD_TEXT that could be such a name is left
+ * whole. */
 struct span without_added_fields(struct span text);
 
 #endif

@@ -84,9 +84,9 @@ bool event_set_label(struct event *event, int field, int64_t number, unsigned re
     return text->at != NULL;
 }
 
-bool event_name_labels(struct event *event, unsigned release, struct arena *scratch)
+static __attribute__((noinline)) bool name_labels(struct event *event, unsigned labels, unsigned release,
+                                                  struct arena *scratch)
 {
-    unsigned labels = event->malformed ? 0 : event->present & event->type->labels_to_name;
     for (; labels; labels &= labels - 1) {
         int field = __builtin_ctz(labels);
         const struct label_names *names = event->type->layout->fields[field].names;
@@ -94,7 +94,7 @@ bool event_name_labels(struct event *event, unsigned release, struct arena *scra
         int64_t number;
         if (!names) {
             *text = symbol_name(*text);
-        } else if (rest.size && is_digit(*rest.at) && take_integer(&rest, &number) && !rest.size) {
+        } else if (take_integer(&rest, &number) && !rest.size) {
             if (!name_number(event, field, (uint64_t)number, release, scratch))
                 return false;
         } else if (event->dialect == DIALECT_SHORT_FORM && names->short_form_slip.printed &&
@@ -103,6 +103,19 @@ bool event_name_labels(struct event *event, unsigned release, struct arena *scra
         }
     }
     return true;
+}
+
+bool event_name_labels(struct event *event, unsigned release, struct arena *scratch)
+{
+    unsigned labels = event->present & event->type->labels_to_name;
+    if (!labels || event->malformed)
+        return true;
+    /* Most events have at most one label, which the kernel has named. */
+    int first = __builtin_ctz(labels);
+    struct span text = event_text(event, first);
+    bool is_named = labels == 1U << first && !event->dialect && event->type->layout->fields[first].names &&
+                    text.size && !is_digit(*text.at);
+    return is_named || name_labels(event, labels, release, scratch);
 }
 
 struct span symbol_name(struct span symbol)

@@ -110,11 +110,15 @@ static inline __attribute__((always_inline)) const char *find_value_end(const st
     return NULL;
 }
 
-static inline void set_text(const struct match *match, const struct step *step, const char *at,
+/* False if the text holds fields that the spelling lacks. */
+static inline bool set_text(const struct match *match, const struct step *step, const char *at,
                             const char *end)
 {
-    if (step->field < EVENT_MAX_FIELDS)
-        match->fields[step->field].text = step_text(step, span_between(at, end));
+    struct span text = span_between(at, end);
+    if (step->field == EVENT_MAX_FIELDS)
+        return true;
+    match->fields[step->field].text = text;
+    return step_text(step, text).size == text.size;
 }
 
 /* Matches from just after `step`'s literal. A text ends at the first place from which all later steps fit. */
@@ -133,16 +137,16 @@ static bool match_from_value(struct match *match, const struct step *step, const
         }
         /* Most texts end at the first try, which so needs no way back until `retries_left` is set. */
         for (stop = find_value_end(step, at, end); stop && match->retries_left && literal_size;) {
-            set_text(match, step, at, stop);
+            if (!set_text(match, step, at, stop))
+                return false;
             if (match_from_value(match, step + 1, stop + literal_size))
                 return true;
             bool may_go_on = match->retries_left > 1 && !(step->kind == STEP_WORD && *stop == ' ');
             match->retries_left -= may_go_on;
             stop = may_go_on ? find_value_end(step, stop + 1, end) : NULL;
         }
-        if (!stop)
+        if (!stop || !set_text(match, step, at, stop))
             return false;
-        set_text(match, step, at, stop);
         at = stop + literal_size;
     }
     return at == end;

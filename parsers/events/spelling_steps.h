@@ -28,9 +28,8 @@ struct spelling {
 
 static inline struct span step_text(const struct step *step, struct span text)
 {
-    return text.size > LONGEST_TASK_NAME && step->kind == STEP_TEXT && !step->verbatim
-               ? without_added_fields(text)
-               : text;
+    bool may_be_task_name = text.size <= LONGEST_TASK_NAME && step->type != FIELD_PHRASE;
+    return may_be_task_name || step->kind != STEP_TEXT || step->verbatim ? text : without_added_fields(text);
 }
 
 #endif

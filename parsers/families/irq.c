@@ -8,9 +8,9 @@ enum { NUMBER, WORD };
 
 static const struct event_layout entry_layout = {
     .fields = {{"irq", FIELD_INTEGER}, {"name", FIELD_TEXT, OPTIONAL}, {"handler", FIELD_FUNCTION, OPTIONAL}},
-    /* The first is Qualcomm's. */
-    .spellings = {"irq={irq} name={name} handler={handler}", "irq={irq} name={name}",
-                  "irq={irq} handler={name}"},
+    /* The last is Qualcomm's. */
+    .spellings = {"irq={irq} name={name}", "irq={irq} handler={name}",
+                  "irq={irq} name={name} handler={handler}"},
 };
 
 static const struct label_names result_names = {NAMES_OF_TRUTH("unhandled", "handled")};

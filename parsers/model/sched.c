@@ -97,7 +97,7 @@ static void wake(struct trace *trace, struct thread *thread, int64_t ts, struct 
  * stays on instead. But if it left at once, and no other wakeup has begun since, it never slept. */
 static void finish_early_waking(struct trace *trace, struct thread *thread)
 {
-    enum { LONGEST_WAY_TO_SLEEP = 10000000 };
+    enum { LONGEST_WAY_TO_SLEEP = 100000000 }; /* a virtual CPU can stall for many milliseconds */
     if (thread->state > STATE_RUNNABLE && thread->state_row) {
         int64_t left_ts = ROW(trace->sched.states, thread->state_row)->time.ts;
         if (left_ts - thread->waking_ts <= LONGEST_WAY_TO_SLEEP)
