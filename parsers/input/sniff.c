@@ -70,26 +70,21 @@ bool sniff_is_trace_line(struct span line)
            has_task_within(line, LONGEST_INSTANCE + LONGEST_NAME) || is_function_graph(line);
 }
 
-/* Seconds with six or more decimals, microseconds or ticks, as a word that ends in a colon. A log's time of
- * day is none. */
+/* A word of seconds or ticks that ends in a colon, or of microseconds. A log's time of day is none. */
 static bool has_timestamp(struct span line)
 {
     line = span_front(line, LINE_HEAD);
-    while (line.size) {
+    for (bool after_cpu = false; line.size;) {
         struct span word = span_take_until(&line, ' ');
-        const char *bracket = span_find_last(word, ']');
-        word = bracket ? span_between(bracket + 1, span_end(word)) : word;
+        if (span_starts_with(word, SPAN("[")) && span_find_char(word, ']')) {
+            span_take_until(&word, ']');
+            after_cpu = true;
+        }
         uint64_t number;
-        const char *digits = word.at;
         if (!take_decimal(&word, &number))
             continue;
-        if (span_take(&word, SPAN("us")))
-            return true;
-        if (span_take_char(&word, '.')) {
-            digits = word.at;
-            take_decimal(&word, &number);
-        }
-        if (word.at - digits >= 6 && span_equals(word, SPAN(":")))
+        bool seconds = span_take_char(&word, '.') && take_decimal(&word, &number);
+        if (span_starts_with(word, SPAN("us")) || ((seconds || after_cpu) && span_equals(word, SPAN(":"))))
             return true;
     }
     return false;

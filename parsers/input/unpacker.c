@@ -138,7 +138,9 @@ static bool start(struct unpacker *unpacker, int (*support)(struct archive *), s
                    archive_read_append_filter(archive, filter) != ARCHIVE_OK))
         return job_no_memory(job);
     archive_read_set_seek_callback(archive, seek_input);
-    return archive_read_open2(archive, unpacker, NULL, give_input, skip_input, NULL) == ARCHIVE_OK ||
+    result = archive_read_open2(archive, unpacker, NULL, give_input, skip_input, NULL);
+    /* A stream that fails before its first output passes for an empty one, but leaves its error. */
+    return (result == ARCHIVE_OK && !(filter && archive_errno(archive))) ||
            explain(unpacker, &unpacker->damage, job);
 }
 
