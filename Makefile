@@ -20,11 +20,23 @@ TRACEEVENT_LIBS = $(shell pkg-config --libs libtraceevent)
 endif
 SOURCE_FLAGS = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. -I$(BUILD) $(TRACEEVENT_FLAGS) $(WARNINGS)
 # Vectorising a pair of words, such as a span, makes the loads that follow stall.
-COMPILE = $(CC) $(SOURCE_FLAGS) -fPIC -fno-plt -fno-tree-slp-vectorize -fvisibility=hidden -pthread $(CPPFLAGS) $(CFLAGS)
+COMPILE = $(CC) $(SOURCE_FLAGS) -fPIC $(DIRECT_CALLS) -fno-tree-slp-vectorize -fvisibility=hidden -pthread $(CPPFLAGS) $(CFLAGS)
 LIBS = -larchive -lz -lzstd $(TRACEEVENT_LIBS) -lm -pthread
 
+SYSTEM ?= $(shell uname -s)
+ifeq ($(SYSTEM),Darwin)
+SHARED := -dynamiclib -liconv
+# It is the name that SQLite tries there.
+AFTER_LINKING = ln -sf $(@F) $(@:.so=.dylib)
+else
+DIRECT_CALLS := -fno-plt
+# nodelete: SQLite unloads an extension whose start-up ran out of memory, but keeps what it had registered.
+# soname: it is the name under which ldconfig lists the installed file.
+SHARED := -shared -Wl,-z,nodelete,-soname,ftrace.so
+endif
+
 ENGINE_SOURCES := $(sort $(shell find parsers -name '*.c'))
-EXT_SOURCES := $(sort $(shell find ext -name '*.c'))
+EXT_SOURCES := $(sort $(shell find ext -name '*.c' ! -path 'ext/packaging/*'))
 ENGINE_OBJECTS := $(ENGINE_SOURCES:%.c=$(BUILD)/%.o)
 EXT_OBJECTS := $(EXT_SOURCES:%.c=$(BUILD)/%.o)
 
@@ -35,11 +47,10 @@ REGISTRY_LISTS := $(patsubst %,$(BUILD)/%.list,event_family table sql_function t
 
 all: $(EXTENSION)
 
-# nodelete: SQLite unloads an extension whose start-up ran out of memory, but keeps what it had registered.
-# soname: it is the name under which ldconfig lists the installed file.
 $(EXTENSION): $(EXT_OBJECTS) $(ENGINE_OBJECTS)
 	@echo LD $@
-	@$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-z,nodelete,-soname,ftrace.so -o $@ $^ $(LIBS)
+	@$(CC) $(CFLAGS) $(LDFLAGS) $(SHARED) -o $@ $^ $(LIBS)
+	@$(AFTER_LINKING)
 
 $(BUILD)/%.o: %.c $(BUILD)/flags | $(REGISTRY_LISTS)
 	@mkdir -p $(@D)
@@ -67,7 +78,7 @@ demo: $(EXTENSION)
 	@sqlite3 -batch -bail -box -init /dev/null :memory: '.load $(abspath $(EXTENSION))' '.read docs/demo.sql'
 
 clean:
-	rm -rf build ftrace.so
+	rm -rf build ftrace.so ftrace.dylib
 
 include $(sort $(wildcard ext/*/*.mk tests/*.mk tests/*/*.mk))
 -include $(ENGINE_OBJECTS:.o=.d) $(EXT_OBJECTS:.o=.d)

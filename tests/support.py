@@ -10,12 +10,16 @@ FIXTURES = ROOT / "fixtures"
 BUILD = ROOT / os.environ.get("FTRACE_BUILD", "build/release")
 EXTENSION = ROOT / os.environ.get("FTRACE_EXTENSION", "ftrace.so")
 SANITIZED = "libasan" in os.environ.get("LD_PRELOAD", "")
+# What runs the programs of BUILD, if they are for another processor.
+EMULATOR = os.environ.get("FTRACE_EMULATOR", "").split()
 
 
 def run(command, *, env=None, **options):
     """Runs a program that uses our code, with the leak check on if this is a sanitizer run."""
     environment = {**os.environ, "ASAN_OPTIONS": "detect_leaks=1", **(env or {})}
     options = {"cwd": ROOT, "timeout": 300, "encoding": "utf-8", **options}
+    if BUILD in Path(command[0]).parents:
+        command = [*EMULATOR, *command]
     return subprocess.run(command, env=environment, capture_output=True, **options)
 
 

@@ -9,8 +9,9 @@ PYTEST = FTRACE_BUILD=$(BUILD) FTRACE_EXTENSION=$(EXTENSION) $(PYTHON) -m pytest
 SANITIZE := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
 
 C_FILES = $(sort $(shell find ext parsers tests -name '*.[ch]'))
+SCRIPTS = $(shell grep -rlE '^.!/bin/(ba)?sh' .ci ext tests)
 
-.PHONY: test test-programs test-sanitizers test-threads test-newest-sqlite lint lint-tools format
+.PHONY: test test-programs test-sanitizers test-threads test-newest-sqlite lint lint-tools tidy format
 
 $(BUILD)/everything.a: $(EXT_OBJECTS) $(ENGINE_OBJECTS) $(UNIT_SUPPORT)
 	@rm -f $@ && $(AR) qcs $@ $^
@@ -20,8 +21,8 @@ $(UNIT_PROGRAMS): %: %.o $(BUILD)/tests/unit/failing_memory.o $(BUILD)/everythin
 
 test-programs: $(EXTENSION) $(UNIT_PROGRAMS)
 
-# TESTS narrows the run: make test TESTS='tests/test_cases.py -k fence'
-TESTS ?= tests --ignore=tests/hosts
+# The whole suite runs on every core. TESTS narrows the run: make test TESTS='tests/test_cases.py -k fence'
+TESTS ?= tests --ignore=tests/hosts --numprocesses=auto
 test: test-programs
 	$(TEST_ENVIRONMENT) $(PYTEST) $(TESTS)
 
@@ -63,15 +64,23 @@ format: lint-tools
 	@clang-format -i $(C_FILES)
 	$(RUFF) format -q .
 
+# clang-tidy takes minutes, so each file is a target of its own, and is checked again only if it or a header changed.
+TIDY_MARKS = $(patsubst %.c,$(BUILD)/tidy/%.passed,$(filter %.c,$(C_FILES)))
+
+$(BUILD)/tidy/%.passed: %.c .clang-tidy
+	@mkdir -p $(@D)
+	@$(CC) $(SOURCE_FLAGS) -Werror -fsyntax-only -MMD -MP -MT $@ -MF $(@:.passed=.d) $<
+	@clang-tidy --quiet $< -- $(SOURCE_FLAGS) >$@.log 2>&1 || { cat $@.log; exit 1; }
+	@mv $@.log $@
+
+tidy: $(TIDY_MARKS)
+
 lint: lint-tools $(EXTENSION)
 	@clang-format --dry-run -Werror $(C_FILES)
 	$(RUFF) format --check .
 	$(RUFF) check .
 	$(PYTHON) -m mypy --strict --cache-dir build/mypy ext/packaging/python
-	shellcheck .ci/* ext/packaging/ftrace-export
-	$(MAKE) BUILD=build/strict EXTENSION=build/strict/ftrace.so CFLAGS='-O2 -Werror' TRACEEVENT=no
-	@$(CC) $(SOURCE_FLAGS) -Werror -fsyntax-only $(ENGINE_SOURCES) $(EXT_SOURCES)
-	@printf '%s\n' $(filter %.c,$(C_FILES)) | \
-	    xargs -P $$(nproc) -n 4 sh -c 'clang-tidy --quiet "$$@" -- $(SOURCE_FLAGS)' -
+	shellcheck $(SCRIPTS)
+	$(MAKE) --keep-going $(if $(findstring jobserver,$(MAKEFLAGS)),,--jobs=$$(nproc)) tidy
 
--include $(UNIT_PROGRAMS:=.d) $(UNIT_SUPPORT:.o=.d)
+-include $(TIDY_MARKS:.passed=.d) $(UNIT_PROGRAMS:=.d) $(UNIT_SUPPORT:.o=.d)

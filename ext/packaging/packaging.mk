@@ -4,7 +4,7 @@ VERSION := $(shell sed -n 's/.*FTRACE_VERSION "\(.*\)"/\1/p' ext/version.h)
 PREFIX ?= /usr
 DIST ?= build/dist
 
-.PHONY: install uninstall deb static wheel
+.PHONY: install uninstall deb static wheel carried-packages
 
 # The dynamic linker searches /usr/lib itself. Elsewhere it asks ldconfig's cache, which lists only what is
 # reached through a name that starts with "lib".
@@ -12,8 +12,9 @@ CACHE_LINK = $(if $(filter /usr,$(PREFIX)),,libsqlite-ftrace.so)
 UPDATE_CACHE = $(if $(CACHE_LINK),$(if $(DESTDIR),,[ ! -w /etc ] || /sbin/ldconfig))
 
 install: $(EXTENSION)
-	install -D -m 644 $(EXTENSION) '$(DESTDIR)$(PREFIX)/lib/ftrace.so'
-	install -D -m 755 ext/packaging/ftrace-export '$(DESTDIR)$(PREFIX)/bin/ftrace-export'
+	umask 022 && mkdir -p '$(DESTDIR)$(PREFIX)/lib' '$(DESTDIR)$(PREFIX)/bin'
+	install -m 644 $(EXTENSION) '$(DESTDIR)$(PREFIX)/lib/ftrace.so'
+	install -m 755 ext/packaging/ftrace-export '$(DESTDIR)$(PREFIX)/bin/ftrace-export'
 	$(if $(CACHE_LINK),ln -sf ftrace.so '$(DESTDIR)$(PREFIX)/lib/$(CACHE_LINK)')
 	$(UPDATE_CACHE)
 	@[ -n '$(DESTDIR)' ] || ! command -v sqlite3 >/dev/null || sqlite3 :memory: '.load ftrace' 2>/dev/null || \
@@ -39,16 +40,35 @@ deb: $(EXTENSION)
 	cd $(DEB_STAGE) && dpkg-shlibdeps debian/tmp/usr/lib/ftrace.so && dpkg-gencontrol
 	dpkg-deb --root-owner-group --build $(DEB_STAGE)/debian/tmp $(DIST)
 
+# The wheel carries its libraries, and the static library those that libarchive brings. That takes their static
+# builds, which Debian has. CARRY=no leaves them all to the system.
+CARRY ?= $(if $(shell command -v dpkg),yes,no)
+ARCHIVE_LIBRARIES := archive nettle lzma bz2 lz4
+CARRIED_PACKAGES := libarchive-dev nettle-dev liblzma-dev libbz2-dev liblz4-dev zlib1g-dev libzstd-dev
+ifeq ($(CARRY),yes)
+CARRIED_STREAMS := $(BUILD)/ext/packaging/carried_streams.o
+carried = -Wl,--wrap=stdin,--wrap=stdout,--wrap=stderr,--exclude-libs,ALL $(1:%=-l:lib%.a)
+endif
+
+carried-packages:
+	$(if $(CARRIED_STREAMS),.ci/apt-install $(CARRIED_PACKAGES))
+
 # One object, with all but the entry point made local, so that our names cannot clash with the program's.
-$(BUILD)/ftrace.o: $(EXT_OBJECTS) $(ENGINE_OBJECTS)
-	@$(LD) -r -o $@ $^
-	@objcopy --localize-hidden $@
+$(BUILD)/ftrace.o: $(EXT_OBJECTS) $(ENGINE_OBJECTS) $(CARRIED_STREAMS) | carried-packages
+	@$(CC) -r -nostdlib -o $@ $^ $(call carried,$(ARCHIVE_LIBRARIES))
+	@objcopy --keep-global-symbol=sqlite3_ftrace_init $@
 
 static:
 	$(MAKE) BUILD=build/static CPPFLAGS='$(CPPFLAGS) -DSQLITE_CORE' build/static/ftrace.o
 	install -D -m 644 -t $(DIST) ext/packaging/ftrace.h
 	rm -f $(DIST)/libftrace.a && $(AR) qcs $(DIST)/libftrace.a build/static/ftrace.o
 
-wheel: $(EXTENSION)
+$(BUILD)/wheel/ftrace.so: $(EXT_OBJECTS) $(ENGINE_OBJECTS) $(CARRIED_STREAMS) | carried-packages
+	@mkdir -p $(@D)
+	@$(CC) $(CFLAGS) $(LDFLAGS) $(SHARED) -s -o $@ $^ $(call carried,$(ARCHIVE_LIBRARIES) zstd z) \
+	    $(if $(CARRIED_STREAMS),-Xlinker --as-needed) $(LIBS)
+
+wheel: $(BUILD)/wheel/ftrace.so
 	mkdir -p $(DIST)
-	+$(PYTHON) -B ext/packaging/python/backend.py $(DIST)
+	$(PYTHON) -B ext/packaging/python/backend.py $(DIST) $< \
+	    $(if $(CARRIED_STREAMS),$(CARRIED_PACKAGES:%=/usr/share/doc/%/copyright))

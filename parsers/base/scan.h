@@ -4,19 +4,36 @@
 
 #include "parsers/base/span.h"
 
-#if defined(__x86_64__) && !defined(FTRACE_PORTABLE)
-#define SCAN_WITH_VECTORS
+#if defined(FTRACE_PORTABLE)
+#elif defined(__x86_64__)
+#define SCAN_WITH_SSE
 #include <emmintrin.h>
+#elif defined(__aarch64__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+#define SCAN_WITH_NEON
+#include <arm_neon.h>
 #endif
 
 enum { SCAN_WIDTH = 16, SCAN_BLOCK = 64 };
 
+#ifdef SCAN_WITH_NEON
+/* NEON cannot gather a bit from each byte. So a byte that matches keeps the bit of its place among eight, and
+ * sums of neighbours bring those together. */
+static inline uint8x16_t scan_place_bits(const char *at, char c)
+{
+    uint8x16_t places = vreinterpretq_u8_u64(vdupq_n_u64(UINT64_C(0x8040201008040201)));
+    return vandq_u8(vceqq_u8(vld1q_u8((const uint8_t *)at), vdupq_n_u8((uint8_t)c)), places);
+}
+#endif
+
 /* Bit N is set if at[N] is `c`, for SCAN_WIDTH bytes. */
 static inline unsigned scan_for(const char *at, char c)
 {
-#ifdef SCAN_WITH_VECTORS
+#if defined(SCAN_WITH_SSE)
     return (unsigned)_mm_movemask_epi8(
         _mm_cmpeq_epi8(_mm_loadu_si128((const __m128i *)at), _mm_set1_epi8(c)));
+#elif defined(SCAN_WITH_NEON)
+    uint8x16_t bits = scan_place_bits(at, c);
+    return vaddv_u8(vget_low_u8(bits)) | (unsigned)vaddv_u8(vget_high_u8(bits)) << 8;
 #else
     unsigned found = 0;
     for (unsigned half = 0; half < SCAN_WIDTH; half += 8) {

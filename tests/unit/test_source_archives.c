@@ -41,7 +41,8 @@ static struct span packed(int format, int filter, const struct span *members, si
 }
 
 #define ARCHIVE_OF(format, ...)                                                                              \
-    packed(format, ARCHIVE_FILTER_NONE, (struct span[]){__VA_ARGS__}, COUNT_OF(((struct span[]){__VA_ARGS__})))
+    packed(format, ARCHIVE_FILTER_NONE, (struct span[]){__VA_ARGS__},                                        \
+           COUNT_OF(((struct span[]){__VA_ARGS__})))
 #define ZIP(...) ARCHIVE_OF(ARCHIVE_FORMAT_ZIP, __VA_ARGS__)
 #define TAR(...) ARCHIVE_OF(ARCHIVE_FORMAT_TAR_USTAR, __VA_ARGS__)
 

@@ -32,14 +32,21 @@ def record_line(name: str, content: bytes) -> str:
 def build_wheel(
     wheel_directory: str, config_settings: object = None, metadata_directory: object = None
 ) -> str:
+    """For pip, which installs where it builds. So this wheel uses the system's libraries."""
     jobs = [] if "MAKEFLAGS" in os.environ else [f"-j{os.cpu_count() or 1}"]
     if subprocess.run(["make", *jobs, "ftrace.so"], cwd=ROOT, close_fds=False).returncode:
         sys.exit("The extension did not build. `make deps`, in a checkout, installs what it needs.")
+    return write_wheel(wheel_directory, ROOT / "ftrace.so")
+
+
+def write_wheel(wheel_directory: str, extension: Path, *licences: Path) -> str:
+    """`licences` are the copyright files of the Debian packages that were linked into the extension."""
     version = (ROOT / "ext/version.h").read_text().split('"')[1]
     tag = "py3-none-" + sysconfig.get_platform().replace("-", "_").replace(".", "_")
     info = f"sqlite_ftrace-{version}.dist-info"
-    sources = [*sorted(PACKAGE.glob("*.py")), PACKAGE / "py.typed", ROOT / "ftrace.so"]
+    sources = [*sorted(PACKAGE.glob("*.py")), PACKAGE / "py.typed", extension]
     files = {f"{PACKAGE.name}/{path.name}": path.read_bytes() for path in sources}
+    files |= {f"{info}/licenses/{path.parent.name}": path.read_bytes() for path in licences}
     files[f"{info}/METADATA"] = METADATA.format(version=version).encode()
     files[f"{info}/WHEEL"] = (
         f"Wheel-Version: 1.0\nGenerator: ftrace\nRoot-Is-Purelib: false\nTag: {tag}\n".encode()
@@ -57,4 +64,4 @@ def build_wheel(
 
 
 if __name__ == "__main__":
-    print(Path(sys.argv[1], build_wheel(sys.argv[1])))
+    print(Path(sys.argv[1], write_wheel(sys.argv[1], *map(Path, sys.argv[2:]))))
