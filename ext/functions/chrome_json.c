@@ -22,7 +22,6 @@ struct chrome_writer {
     size_t next_tid;
     sqlite3_stmt *object_check;
     struct job *job;
-    size_t steps;
 };
 
 static void chrome_json_step(sqlite3_context *context, int count, sqlite3_value **values)
@@ -87,7 +86,7 @@ static bool can_continue(struct chrome_writer *writer)
 {
     if (writer->out.failed || writer->lane_name.failed)
         return call_out_of_memory(writer->call);
-    if (!job_continues_at(writer->job, ++writer->steps))
+    if (!job_continues(writer->job))
         return call_check_job(writer->call, writer->job);
     return call_check_length(writer->call, writer->out.size);
 }

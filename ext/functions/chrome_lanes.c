@@ -38,7 +38,7 @@ size_t chrome_assign_lanes(const struct timeline_track *track, struct job *job)
     size_t depth = 0;
     VEC(struct timeline_slice *) extra = {0};
     bool complete = true;
-    for (size_t i = 0; complete && i < track->count && job_continues_at(job, i + 1); i++) {
+    for (size_t i = 0; complete && i < track->count && job_continues_at(job, i); i++) {
         struct timeline_slice *slice = &track->slices[i];
         while (depth && is_over(open[depth - 1], slice))
             depth--;

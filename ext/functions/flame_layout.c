@@ -53,6 +53,8 @@ static bool add_callees(struct walk *walk, const struct weighted_stack *stack,
         layout->too_deep += (size_t)(end - stack);
         return true;
     }
+    if (!job_continues(walk->job))
+        return false;
     struct flame_frame narrow = {.start = start, .depth = depth};
     while (stack < end) {
         struct flame_frame frame = {name_at(stack, offset), start, .depth = depth};

@@ -20,6 +20,12 @@ static inline void copy_item(char *to, const char *from, size_t size)
         memcpy(to + done, from + done, size - done);
 }
 
+/* Asks more often than job_continues_at, since comparing two long names is no cheap step. */
+static inline bool may_compare(struct sorter *sorter)
+{
+    return ++sorter->steps % 256 || job_continues(sorter->job);
+}
+
 static bool sort_range(struct sorter *sorter, char *items, size_t count)
 {
     if (count < 2)
@@ -27,14 +33,13 @@ static bool sort_range(struct sorter *sorter, char *items, size_t count)
     struct ordering by = sorter->ordering;
     size_t size = by.item_size, half = count / 2;
     char *right = items + half * size, *end = items + count * size;
-    if (!sort_range(sorter, items, half) || !sort_range(sorter, right, count - half) ||
-        !job_continues_at(sorter->job, ++sorter->steps))
+    if (!sort_range(sorter, items, half) || !sort_range(sorter, right, count - half) || !may_compare(sorter))
         return false;
     if (by.compare(right - size, right, by.context) <= 0)
         return true;
 
     char *left = memcpy(sorter->spare, items, half * size), *left_end = left + half * size;
-    for (; left < left_end && right < end && job_continues_at(sorter->job, ++sorter->steps); items += size) {
+    for (; left < left_end && right < end && may_compare(sorter); items += size) {
         bool right_first = by.compare(left, right, by.context) > 0;
         copy_item(items, right_first ? right : left, size);
         right += right_first ? size : 0;

@@ -25,7 +25,7 @@ struct shown_series choose_series(struct series *all, size_t count, double (*mer
                                   struct job *job)
 {
     struct shown_series shown = {.range = EMPTY_RANGE};
-    for (size_t i = 0; i < count && job_continues_at(job, i + 1); i++) {
+    for (size_t i = 0; i < count && job_continues_at(job, i); i++) {
         if (shown.count == MAX_SHOWN_SERIES) {
             size_t least = 0;
             for (size_t other = 1; other < shown.count; other++)
