@@ -1,6 +1,6 @@
--- How long did each timeline's fences take, and how many never signalled?
+-- How long did each timeline's fences take, and how many never signalled? See also fence_by_context and gpu_jobs.
 --
--- timeline         TEXT     The timeline.
+-- timeline         TEXT     The timeline. One GPU job can have three fences under its name.
 -- driver           TEXT     Its driver; NULL if its fences name several.
 -- count            INTEGER  How many fences the trace mentions.
 -- p50_latency      INTEGER  The median nanoseconds from start to signal, where both were seen.

@@ -3,8 +3,8 @@
 static int64_t latency_of(const struct fence *fence)
 {
     bool started = fence->stage_ts[FENCE_INIT] != NO_TIME || fence->stage_ts[FENCE_EMIT] != NO_TIME;
-    return started && fence->stage_ts[FENCE_SIGNAL] != NO_TIME ? fence->stage_ts[FENCE_SIGNAL] - fence->ts
-                                                               : NULL_KEY;
+    bool signalled = fence->stage_ts[FENCE_SIGNAL] != NO_TIME;
+    return started && signalled && !fence->ambiguous ? fence->stage_ts[FENCE_SIGNAL] - fence->ts : NULL_KEY;
 }
 
 GETTER(get_first_ts, struct fence, row->ts)
@@ -24,7 +24,7 @@ GETTER(get_signal_utid, struct fence, id_key(row->signal_utid))
 static const struct column columns[] = {
     ID_COLUMN,
     {"ts", "Its first event, in nanoseconds.", COLUMN_TIME, get_first_ts},
-    {"latency", "signal_ts - ts, if its start and its signal were seen.", COLUMN_INTEGER, get_latency,
+    {"latency", "signal_ts - ts, if its start and its signal were seen. For a GPU job, see gpu_jobs.", COLUMN_INTEGER, get_latency,
      SPREAD_MEDIUM},
     {"driver", "The driver, as of its first event.", COLUMN_STRING, get_driver},
     {"timeline", "The timeline, as of its first event.", COLUMN_STRING, get_timeline},

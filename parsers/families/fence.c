@@ -1,6 +1,8 @@
 /* DMA fences: their lives, their timelines, and waits on them. */
 #include "parsers/base/number.h"
 #include "parsers/events/family.h"
+#include "parsers/families/i915_request.h"
+#include "parsers/model/fence_identities.h"
 
 enum { DRIVER, TIMELINE, CONTEXT, SEQNO };
 
@@ -21,6 +23,10 @@ static const struct slice_kind timeline_slice = {
 static const struct slice_kind wait_slice = {
     "fence_wait", .args = {{"driver", ARG_TEXT}, {"context"}, {"seqno"}, {"fence_id"}}};
 
+/* i915 also waits for its own requests without going through their fences. */
+static const struct slice_kind request_wait_slice = {
+    "fence_wait", .exclusive = true, .args = {{"driver", ARG_TEXT}, {"context"}, {"seqno"}, {"fence_id"}}};
+
 struct timeline {
     int64_t ts; /* of its latest event */
     uint16_t cpu;
@@ -28,33 +34,20 @@ struct timeline {
 };
 
 struct fence_state {
-    struct map living; /* (context, seqno) to fence id */
+    struct fence_identities identities;
     struct map timeline_ids;
     VEC(struct timeline) timelines;
 };
 
-static struct map_key key_of(const struct event *event)
+static struct fence_identities *identities_of(const struct scope *scope)
 {
-    return (struct map_key){(uint64_t)event_number(event, CONTEXT), (uint64_t)event_number(event, SEQNO)};
+    return &((struct fence_state *)scope->state)->identities;
 }
 
-/* 0 if memory ran out. */
-static row_id fence_of(const struct scope *scope, const struct event *event, bool is_new)
+static struct fence_mention mention_of(const struct scope *scope, const struct event *event)
 {
-    struct trace *trace = scope->trace;
-    struct fence_state *state = scope->state;
-    row_id id = is_new ? 0 : map_get(&state->living, key_of(event));
-    if (id)
-        return id;
-    struct fence fence = {.ts = event->ts,
-                          .stage_ts = {NO_TIME, NO_TIME, NO_TIME, NO_TIME, NO_TIME},
-                          .context = event_number(event, CONTEXT),
-                          .seqno = event_number(event, SEQNO),
-                          .driver = trace_intern_or_none(trace, event_text(event, DRIVER)),
-                          .timeline = trace_intern_or_none(trace, event_text(event, TIMELINE))};
-    bool added = VEC_PUSH(&trace->fences, fence) &&
-                 map_put(&state->living, key_of(event), (row_id)trace->fences.count);
-    return trace_check(trace, added) ? (row_id)trace->fences.count : 0;
+    return (struct fence_mention){{event_number(event, CONTEXT), event_number(event, SEQNO)},
+                                  event_text(event, DRIVER), event_text(event, TIMELINE), scope->thread};
 }
 
 static void set_args(struct trace *trace, struct slice *slice, row_id id)
@@ -109,7 +102,8 @@ static void advance_timeline(const struct scope *scope, const struct event *even
 static bool on_stage(const struct scope *scope, const struct event *event)
 {
     enum fence_stage stage = scope->variant;
-    row_id id = fence_of(scope, event, stage == FENCE_INIT);
+    struct fence_mention mention = mention_of(scope, event);
+    row_id id = fence_at_stage(scope->trace, identities_of(scope), &mention, stage);
     if (!id)
         return true;
     struct fence *fence = ROW(scope->trace->fences, id);
@@ -122,38 +116,81 @@ static bool on_stage(const struct scope *scope, const struct event *event)
         fence->stage_ts[stage] = event->ts;
     }
     advance_timeline(scope, event, id);
-    if (stage == FENCE_DESTROY)
-        map_remove(&((struct fence_state *)scope->state)->living, key_of(event));
     return true;
+}
+
+/* 0 if the thread's innermost slice is no wait of this kind, or its fence is not known. */
+static row_id fence_being_waited_on(const struct scope *scope, const struct slice_kind *kind)
+{
+    const struct slice *open = slice_innermost(scope->trace, scope->thread, kind);
+    return open ? (row_id)slice_number(scope->trace, open, ARG_FENCE_ID) : 0;
 }
 
 static bool on_wait_start(const struct scope *scope, const struct event *event)
 {
     struct trace *trace = scope->trace;
-    row_id id = fence_of(scope, event, false);
-    if (!id)
-        return true;
+    struct fence_mention mention = mention_of(scope, event);
+    row_id id = fence_of_wait(trace, identities_of(scope), &mention);
     /* An open wait on this same fence, or on one that has signalled, lost its end. */
-    const struct slice *open = slice_innermost(trace, scope->thread, &wait_slice);
-    if (open &&
-        (slice_number(trace, open, ARG_FENCE_ID) == id ||
-         ROW(trace->fences, slice_number(trace, open, ARG_FENCE_ID))->stage_ts[FENCE_SIGNAL] != NO_TIME))
+    row_id outer = fence_being_waited_on(scope, &wait_slice);
+    if (outer && (outer == id || ROW(trace->fences, outer)->stage_ts[FENCE_SIGNAL] != NO_TIME))
         slice_end(trace, scope->thread, &wait_slice, 0)->unfinished = true;
-    string_id name = ROW(trace->fences, id)->timeline;
-    set_args(trace, slice_begin(trace, scope->thread, &wait_slice, name, event->ts), id);
+    string_id name = id ? ROW(trace->fences, id)->timeline : trace_intern_or_none(trace, mention.timeline);
+    struct slice *slice = slice_begin(trace, scope->thread, &wait_slice, name, event->ts);
+    if (id)
+        set_args(trace, slice, id);
     return true;
 }
 
 static bool on_wait_end(const struct scope *scope, const struct event *event)
 {
-    fence_of(scope, event, false);
+    struct fence_mention mention = mention_of(scope, event);
+    if (mention.number.context || mention.number.seqno)
+        fence_of_wait(scope->trace, identities_of(scope), &mention);
     return slice_end(scope->trace, scope->thread, &wait_slice, event->ts) || unmatched_end(scope, event);
+}
+
+static const struct event_layout request_begin_layout = {
+    .fields = {I915_REQUEST_FIELDS, {"flags", FIELD_INTEGER, OPTIONAL}},
+    .spellings = I915_REQUEST_SPELLINGS(", flags={flags}"),
+};
+
+static const struct event_layout request_end_layout = {
+    .fields = {I915_REQUEST_FIELDS, {"tail", FIELD_INTEGER, OPTIONAL}},
+    .spellings = I915_REQUEST_SPELLINGS(", tail={tail}"),
+};
+
+static bool on_request_wait(const struct scope *scope, const struct event *event)
+{
+    struct trace *trace = scope->trace;
+    struct fence_mention mention = {{(uint32_t)event_number(event, I915_CONTEXT), event_number(event, I915_SEQNO)},
+                                    SPAN("i915"), SPAN(""), scope->thread};
+    row_id id = fence_of_wait(trace, identities_of(scope), &mention);
+    if (!id || id == fence_being_waited_on(scope, &wait_slice))
+        return true;
+    /* These events do not name the timeline, but one of the fence's own may have by the end. */
+    string_id timeline = ROW(trace->fences, id)->timeline;
+    bool begins = scope->variant;
+    if (begins) {
+        string_id name = timeline ? timeline : i915_engine_name(trace, event);
+        set_args(trace, slice_begin(trace, scope->thread, &request_wait_slice, name, event->ts), id);
+        return true;
+    }
+    struct slice *slice = slice_end(trace, scope->thread, &request_wait_slice, event->ts);
+    if (slice && timeline)
+        slice->name = timeline;
+    return slice || unmatched_end(scope, event);
+}
+
+static void gap(struct trace *trace, void *state, struct cpu *cpu)
+{
+    fence_identities_gap(&((struct fence_state *)state)->identities);
 }
 
 static void release(void *opaque)
 {
     struct fence_state *state = opaque;
-    map_free(&state->living);
+    fence_identities_free(&state->identities);
     map_free(&state->timeline_ids);
     VEC_FREE(&state->timelines);
 }
@@ -173,8 +210,10 @@ static const struct event_type events[] = {
     {"fence_destroy", &layout, on_stage, FENCE_DESTROY},
     {"fence_wait_start", &layout, on_wait_start},
     {"fence_wait_end", &layout, on_wait_end},
+    {"i915_request_wait_begin", &request_begin_layout, on_request_wait, true},
+    {"i915_request_wait_end", &request_end_layout, on_request_wait, false},
     {0},
 };
 
 const struct event_family fence_family = {events, .state_size = sizeof(struct fence_state),
-                                          .release = release};
+                                          .gap = gap, .release = release};
