@@ -1,14 +1,14 @@
 /* Android's sync framework, which came before dma_fence: timelines, waits, and the points waited for. */
-#include "parsers/events/family.h"
+#include "parsers/events/labels.h"
+#include "parsers/events/rules.h"
 
 enum { NAME, VALUE, STATE = VALUE, BEGINS };
 
 static const struct slice_kind timeline_value = {"sync_timeline"};
 static const struct slice_kind wait = {"sync_wait", .exclusive = true, .args = {{"state"}}};
-static const struct slice_kind point = {"sync_pt", .args = {{"value", ARG_TEXT}}};
 
 static const struct event_layout value_layout = {
-    .fields = {{"name", FIELD_TEXT, .raw = "name|timeline"}, {"value", FIELD_PHRASE}},
+    .fields = {{"name", FIELD_TEXT}, {"value", FIELD_PHRASE}},
     .spellings = {"name={name} value={value}"},
 };
 
@@ -23,21 +23,24 @@ static bool on_timeline(const struct scope *scope, const struct event *event)
     return true;
 }
 
-static bool on_point(const struct scope *scope, const struct event *event)
-{
-    copy_field(scope, add_instant(scope, event, &point, event_text(event, NAME)), 0, event, VALUE);
-    return true;
-}
+static const struct event_layout point_layout = {
+    .fields = {{"name", FIELD_TEXT, .raw = "timeline|name"}, {"value", FIELD_PHRASE}},
+    .spellings = {"name={name} value={value}"},
+};
+
+static const struct slice_rule point = {{"sync_pt", .args = {{"value", ARG_TEXT}}}, {{"value"}}, .name = "{name}"};
+
+static const struct label_names directions = {NAMES_OF_TRUTH("end", "begin")};
 
 static const struct event_layout wait_layout = {
-    .fields = {{"name", FIELD_TEXT}, {"state", FIELD_INTEGER, .raw = "status"}, {"begin", FIELD_LABEL}},
+    .fields = {{"name", FIELD_TEXT}, {"state", FIELD_INTEGER, .raw = "status"}, {"begin", FIELD_LABEL, .names = &directions}},
     .spellings = {"{begin} name={name} state={state}"},
 };
 
 static bool on_wait(const struct scope *scope, const struct event *event)
 {
     struct trace *trace = scope->trace;
-    if (label_is_set(event_text(event, BEGINS), SPAN("begin"))) {
+    if (span_equals(event_text(event, BEGINS), SPAN("begin"))) {
         slice_begin(trace, scope->thread, &wait, trace_intern(trace, event_text(event, NAME)), event->ts);
         return true;
     }
@@ -49,7 +52,7 @@ static bool on_wait(const struct scope *scope, const struct event *event)
 
 static const struct event_type events[] = {
     {"sync_timeline", &value_layout, on_timeline},
-    {"sync_pt", &value_layout, on_point},
+    {"sync_pt", &point_layout, RULE(.instant = &point)},
     {"sync_wait", &wait_layout, on_wait},
     {0},
 };

@@ -1,11 +1,10 @@
 /* Intel graphics: writes to buffer objects, and page flips. */
-#include "parsers/events/family.h"
+#include "parsers/events/rules.h"
 
 #include <inttypes.h>
 
-enum { OBJECT, OFFSET, LENGTH, PLANE = OFFSET };
+enum { OBJECT, PLANE };
 
-static const struct slice_kind pwrite_slice = {"i915", .args = {{"obj", ARG_TEXT}, {"offset"}, {"len"}}};
 static const struct slice_kind flip_slice = {"i915", .args = {{"obj", ARG_TEXT}, {"plane"}}};
 
 enum { MAX_PLANES = 64 };
@@ -19,19 +18,12 @@ static const struct event_layout pwrite_layout = {
     .spellings = {"obj={obj}, offset={offset}, len={len}"},
 };
 
-static bool on_pwrite(const struct scope *scope, const struct event *event)
-{
-    struct trace *trace = scope->trace;
-    struct span object = event_text(event, OBJECT);
-    string_id track = trace_intern(trace, SPAN("i915_gem"));
-    string_id name = trace_intern_format(trace, "pwrite:%.*s", (int)object.size, object.at);
-    struct slice *slice = slice_add_to_track(trace, &pwrite_slice, track, name,
-                                             (struct interval){event->ts, event->ts}, event->cpu);
-    slice_set_text(trace, slice, OBJECT, object);
-    slice_set_number(trace, slice, OFFSET, event_number(event, OFFSET));
-    slice_set_number(trace, slice, LENGTH, event_number(event, LENGTH));
-    return true;
-}
+static const struct slice_rule gem_write = {
+    {"i915", .args = {{"obj", ARG_TEXT}, {"offset"}, {"len"}}},
+    {{"obj"}, {"offset"}, {"len"}},
+    .name = "pwrite:{obj}",
+    .track = "i915_gem",
+};
 
 static const struct event_layout flip_layout = {
     .fields = {{"obj", FIELD_POINTER}, {"plane", FIELD_INTEGER}},
@@ -98,7 +90,7 @@ static void finish(struct trace *trace, void *state)
 }
 
 static const struct event_type events[] = {
-    {"i915_gem_object_pwrite", &pwrite_layout, on_pwrite},
+    {"i915_gem_object_pwrite", &pwrite_layout, RULE(.instant = &gem_write)},
     {"i915_flip_request", &flip_layout, on_flip_request},
     {"i915_flip_complete", &flip_layout, on_flip_complete},
     {0},

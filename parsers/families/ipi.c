@@ -31,31 +31,29 @@ static const struct event_layout raise_layout = {
 };
 
 static const struct event_layout cpu_layout = {
-    .fields = {{"cpu", FIELD_INTEGER}, {"callback", FIELD_LABEL}, {"callsite", FIELD_LABEL}},
+    .fields = {{"cpu", FIELD_INTEGER}, {"callback", FIELD_FUNCTION}, {"callsite", FIELD_FUNCTION}},
     .spellings = {"cpu={cpu} callsite={callsite} callback={callback}"},
 };
 
 static const struct event_layout mask_layout = {
-    .fields = {{"cpumask", FIELD_TEXT}, {"callback", FIELD_LABEL}, {"callsite", FIELD_LABEL}},
+    .fields = {{"cpumask", FIELD_TEXT}, {"callback", FIELD_FUNCTION}, {"callsite", FIELD_FUNCTION}},
 };
 
 static bool on_send(const struct scope *scope, const struct event *event)
 {
     struct trace *trace = scope->trace;
-    bool has_callback = event_has(event, CALLSITE);
-    struct span name = has_callback ? symbol_name(event_text(event, PURPOSE)) : event_text(event, PURPOSE);
+    struct span name = event_text(event, PURPOSE);
     if (span_equals(name, SPAN("0x0")) || span_equals(name, SPAN("0")) || span_equals(name, SPAN("(nil)")))
         name = SPAN("reschedule");
     struct slice *slice = add_track_instant(scope, event, scope->variant ? &to_many : &to_one,
                                             trace_intern(trace, SPAN("ipi_send")), name);
     copy_field(scope, slice, 0, event, TARGET);
-    if (has_callback)
-        slice_set_text(trace, slice, 1, symbol_name(event_text(event, CALLSITE)));
+    copy_field(scope, slice, 1, event, CALLSITE);
     return true;
 }
 
 static const struct event_type events[] = {
-    {"ipi_entry", &handler_layout, on_entry},          {"ipi_exit", NULL, on_exit_event},
+    {"ipi_entry", &handler_layout, on_entry},          {"ipi_exit", &handler_layout, on_exit_event},
     {"ipi_raise", &raise_layout, on_send, true},       {"ipi_send_cpu", &cpu_layout, on_send, false},
     {"ipi_send_cpumask", &mask_layout, on_send, true}, {0},
 };

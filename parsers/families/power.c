@@ -35,13 +35,13 @@ static const struct event_layout cpu_layout = {
 };
 
 static const struct event_layout old_layout = {
-    .fields = {{"cpu_id", FIELD_INTEGER, .optional = true},
+    .fields = {{"cpu_id", FIELD_INTEGER, OPTIONAL},
                {"state", FIELD_INTEGER},
                {"type", FIELD_INTEGER}},
     .spellings = {"type={type} state={state} cpu_id={cpu_id}", "type={type} state={state}"},
 };
 
-static const struct event_layout end_layout = {.fields = {{"cpu_id", FIELD_INTEGER, .optional = true}}};
+static const struct event_layout end_layout = {.fields = {{"cpu_id", FIELD_INTEGER, OPTIONAL}}};
 
 static bool on_frequency(const struct scope *scope, const struct event *event)
 {

@@ -1,28 +1,35 @@
-/* The phases of suspend and resume. */
-#include "parsers/events/family.h"
+/* The phases of suspend and resume, and the wakeup sources that keep a system awake. */
+#include "parsers/events/labels.h"
+#include "parsers/events/rules.h"
 
-enum { VALUE, ACTION, BEGINS };
+static const struct label_names directions = {NAMES_OF_TRUTH("end", "begin")};
 
-static const struct slice_kind phase = {"suspend", .exclusive = true, .args = {{"value"}}};
-
-static const struct event_layout layout = {
-    .fields = {{"val", FIELD_INTEGER}, {"action", FIELD_PHRASE}, {"start", FIELD_LABEL}},
+static const struct event_layout phase_layout = {
+    .fields = {{"val", FIELD_INTEGER}, {"action", FIELD_PHRASE}, {"start", FIELD_LABEL, .names = &directions}},
     .spellings = {"{action}[{val}] {start}"},
 };
 
 /* Paired by name alone: timekeeping_freeze's value is a CPU, and another CPU may end it. */
-static bool on_phase(const struct scope *scope, const struct event *event)
-{
-    struct trace *trace = scope->trace;
-    string_id action = trace_intern(trace, event_text(event, ACTION));
-    struct async_key key = {&phase, action};
-    if (!label_is_set(event_text(event, BEGINS), SPAN("begin")))
-        return async_end(trace, key, scope->thread, scope->cpu) || unmatched_end(scope, event);
-    slice_set_number(trace, async_begin(trace, key, scope->thread, scope->cpu, action, NO_STRING), VALUE,
-                     (int32_t)event_number(event, VALUE));
-    return true;
-}
+static const struct slice_rule phase = {
+    {"suspend", .exclusive = true, .args = {{"value"}}},
+    {{"val", .is_int = true}},
+    .name = "{action}",
+    .key = {"action"},
+};
 
-static const struct event_type events[] = {{"suspend_resume", &layout, on_phase}, {0}};
+static const struct event_layout source_layout = {
+    .fields = {{"name", FIELD_TEXT}, {"state", FIELD_INTEGER}},
+    .spellings = {"name={name} state={state}", "{name} state={state}"}, /* the first is trace-cmd's -R */
+};
+
+/* Not exclusive, because sources can share a name. */
+static const struct slice_rule active = {{"wakeup_source"}, .name = "{name}", .key = {"name"}, .from_interrupts = true};
+
+static const struct event_type events[] = {
+    {"suspend_resume", &phase_layout, RULE(.begins = &phase, .ends = &phase, .direction = "start")},
+    {"wakeup_source_activate", &source_layout, RULE(.begins = &active)},
+    {"wakeup_source_deactivate", &source_layout, RULE(.ends = &active)},
+    {0},
+};
 
 const struct event_family suspend_family = {events};

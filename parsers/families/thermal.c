@@ -1,5 +1,5 @@
 /* Temperatures of thermal zones, and the states of the devices that cool them. */
-#include "parsers/events/family.h"
+#include "parsers/events/rules.h"
 
 enum { NAME, VALUE, ZONE_ID };
 
@@ -8,7 +8,7 @@ struct thermal_state {
 };
 
 static const struct event_layout zone_layout = {
-    .fields = {{"thermal_zone", FIELD_TEXT}, {"temp", FIELD_INTEGER}, {"id", FIELD_INTEGER}},
+    .fields = {{"thermal_zone", FIELD_TEXT}, {"temp", FIELD_INTEGER}, {"id", FIELD_INTEGER}, {"temp_prev", FIELD_INTEGER, OPTIONAL}},
 };
 
 static bool on_temperature(const struct scope *scope, const struct event *event)
@@ -34,13 +34,6 @@ static bool on_temperature(const struct scope *scope, const struct event *event)
 static const struct event_layout cooling_layout = {
     .fields = {{"type", FIELD_TEXT}, {"target", FIELD_INTEGER}}};
 
-static bool on_cooling(const struct scope *scope, const struct event *event)
-{
-    row_id counter = counter_get(scope->trace, "cooling", event_text(event, NAME), NO_CPU, 0);
-    counter_set(scope->trace, counter, event_number(event, VALUE));
-    return true;
-}
-
 static void release(void *state)
 {
     map_free(&((struct thermal_state *)state)->first_ids);
@@ -48,7 +41,7 @@ static void release(void *state)
 
 static const struct event_type events[] = {
     {"thermal_temperature", &zone_layout, on_temperature},
-    {"cdev_update", &cooling_layout, on_cooling},
+    {"cdev_update", &cooling_layout, RULE(.counters = {{"cooling", "{type}", "target"}})},
     {0},
 };
 
