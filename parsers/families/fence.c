@@ -184,6 +184,7 @@ static bool on_request_wait(const struct scope *scope, const struct event *event
 
 static void gap(struct trace *trace, void *state, struct cpu *cpu)
 {
+    (void)trace, (void)cpu;
     fence_identities_gap(&((struct fence_state *)state)->identities);
 }
 

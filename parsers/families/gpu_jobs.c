@@ -295,6 +295,7 @@ static bool on_msm(const struct scope *scope, const struct event *event)
 
 static void gap(struct trace *trace, void *opaque, struct cpu *cpu)
 {
+    (void)trace, (void)cpu;
     struct gpu_state *state = opaque;
     gpu_jobs_gap(&state->tracker);
     map_free(&state->msm_handovers);

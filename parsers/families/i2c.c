@@ -14,7 +14,7 @@ static const struct event_layout message = {
 };
 
 static const struct event_layout result = {
-    .fields = {{"adapter_nr", FIELD_INTEGER}, {"n", FIELD_INTEGER, .raw = "nr_msgs"}, {"ret", FIELD_INTEGER}},
+    .fields = {{"adapter_nr", FIELD_INTEGER}, {"n", FIELD_INTEGER, .raw = "nr_msgs"}, {"ret", FIELD_SHORT}},
     .spellings = {"i2c-{adapter_nr} n={n} ret={ret}"},
 };
 
