@@ -24,8 +24,8 @@ GETTER(get_signal_utid, struct fence, id_key(row->signal_utid))
 static const struct column columns[] = {
     ID_COLUMN,
     {"ts", "Its first event, in nanoseconds.", COLUMN_TIME, get_first_ts},
-    {"latency", "signal_ts - ts, if its start and its signal were seen. For a GPU job, see gpu_jobs.", COLUMN_INTEGER, get_latency,
-     SPREAD_MEDIUM},
+    {"latency", "signal_ts - ts, if its start and its signal were seen. For a GPU job, see gpu_jobs.",
+     COLUMN_INTEGER, get_latency, SPREAD_MEDIUM},
     {"driver", "The driver, as of its first event.", COLUMN_STRING, get_driver},
     {"timeline", "The timeline, as of its first event.", COLUMN_STRING, get_timeline},
     {"context", "The kernel's number for the timeline.", COLUMN_INTEGER, get_context, SPREAD_MEDIUM},

@@ -28,14 +28,18 @@ static const struct column columns[] = {
     THREAD_COLUMNS,
     {"submit_ts", "When the thread submitted it.", COLUMN_TIME, get_submit_ts},
     {"run_ts", "When the hardware was handed it.", COLUMN_TIME, get_run_ts},
-    {"start_ts", "run_ts, or the later time when the jobs ahead on its ring were done.", COLUMN_TIME, get_start_ts},
+    {"start_ts", "run_ts, or the later time when the jobs ahead on its ring were done.", COLUMN_TIME,
+     get_start_ts},
     {"done_ts", "When it completed.", COLUMN_TIME, get_done_ts},
     {"queue_dur", "run_ts - submit_ts.", COLUMN_INTEGER, get_queue_dur, SPREAD_MEDIUM},
     {"busy_dur", "done_ts - start_ts.", COLUMN_INTEGER, get_busy_dur, SPREAD_MEDIUM},
     {"latency", "done_ts - submit_ts.", COLUMN_INTEGER, get_latency, SPREAD_MEDIUM},
-    {"fence_id", "The fence that signals its completion, as in fences.id.", COLUMN_INTEGER, get_fence, SPREAD_NARROW},
-    {"waited_for_fence_id", "The last fence that kept it in the scheduler's queue.", COLUMN_INTEGER, get_waited_for_fence, SPREAD_NARROW},
-    {"waited_for_job_id", "That fence's job, as in gpu_jobs.id.", COLUMN_INTEGER, get_waited_for_job, SPREAD_NARROW},
+    {"fence_id", "The fence that signals its completion, as in fences.id.", COLUMN_INTEGER, get_fence,
+     SPREAD_NARROW},
+    {"waited_for_fence_id", "The last fence that kept it in the scheduler's queue.", COLUMN_INTEGER,
+     get_waited_for_fence, SPREAD_NARROW},
+    {"waited_for_job_id", "That fence's job, as in gpu_jobs.id.", COLUMN_INTEGER, get_waited_for_job,
+     SPREAD_NARROW},
     {"device", "The GPU, if the events name it.", COLUMN_STRING, get_device},
     ID_COLUMN,
     {"ts", "Its first event, in nanoseconds.", COLUMN_TIME, get_ts},
@@ -52,5 +56,6 @@ static void select_jobs(struct view *view)
     view->in_time_order = true;
 }
 
-const struct table gpu_jobs_table = {
-    "gpu_jobs", "One row for each GPU job, from submission to completion.", columns, COUNT_OF(columns), 0.05, select_jobs};
+const struct table gpu_jobs_table = {"gpu_jobs", "One row for each GPU job, from submission to completion.",
+                                     columns,    COUNT_OF(columns),
+                                     0.05,       select_jobs};

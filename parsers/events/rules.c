@@ -82,7 +82,8 @@ static bool sample_counter(struct trace *trace, const struct event *event, const
     if (instance)
         name = strings_text(&trace->strings, trace_intern_format(trace, "%s #%" PRId64, name.at, instance));
     row_id upid = pid ? process_get(trace, pid) : 0;
-    counter_set(trace, counter_get(trace, rule->category, name, rule->cpu ? (unsigned)cpu : NO_CPU, upid), value);
+    counter_set(trace, counter_get(trace, rule->category, name, rule->cpu ? (unsigned)cpu : NO_CPU, upid),
+                value);
     return true;
 }
 
@@ -122,14 +123,17 @@ static const struct thread *thread_of(const struct scope *scope, const struct ev
 static void begin_slice(const struct scope *scope, const struct event *event, const struct slice_rule *rule)
 {
     struct trace *trace = scope->trace;
-    string_id name = fill_template(trace, event, rule->name), track = fill_template(trace, event, rule->track);
+    string_id name = fill_template(trace, event, rule->name),
+              track = fill_template(trace, event, rule->track);
     struct async_key key = key_of(scope, event, rule);
-    set_args(scope, event, rule, async_begin(trace, key, thread_of(scope, event, rule), scope->cpu, name, track), false);
+    set_args(scope, event, rule,
+             async_begin(trace, key, thread_of(scope, event, rule), scope->cpu, name, track), false);
 }
 
 static void end_slice(const struct scope *scope, const struct event *event, const struct slice_rule *rule)
 {
-    struct slice *slice = async_end(scope->trace, key_of(scope, event, rule), thread_of(scope, event, rule), scope->cpu);
+    struct slice *slice =
+        async_end(scope->trace, key_of(scope, event, rule), thread_of(scope, event, rule), scope->cpu);
     if (!slice) {
         unmatched_end(scope, event);
         return;
@@ -159,7 +163,8 @@ bool apply_rule(const struct scope *scope, const struct event *event)
             return false;
     }
     int direction = field_named(event, rule->direction);
-    if (direction == NO_FIELD ? rule->begins != NULL : span_equals(event_text(event, direction), SPAN("begin")))
+    if (direction == NO_FIELD ? rule->begins != NULL
+                              : span_equals(event_text(event, direction), SPAN("begin")))
         begin_slice(scope, event, rule->begins);
     else if (rule->ends)
         end_slice(scope, event, rule->ends);

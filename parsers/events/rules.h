@@ -53,6 +53,10 @@ struct event_rule {
 
 bool apply_rule(const struct scope *scope, const struct event *event);
 
-#define RULE(...) apply_rule, .rule = &(const struct event_rule){__VA_ARGS__}
+#define RULE(...)                                                                                            \
+    apply_rule, .rule = &(const struct event_rule)                                                           \
+    {                                                                                                        \
+        __VA_ARGS__                                                                                          \
+    }
 
 #endif

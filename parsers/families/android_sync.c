@@ -28,12 +28,15 @@ static const struct event_layout point_layout = {
     .spellings = {"name={name} value={value}"},
 };
 
-static const struct slice_rule point = {{"sync_pt", .args = {{"value", ARG_TEXT}}}, {{"value"}}, .name = "{name}"};
+static const struct slice_rule point = {
+    {"sync_pt", .args = {{"value", ARG_TEXT}}}, {{"value"}}, .name = "{name}"};
 
 static const struct label_names directions = {NAMES_OF_TRUTH("end", "begin")};
 
 static const struct event_layout wait_layout = {
-    .fields = {{"name", FIELD_TEXT}, {"state", FIELD_INTEGER, .raw = "status"}, {"begin", FIELD_LABEL, .names = &directions}},
+    .fields = {{"name", FIELD_TEXT},
+               {"state", FIELD_INTEGER, .raw = "status"},
+               {"begin", FIELD_LABEL, .names = &directions}},
     .spellings = {"{begin} name={name} state={state}"},
 };
 

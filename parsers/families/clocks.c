@@ -1,7 +1,8 @@
 /* A chip's clocks, its devices' frequencies, and the limits on its CPUs'. */
 #include "parsers/events/rules.h"
 
-/* Where the kernel prints a bare name, the first spelling is trace-cmd's -R, which the other would misread. */
+/* Where the kernel prints a bare name, the first spelling is trace-cmd's -R, which the other would misread.
+ */
 
 static const struct event_layout clk = {
     .fields = {{"name", FIELD_TEXT}},

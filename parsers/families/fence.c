@@ -47,7 +47,9 @@ static struct fence_identities *identities_of(const struct scope *scope)
 static struct fence_mention mention_of(const struct scope *scope, const struct event *event)
 {
     return (struct fence_mention){{event_number(event, CONTEXT), event_number(event, SEQNO)},
-                                  event_text(event, DRIVER), event_text(event, TIMELINE), scope->thread};
+                                  event_text(event, DRIVER),
+                                  event_text(event, TIMELINE),
+                                  scope->thread};
 }
 
 static void set_args(struct trace *trace, struct slice *slice, row_id id)
@@ -163,8 +165,11 @@ static const struct event_layout request_end_layout = {
 static bool on_request_wait(const struct scope *scope, const struct event *event)
 {
     struct trace *trace = scope->trace;
-    struct fence_mention mention = {{(uint32_t)event_number(event, I915_CONTEXT), event_number(event, I915_SEQNO)},
-                                    SPAN("i915"), SPAN(""), scope->thread};
+    struct fence_mention mention = {
+        {(uint32_t)event_number(event, I915_CONTEXT), event_number(event, I915_SEQNO)},
+        SPAN("i915"),
+        SPAN(""),
+        scope->thread};
     row_id id = fence_of_wait(trace, identities_of(scope), &mention);
     if (!id || id == fence_being_waited_on(scope, &wait_slice))
         return true;
@@ -216,5 +221,5 @@ static const struct event_type events[] = {
     {0},
 };
 
-const struct event_family fence_family = {events, .state_size = sizeof(struct fence_state),
-                                          .gap = gap, .release = release};
+const struct event_family fence_family = {events, .state_size = sizeof(struct fence_state), .gap = gap,
+                                          .release = release};

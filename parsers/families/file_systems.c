@@ -46,21 +46,24 @@ static const struct event_layout f2fs_sync_enter = {
 };
 
 /* A trace.dat leaves the kernel's names for these numbers unresolved. */
-static const struct label_names checkpoint_reasons = {NAMES_BY_NUMBER(
-    "no needed", "non regular", "compressed", "hardlink", "sb needs cp", "wrong pino", "no space roll forward",
-    "node needs cp", "fastboot mode", "log type is 2", "dir needs recovery", "dir's xattr updated")};
+static const struct label_names checkpoint_reasons = {
+    NAMES_BY_NUMBER("no needed", "non regular", "compressed", "hardlink", "sb needs cp", "wrong pino",
+                    "no space roll forward", "node needs cp", "fastboot mode", "log type is 2",
+                    "dir needs recovery", "dir's xattr updated")};
 
 static const struct event_layout f2fs_sync_exit = {
     .fields = {FILE_FIELDS,
                {"ret", FIELD_INTEGER},
-               {"cp_reason", FIELD_PHRASE, OPTIONAL, .raw = "cp_reason|need_cp", .names = &checkpoint_reasons},
+               {"cp_reason", FIELD_PHRASE, OPTIONAL, .raw = "cp_reason|need_cp",
+                .names = &checkpoint_reasons},
                {"datasync", FIELD_INTEGER}},
     .spellings = {F2FS_FILE "cp_reason: {cp_reason}, datasync = {datasync}, ret = {ret}",
                   F2FS_FILE "checkpoint is {cp_reason}, datasync = {datasync}, ret = {ret}"},
 };
 
 static const struct slice_rule f2fs_sync = {
-    {"f2fs", .exclusive = true, .args = {{"device", ARG_TEXT}, {"inode"}, {"error"}, {"checkpoint", ARG_TEXT}}},
+    {"f2fs", .exclusive = true,
+     .args = {{"device", ARG_TEXT}, {"inode"}, {"error"}, {"checkpoint", ARG_TEXT}}},
     {{"dev"}, {"ino"}, {"ret", .at_end = true, .is_int = true}, {"cp_reason", .at_end = true}},
     .name = "sync",
     .final_name = "{datasync?fdatasync:fsync}",
@@ -70,7 +73,8 @@ static const struct slice_rule f2fs_sync = {
 static const struct event_layout write_begin = {
     .fields = {WRITE_FIELDS, {"flags", FIELD_INTEGER, OPTIONAL}},
     .spellings = {EXT4_FILE "pos {pos} len {len}", EXT4_FILE "pos {pos} len {len} flags {flags}",
-                  F2FS_FILE "pos = {pos}, len = {len}", F2FS_FILE "pos = {pos}, len = {len}, flags = {flags}"},
+                  F2FS_FILE "pos = {pos}, len = {len}",
+                  F2FS_FILE "pos = {pos}, len = {len}, flags = {flags}"},
 };
 
 static const struct event_layout write_end = {

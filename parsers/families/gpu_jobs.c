@@ -185,8 +185,10 @@ static bool on_wait_dep(const struct scope *scope, const struct event *event)
 {
     struct trace *trace = scope->trace;
     string_id ring = text_or_none(trace, event, WAITER_RING);
-    struct gpu_sighting waiter = {{.series = ring, .number = event_number(event, WAITER_NUMBER)}, .ring = ring};
-    struct gpu_job_names awaited = {fence_at(event, AWAITED_CONTEXT), text_or_none(trace, event, AWAITED_POINTER)};
+    struct gpu_sighting waiter = {{.series = ring, .number = event_number(event, WAITER_NUMBER)},
+                                  .ring = ring};
+    struct gpu_job_names awaited = {fence_at(event, AWAITED_CONTEXT),
+                                    text_or_none(trace, event, AWAITED_POINTER)};
     gpu_job_wait(trace, tracker_of(scope), &waiter, &awaited);
     return true;
 }
@@ -236,11 +238,12 @@ static const struct event_layout i915_in_layout = {
 static bool on_i915(const struct scope *scope, const struct event *event)
 {
     struct trace *trace = scope->trace;
-    struct gpu_sighting sighting = {.names = {fence_at(event, I915_CONTEXT)},
-                                    .by_driver = true,
-                                    .ring = i915_engine_name(trace, event),
-                                    .device = trace_intern_format(trace, "card%" PRId64, event_number(event, I915_DEVICE)),
-                                    .utid = scope->thread->utid};
+    struct gpu_sighting sighting = {
+        .names = {fence_at(event, I915_CONTEXT)},
+        .by_driver = true,
+        .ring = i915_engine_name(trace, event),
+        .device = trace_intern_format(trace, "card%" PRId64, event_number(event, I915_DEVICE)),
+        .utid = scope->thread->utid};
     gpu_job_reach(trace, tracker_of(scope), &sighting, scope->variant);
     return true;
 }
@@ -271,7 +274,8 @@ static const struct event_layout msm_retired_layout = {
                {"mhz", FIELD_INTEGER, OPTIONAL, .raw = "clock"},
                {"start", FIELD_INTEGER, OPTIONAL, .raw = "start_ticks"},
                {"end", FIELD_INTEGER, OPTIONAL, .raw = "end_ticks"}},
-    .spellings = {"id={id} pid={pid} ring={ring}:{seqno} elapsed={elapsed} ns mhz={mhz} start={start} end={end}"},
+    .spellings =
+        {"id={id} pid={pid} ring={ring}:{seqno} elapsed={elapsed} ns mhz={mhz} start={start} end={end}"},
 };
 
 /* The kernel prints msm's unsigned id and seqno as signed. */
@@ -279,12 +283,13 @@ static bool on_msm(const struct scope *scope, const struct event *event)
 {
     struct trace *trace = scope->trace;
     int64_t ring = event_number(event, MSM_RING);
-    struct gpu_sighting sighting = {
-        .names = {.series = trace_intern(trace, SPAN("msm")), .number = (uint32_t)event_number(event, MSM_ID)},
-        .by_driver = true,
-        .ring = trace_intern_format(trace, "ring %" PRId64, ring),
-        .utid = scope->thread->utid,
-        .same_as = scope->variant == GPU_RUN ? take_from_partner(scope, ring) : 0};
+    struct gpu_sighting sighting = {.names = {.series = trace_intern(trace, SPAN("msm")),
+                                              .number = (uint32_t)event_number(event, MSM_ID)},
+                                    .by_driver = true,
+                                    .ring = trace_intern_format(trace, "ring %" PRId64, ring),
+                                    .utid = scope->thread->utid,
+                                    .same_as =
+                                        scope->variant == GPU_RUN ? take_from_partner(scope, ring) : 0};
     row_id job = gpu_job_reach(trace, tracker_of(scope), &sighting, scope->variant);
     if (scope->variant == GPU_SUBMIT)
         leave_for_partner(scope, ring, job);

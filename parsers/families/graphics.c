@@ -22,7 +22,8 @@ static const struct slice_rule vblank = {
 };
 
 static const struct event_layout khz = {
-    .fields = {{"state", FIELD_INTEGER, .raw = "state|gpu_freq|frequency"}, {"gpu_id", FIELD_INTEGER, OPTIONAL}},
+    .fields = {{"state", FIELD_INTEGER, .raw = "state|gpu_freq|frequency"},
+               {"gpu_id", FIELD_INTEGER, OPTIONAL}},
     .spellings = {"state={state} gpu_id={gpu_id}", "gpu_freq={state}Khz gpu_id={gpu_id}"},
 };
 
@@ -32,21 +33,28 @@ static const struct event_layout gpu_memory = {
     .fields = {{"gpu_id", FIELD_INTEGER}, {"pid", FIELD_INTEGER}, {"size", FIELD_INTEGER}}};
 
 static const struct event_layout ion = {
-    .fields = {{"buffer_id", FIELD_INTEGER, OPTIONAL}, {"len", FIELD_INTEGER, OPTIONAL}, {"total_allocated", FIELD_INTEGER}},
+    .fields = {{"buffer_id", FIELD_INTEGER, OPTIONAL},
+               {"len", FIELD_INTEGER, OPTIONAL},
+               {"total_allocated", FIELD_INTEGER}},
     .spellings = {"buffer_id={buffer_id} len={len}B total_allocated={total_allocated}B"},
 };
 
 static const struct event_layout dma_heap = {
-    .fields = {{"inode", FIELD_INTEGER, OPTIONAL}, {"len", FIELD_INTEGER, OPTIONAL}, {"total_allocated", FIELD_INTEGER}},
+    .fields = {{"inode", FIELD_INTEGER, OPTIONAL},
+               {"len", FIELD_INTEGER, OPTIONAL},
+               {"total_allocated", FIELD_INTEGER}},
     .spellings = {"inode={inode} len={len}B total_allocated={total_allocated}B"},
 };
 
 static const struct event_type events[] = {
     {"drm_vblank_event", &vblank_layout, RULE(.instant = &vblank)},
     {"gpu_frequency", &khz, RULE(.counters = {{"gpu", "gpu_frequency", "state", .instance = "gpu_id"}})},
-    {"intel_gpu_freq_change", &mhz, RULE(.counters = {{"gpu", "gpu_frequency", "new_freq", .scale = KHZ_PER_MHZ}})},
-    {"msm_gpu_freq_change", &mhz, RULE(.counters = {{"gpu", "gpu_frequency", "new_freq", .scale = KHZ_PER_MHZ}})},
-    {"gpu_mem_total", &gpu_memory, RULE(.counters = {{"gpu", "gpu_memory", "size", .pid = "pid", .instance = "gpu_id"}})},
+    {"intel_gpu_freq_change", &mhz,
+     RULE(.counters = {{"gpu", "gpu_frequency", "new_freq", .scale = KHZ_PER_MHZ}})},
+    {"msm_gpu_freq_change", &mhz,
+     RULE(.counters = {{"gpu", "gpu_frequency", "new_freq", .scale = KHZ_PER_MHZ}})},
+    {"gpu_mem_total", &gpu_memory,
+     RULE(.counters = {{"gpu", "gpu_memory", "size", .pid = "pid", .instance = "gpu_id"}})},
     {"ion_stat", &ion, RULE(.counters = {{"buffer_memory", "ion", "total_allocated"}})},
     {"dma_heap_stat", &dma_heap, RULE(.counters = {{"buffer_memory", "dma_heap", "total_allocated"}})},
     {0},

@@ -35,9 +35,7 @@ static const struct event_layout cpu_layout = {
 };
 
 static const struct event_layout old_layout = {
-    .fields = {{"cpu_id", FIELD_INTEGER, OPTIONAL},
-               {"state", FIELD_INTEGER},
-               {"type", FIELD_INTEGER}},
+    .fields = {{"cpu_id", FIELD_INTEGER, OPTIONAL}, {"state", FIELD_INTEGER}, {"type", FIELD_INTEGER}},
     .spellings = {"type={type} state={state} cpu_id={cpu_id}", "type={type} state={state}"},
 };
 

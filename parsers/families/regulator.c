@@ -13,9 +13,11 @@ static const struct event_layout voltage = {
     .spellings = {"name={name}, val={val}"},
 };
 
-static const struct slice_rule enabling = {{"regulator", .exclusive = true}, .name = "enable", .track = "{name}", .key = {"name"}};
+static const struct slice_rule enabling = {
+    {"regulator", .exclusive = true}, .name = "enable", .track = "{name}", .key = {"name"}};
 
-static const struct slice_rule disabling = {{"regulator", .exclusive = true}, .name = "disable", .track = "{name}", .key = {"name"}};
+static const struct slice_rule disabling = {
+    {"regulator", .exclusive = true}, .name = "disable", .track = "{name}", .key = {"name"}};
 
 static const struct slice_rule setting = {
     {"regulator", .exclusive = true, .args = {{"min_uv"}, {"max_uv"}, {"uv"}}},

@@ -5,7 +5,9 @@
 static const struct label_names directions = {NAMES_OF_TRUTH("end", "begin")};
 
 static const struct event_layout phase_layout = {
-    .fields = {{"val", FIELD_INTEGER}, {"action", FIELD_PHRASE}, {"start", FIELD_LABEL, .names = &directions}},
+    .fields = {{"val", FIELD_INTEGER},
+               {"action", FIELD_PHRASE},
+               {"start", FIELD_LABEL, .names = &directions}},
     .spellings = {"{action}[{val}] {start}"},
 };
 
@@ -23,7 +25,8 @@ static const struct event_layout source_layout = {
 };
 
 /* Not exclusive, because sources can share a name. */
-static const struct slice_rule active = {{"wakeup_source"}, .name = "{name}", .key = {"name"}, .from_interrupts = true};
+static const struct slice_rule active = {
+    {"wakeup_source"}, .name = "{name}", .key = {"name"}, .from_interrupts = true};
 
 static const struct event_type events[] = {
     {"suspend_resume", &phase_layout, RULE(.begins = &phase, .ends = &phase, .direction = "start")},

@@ -8,7 +8,10 @@ struct thermal_state {
 };
 
 static const struct event_layout zone_layout = {
-    .fields = {{"thermal_zone", FIELD_TEXT}, {"temp", FIELD_INTEGER}, {"id", FIELD_INTEGER}, {"temp_prev", FIELD_INTEGER, OPTIONAL}},
+    .fields = {{"thermal_zone", FIELD_TEXT},
+               {"temp", FIELD_INTEGER},
+               {"id", FIELD_INTEGER},
+               {"temp_prev", FIELD_INTEGER, OPTIONAL}},
 };
 
 static bool on_temperature(const struct scope *scope, const struct event *event)

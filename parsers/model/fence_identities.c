@@ -44,7 +44,8 @@ static struct anonymous_group *group_of(struct trace *trace, struct fence_identi
     row_id id = map_get(&identities->group_ids, key);
     if (!id) {
         id = (row_id)identities->groups.count + 1;
-        if (!trace_check(trace, VEC_EXTEND(&identities->groups, id) && map_put(&identities->group_ids, key, id)))
+        if (!trace_check(trace,
+                         VEC_EXTEND(&identities->groups, id) && map_put(&identities->group_ids, key, id)))
             return NULL;
     }
     return ROW(identities->groups, id);
@@ -167,7 +168,9 @@ static row_id init_numbered(struct trace *trace, struct fence_identities *identi
                             const struct fence_mention *mention)
 {
     /* Asked for a point that it already has, sw_sync makes a fence, drops it unseen and gives the first. */
-    row_id id = span_equals(mention->driver, SPAN("sw_sync")) ? map_get(&identities->living, fence_key(mention->number)) : 0;
+    row_id id = span_equals(mention->driver, SPAN("sw_sync"))
+                    ? map_get(&identities->living, fence_key(mention->number))
+                    : 0;
     if (id && !has_reached(trace, id, FENCE_SIGNAL))
         return id;
     id = start_life(trace, identities, mention, add_fence(trace, identities, mention));

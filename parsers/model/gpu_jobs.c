@@ -90,8 +90,8 @@ static void learn(struct trace *trace, struct gpu_job_tracker *tracker, row_id i
         job->row.device = sighting->device;
 }
 
-row_id gpu_job_reach(struct trace *trace, struct gpu_job_tracker *tracker, const struct gpu_sighting *sighting,
-                     enum gpu_stage stage)
+row_id gpu_job_reach(struct trace *trace, struct gpu_job_tracker *tracker,
+                     const struct gpu_sighting *sighting, enum gpu_stage stage)
 {
     row_id id = find_job(tracker, sighting, stage);
     if (!id && (stage == GPU_DONE || !(id = add_job(trace, tracker))))

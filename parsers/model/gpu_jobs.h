@@ -45,8 +45,8 @@ struct gpu_job_tracker {
 };
 
 /* Returns the job's place in the tracker; 0 for a completion of no known job, or if memory ran out. */
-row_id gpu_job_reach(struct trace *trace, struct gpu_job_tracker *tracker, const struct gpu_sighting *sighting,
-                     enum gpu_stage stage);
+row_id gpu_job_reach(struct trace *trace, struct gpu_job_tracker *tracker,
+                     const struct gpu_sighting *sighting, enum gpu_stage stage);
 
 /* The job cannot run until the fence that `awaited` names has signalled. */
 void gpu_job_wait(struct trace *trace, struct gpu_job_tracker *tracker, const struct gpu_sighting *sighting,
