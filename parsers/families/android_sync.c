@@ -8,7 +8,7 @@ static const struct slice_kind timeline_value = {"sync_timeline"};
 static const struct slice_kind wait = {"sync_wait", .exclusive = true, .args = {{"state"}}};
 
 static const struct event_layout value_layout = {
-    .fields = {{"name", FIELD_TEXT}, {"value", FIELD_PHRASE}},
+    .fields = {{"name", FIELD_TEXT, .verbatim = true}, {"value", FIELD_PHRASE}},
     .spellings = {"name={name} value={value}"},
 };
 
@@ -24,7 +24,7 @@ static bool on_timeline(const struct scope *scope, const struct event *event)
 }
 
 static const struct event_layout point_layout = {
-    .fields = {{"name", FIELD_TEXT, .raw = "timeline|name"}, {"value", FIELD_PHRASE}},
+    .fields = {{"name", FIELD_TEXT, .raw = "timeline|name", .verbatim = true}, {"value", FIELD_PHRASE}},
     .spellings = {"name={name} value={value}"},
 };
 
@@ -34,7 +34,7 @@ static const struct slice_rule point = {
 static const struct label_names directions = {NAMES_OF_TRUTH("end", "begin")};
 
 static const struct event_layout wait_layout = {
-    .fields = {{"name", FIELD_TEXT},
+    .fields = {{"name", FIELD_TEXT, .verbatim = true},
                {"state", FIELD_INTEGER, .raw = "status"},
                {"begin", FIELD_LABEL, .names = &directions}},
     .spellings = {"{begin} name={name} state={state}"},

@@ -42,7 +42,7 @@ static const struct event_layout f2fs_sync_enter = {
                {"i_advise", FIELD_INTEGER, OPTIONAL, .raw = "advise"}},
     .spellings = {F2FS_FILE "pino = {pino}, i_mode = {i_mode}, i_size = {i_size}, i_nlink = {i_nlink}, "
                             "i_blocks = {i_blocks}, i_advise = {i_advise}",
-                  F2FS_FILE "{*}"},
+                  "dev = ({dev}), ino = {ino}"},
 };
 
 /* A trace.dat leaves the kernel's names for these numbers unresolved. */

@@ -20,7 +20,7 @@ static const struct slice_rule phase = {
 };
 
 static const struct event_layout source_layout = {
-    .fields = {{"name", FIELD_TEXT}, {"state", FIELD_INTEGER}},
+    .fields = {{"name", FIELD_TEXT, .verbatim = true}, {"state", FIELD_INTEGER}},
     .spellings = {"name={name} state={state}", "{name} state={state}"}, /* the first is trace-cmd's -R */
 };
 
