@@ -7,8 +7,8 @@
 enum { DRIVER, TIMELINE, CONTEXT, SEQNO };
 
 static const struct event_layout layout = {
-    .fields = {{"driver", FIELD_TEXT},
-               {"timeline", FIELD_TEXT},
+    .fields = {{"driver", FIELD_PHRASE},
+               {"timeline", FIELD_PHRASE},
                {"context", FIELD_INTEGER},
                {"seqno", FIELD_INTEGER}},
     .spellings = {"driver={driver} timeline={timeline} context={context} seqno={seqno}"},

@@ -66,7 +66,7 @@ static const struct slice_kind running = {"drm_sched", .exclusive = true, .args 
 static const struct event_layout job_layout = {
     .fields = {FENCE_FIELDS,
                {"id", FIELD_INTEGER, OPTIONAL},
-               {"dev", FIELD_TEXT, OPTIONAL},
+               {"dev", FIELD_PHRASE, OPTIONAL},
                {"client_id", FIELD_INTEGER, OPTIONAL},
                {"ring", FIELD_PHRASE, .raw = "name"},
                {"entity", FIELD_POINTER, OPTIONAL},
@@ -200,7 +200,7 @@ enum { AMDGPU_CONTEXT, AMDGPU_SEQNO, AMDGPU_TIMELINE, AMDGPU_JOB };
 static const struct event_layout amdgpu_layout = {
     .fields = {{"context", FIELD_INTEGER},
                {"seqno", FIELD_INTEGER},
-               {"timeline", FIELD_TEXT},
+               {"timeline", FIELD_PHRASE},
                {"sched_job", FIELD_INTEGER, OPTIONAL, .raw = "sched_job_id"},
                {"ring_name", FIELD_PHRASE, OPTIONAL, .raw = "ring|ring_name"},
                {"num_ibs", FIELD_INTEGER, OPTIONAL}},

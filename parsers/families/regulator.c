@@ -1,15 +1,15 @@
 /* Voltage regulators: whether each is on, its voltage, and how long a change took. */
 #include "parsers/events/rules.h"
 
-static const struct event_layout named = {.fields = {{"name", FIELD_TEXT}}};
+static const struct event_layout named = {.fields = {{"name", FIELD_PHRASE}}};
 
 static const struct event_layout range = {
-    .fields = {{"name", FIELD_TEXT}, {"min", FIELD_INTEGER}, {"max", FIELD_INTEGER}},
+    .fields = {{"name", FIELD_PHRASE}, {"min", FIELD_INTEGER}, {"max", FIELD_INTEGER}},
     .spellings = {"name={name} ({min}-{max})"},
 };
 
 static const struct event_layout voltage = {
-    .fields = {{"name", FIELD_TEXT}, {"val", FIELD_INTEGER}},
+    .fields = {{"name", FIELD_PHRASE}, {"val", FIELD_INTEGER}},
     .spellings = {"name={name}, val={val}"},
 };
 
