@@ -16,6 +16,7 @@ DURATIONS = """
     UNION ALL SELECT category, name, dur FROM async_slices WHERE NOT unfinished
     UNION ALL SELECT category, name, dur FROM irq_slices WHERE NOT unfinished
     UNION ALL SELECT 'fence', timeline, latency FROM fences WHERE latency IS NOT NULL
+    UNION ALL SELECT 'gpu_job', ring, latency FROM gpu_jobs WHERE latency IS NOT NULL
     UNION ALL SELECT 'wakeup', thread_name, latency FROM wakeup_latencies WHERE latency IS NOT NULL
 """
 SHAPES = [
@@ -86,7 +87,7 @@ def test_statistics_are_scipys(tmp_path, seed):
     ("before", "after", "kinds"),
     [
         (QUIET, BUSY, {"marker", "memreclaim", "wakeup", "fence", "block", "softirq"}),
-        (FIXTURES / "families/fence.txt", FIXTURES / "families/graphics.txt", {"fence"}),
+        (FIXTURES / "cookbook/gpu.txt", FIXTURES / "families/graphics.txt", {"fence", "gpu_job"}),
     ],
 )
 def test_every_kind_of_duration_is_compared(before, after, kinds):

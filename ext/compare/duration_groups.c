@@ -24,6 +24,7 @@ static const struct duration_source sources[] = {
     {&async_slices_table, NULL, "name", "dur"},
     {&irq_slices_table, NULL, "name", "dur"},
     {&fences_table, "fence", "timeline", "latency"},
+    {&gpu_jobs_table, "gpu_job", "ring", "latency"},
     {&thread_states_table, "wakeup", "thread_name", "dur", follows_wakeup},
 };
 
