@@ -93,7 +93,11 @@ static void set_args(const struct scope *scope, const struct event *event, const
     struct trace *trace = scope->trace;
     for (int arg = 0; arg < MAX_SLICE_ARGS && rule->args[arg].field; arg++) {
         const struct arg_source *source = &rule->args[arg];
-        int field = source->at_end == at_end ? field_named(event, source->field) : NO_FIELD;
+        if (source->at_end != at_end)
+            continue;
+        int field = field_named(event, source->field);
+        if (field == NO_FIELD)
+            field = field_named(event, source->older_field);
         if (field == NO_FIELD)
             continue;
         if (type_of(event, field) == FIELD_DEVICE)

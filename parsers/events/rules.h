@@ -28,6 +28,7 @@ struct slice_rule {
     /* Where each of the kind's args comes from. */
     struct arg_source {
         const char *field;
+        const char *older_field; /* for an event that lacks the first */
         bool at_end;
         bool is_int; /* it is C's int, which some tools print as unsigned */
     } args[MAX_SLICE_ARGS];

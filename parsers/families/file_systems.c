@@ -51,20 +51,22 @@ static const struct label_names checkpoint_reasons = {
                     "no space roll forward", "node needs cp", "fastboot mode", "log type is 2",
                     "dir needs recovery", "dir's xattr updated")};
 
+static const struct label_names checkpoint_needs = {NAMES_OF_TRUTH("not needed", "needed")};
+
 static const struct event_layout f2fs_sync_exit = {
     .fields = {FILE_FIELDS,
                {"ret", FIELD_INTEGER},
-               {"cp_reason", FIELD_PHRASE, OPTIONAL, .raw = "cp_reason|need_cp",
-                .names = &checkpoint_reasons},
-               {"datasync", FIELD_INTEGER}},
+               {"cp_reason", FIELD_PHRASE, OPTIONAL, .names = &checkpoint_reasons},
+               {"datasync", FIELD_INTEGER},
+               {"need_cp", FIELD_PHRASE, OPTIONAL, .names = &checkpoint_needs, .args_key = "cp_reason"}},
     .spellings = {F2FS_FILE "cp_reason: {cp_reason}, datasync = {datasync}, ret = {ret}",
-                  F2FS_FILE "checkpoint is {cp_reason}, datasync = {datasync}, ret = {ret}"},
+                  F2FS_FILE "checkpoint is {need_cp}, datasync = {datasync}, ret = {ret}"},
 };
 
 static const struct slice_rule f2fs_sync = {
     {"f2fs", .exclusive = true,
      .args = {{"device", ARG_TEXT}, {"inode"}, {"error"}, {"checkpoint", ARG_TEXT}}},
-    {{"dev"}, {"ino"}, {"ret", .at_end = true, .is_int = true}, {"cp_reason", .at_end = true}},
+    {{"dev"}, {"ino"}, {"ret", .at_end = true, .is_int = true}, {"cp_reason", "need_cp", .at_end = true}},
     .name = "sync",
     .final_name = "{datasync?fdatasync:fsync}",
     CALL_ON_A_FILE,

@@ -26,7 +26,7 @@ static const struct slice_kind to_many = {"ipi_send",
                                           .args = {{"target_mask", ARG_TEXT}, {"callsite", ARG_TEXT}}};
 
 static const struct event_layout raise_layout = {
-    .fields = {{"target_mask", FIELD_TEXT, .raw = "target_cpus"}, {"reason", FIELD_PHRASE}},
+    .fields = {{"target_mask", FIELD_TEXT, OPTIONAL, .raw = "target_cpus"}, {"reason", FIELD_PHRASE}},
     .spellings = {"target_mask={target_mask} ({reason})"},
 };
 
