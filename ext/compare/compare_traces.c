@@ -38,7 +38,7 @@ static bool add_trace(struct two_runs *runs, struct request *request, enum side 
                  duration_groups_add(&runs->groups, side, &view, &request->job);
     if (added) {
         int64_t length = view.trace->event_count ? view.trace->now - view.trace->start_ts : 0;
-        runs->ticks[side] = view.loaded->file->ticks;
+        runs->ticks[side] = view.loaded->file->content->facts.ticks;
         runs->seconds[side] = length > 0 && !runs->ticks[side] ? (double)length / NS_PER_SECOND : NAN;
     }
     loaded_trace_release(view.loaded);

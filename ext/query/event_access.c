@@ -1,61 +1,35 @@
 #include "ext/query/event_access.h"
 
+#include <stdlib.h>
+
 static void event_access_end(struct event_access *access)
 {
-    if (!access->file)
-        return;
-    if (access->reader)
-        access->reader->ops->close(access->reader);
+    if (access->numbering)
+        numbering_free(access->numbering);
+    free(access->numbering);
+    fetcher_free(&access->fetcher);
     batch_free(&access->fetched);
+    values_free(&access->values);
     VEC_FREE(&access->conditions.list);
-    strings_free(&access->names);
+    event_names_free(&access->names);
+    trace_free(access->empty_trace);
     *access = (struct event_access){0};
 }
 
-static bool may_match(const struct event_access *access, size_t number)
+static void use_file(struct event_access *access, struct trace_file *file)
 {
-    const struct checkpoints *checkpoints = &access->file->checkpoints;
-    const struct checkpoint *checkpoint = &checkpoints->items[number];
-    int64_t last_id = number + 1 < checkpoints->count ? (int64_t)checkpoint[1].events_before : INT64_MAX;
-    struct range ids = {(int64_t)checkpoint->events_before + 1, last_id};
-    struct range times = {checkpoint->min_ts, checkpoint->max_ts};
-    if (!ranges_overlap(ids, access->ids) || !ranges_overlap(times, access->times))
-        return false;
-    for (size_t i = 0; access->by_name && i < access->names.texts.count; i++) {
-        if (checkpoint_may_have_name(checkpoint, access->names.texts.items[i]))
-            return true;
-    }
-    return !access->by_name;
+    access->file = file;
+    access->event = NULL;
+    access->fetcher.file = file->content;
+    access->fetcher.wanted.payloads = true;
 }
 
-/* On reaching a checkpoint, moves on to the next stretch that can hold a match. False if there is none. */
-static bool skip_stretches(struct event_access *access)
-{
-    const struct checkpoints *checkpoints = &access->file->checkpoints;
-    size_t reached = access->next_checkpoint, number = reached;
-    if (!access->has_checkpoints || reached == checkpoints->count ||
-        access->id < checkpoints->items[reached].events_before)
-        return true;
-    while (number < checkpoints->count && !may_match(access, number))
-        number++;
-    if (number == checkpoints->count)
-        return false;
-    access->next_checkpoint = number + 1;
-    if (number != reached) {
-        access->reader->ops->seek(access->reader, checkpoints->items[number].position);
-        access->id = checkpoints->items[number].events_before;
-        access->batch = NULL;
-    }
-    return true;
-}
-
-static bool passes(const struct event_access *access)
+static bool passes(const struct event_access *access, const struct view *view)
 {
     for (size_t i = 0; i < access->conditions.count; i++) {
         const struct condition *condition = &access->conditions.each[i];
-        const struct column *column = &access->table->columns[condition->column];
-        int64_t key =
-            column->type == COLUMN_ID ? (int64_t)access->id : column->get(access->view, &access->entry);
+        const struct column *column = &view->table->columns[condition->column];
+        int64_t key = column->type == COLUMN_ID ? (int64_t)access->id : column->get(view, &access->entry);
         if (!range_holds(condition->range, key) || (condition->column == access->conditions.list_column &&
                                                     !conditions_list_has(&access->conditions, key)))
             return false;
@@ -63,121 +37,130 @@ static bool passes(const struct event_access *access)
     return true;
 }
 
-/* A failure to read a file that has changed is reported as the change. */
-static bool check_read(const struct event_access *access, bool read, struct job *job)
+static bool advance_scan(struct request *request)
 {
-    if (!read && job->status != JOB_FAILED)
-        return false;
-    struct job check = {0};
-    if (source_unchanged(access->file->source, false, &check))
-        return read;
-    job->status = JOB_OK;
-    return job_fail(job, "%s", check.message);
-}
-
-static bool event_scan_advance(struct event_access *access, struct job *job)
-{
-    access->has_row = false;
-    while ((int64_t)access->id < access->ids.high && skip_stretches(access)) {
-        if (!access->batch || access->next_record == access->batch->events.count) {
-            access->next_record = 0;
-            if (!job_continues(job) ||
-                !check_read(access, access->reader->ops->next(access->reader, &access->batch, job), job))
+    struct event_access *access = request->state;
+    struct numbering *numbering = access->numbering;
+    struct job *job = &request->job;
+    request->row.exists = false;
+    while ((int64_t)access->id < numbering->selection.last_id) {
+        if (access->next_event == numbering->count) {
+            access->next_event = 0;
+            if (!trace_file_check_read(access->file, numbering_next(numbering, job), job))
                 return false;
-            if (!access->batch)
+            if (!numbering->count)
                 return true;
-            continue;
         }
-        access->event = &access->batch->events.items[access->next_record++];
-        if (access->event->kind != RECORD_EVENT)
-            continue;
-        access->id++;
-        if (access->by_name && !strings_find(&access->names, access->event->name))
-            continue;
-        if (!directory_entry_of(access->event, &access->names, &access->entry))
+        access->id = numbering->events[access->next_event].id;
+        access->event = numbering->events[access->next_event++].event;
+        if (access->empty_trace)
+            access->comm = trace_intern_or_none(access->empty_trace, event_comm(access->event));
+        if (!directory_entry_of(access->event, &access->names, &access->entry) ||
+            (access->empty_trace && access->empty_trace->out_of_memory))
             return job_no_memory(job);
-        if ((access->has_row = passes(access)))
+        if (passes(access, &request->view)) {
+            request->row = (struct current_row){true, &access->entry, (int64_t)access->id};
             return true;
+        }
     }
-    return check_read(access, true, job);
+    return trace_file_check_read(access->file, true, job);
 }
 
-static bool intern_name(struct event_access *access, sqlite3_value *value)
+static bool intern_value(struct strings *strings, sqlite3_value *value)
 {
     if (sqlite3_value_type(value) != SQLITE_TEXT)
         return true;
     const char *text = (const char *)sqlite3_value_text(value);
-    return text && strings_intern(&access->names, span_of(text));
+    return text && strings_intern(strings, span_of(text));
 }
 
-/* The scan has seen no names yet, so those that are asked for get their keys first. */
-static bool intern_wanted_names(struct event_access *access, const struct plan *plan, sqlite3_value **values)
+/* The scan has seen no texts yet, so those that are asked for get their keys first. */
+static bool intern_wanted_texts(const struct request *request, enum column_type type, struct strings *strings)
 {
+    const struct plan *plan = &request->plan;
     for (size_t i = 0; i < plan->constraint_count; i++) {
         enum comparison comparison = plan->constraints[i].comparison;
-        if (access->table->columns[plan->constraints[i].column].type != COLUMN_OWN_STRING || comparison > IN)
+        if (request->view.table->columns[plan->constraints[i].column].type != type || comparison > IN)
             continue;
-        sqlite3_value *value = values[i];
-        int code = comparison == IN ? sqlite3_vtab_in_first(values[i], &value) : SQLITE_OK;
-        while (code == SQLITE_OK && intern_name(access, value))
-            code = comparison == IN ? sqlite3_vtab_in_next(values[i], &value) : SQLITE_DONE;
+        sqlite3_value *value = request->values[i];
+        int code = comparison == IN ? sqlite3_vtab_in_first(request->values[i], &value) : SQLITE_OK;
+        while (code == SQLITE_OK && intern_value(strings, value))
+            code = comparison == IN ? sqlite3_vtab_in_next(request->values[i], &value) : SQLITE_DONE;
         if (code != SQLITE_DONE)
             return false;
     }
     return true;
 }
 
-static bool event_scan_start(struct event_access *access, const struct table *table, struct view *view,
-                             const struct plan *plan, sqlite3_value **values, struct job *job)
+static bool select_events(const struct request *request, struct selection *selection)
 {
-    event_access_end(access);
-    access->file = view->loaded->file;
-    access->scanning = true;
-    access->has_checkpoints = access->file->trace != NULL;
-    access->table = table;
-    access->view = view;
-    view->own_strings = &access->names;
-    if (!intern_wanted_names(access, plan, values) ||
-        !conditions_build(&access->conditions, view, plan, values))
-        return job_no_memory(job);
-    struct range names = conditions_range(&access->conditions, table_find_column(table, SPAN("name")));
-    access->by_name = names.high <= (int64_t)access->names.texts.count;
-    access->ids = conditions_range(&access->conditions, 0);
-    access->times = conditions_range(&access->conditions, plan->ts_column);
-    if (access->conditions.matches_nothing)
-        return true;
-    access->reader = trace_file_reader(access->file, false, job);
-    return access->reader && event_scan_advance(access, job);
+    const struct event_access *access = request->state;
+    const struct conditions *conditions = &access->conditions;
+    const struct strings *wanted = &access->names.strings;
+    struct range ids = conditions_range(conditions, 0);
+    struct range times = conditions_range(conditions, request->plan.ts_column);
+    struct range names = conditions_range(conditions, table_find_column(request->view.table, SPAN("name")));
+    *selection = (struct selection){ids.low, conditions->matches_nothing ? 0 : ids.high, times.low,
+                                    times.high, .by_schema = names.high <= (int64_t)wanted->texts.count};
+    for (size_t i = 0; selection->by_schema && i < wanted->texts.count; i++) {
+        const struct schema *schema = schemas_get(access->file->schemas, wanted->texts.items[i]);
+        if (!schema)
+            return false;
+        schema_set_add(&selection->schemas, schema);
+    }
+    return true;
 }
 
-static bool event_directory_open(struct event_access *access, struct view *view, unsigned threads,
-                                 struct job *job)
+static bool start_scan(struct request *request)
 {
-    if (access->scanning)
+    struct event_access *access = request->state;
+    struct view *view = &request->view;
+    event_access_end(access);
+    use_file(access, view->loaded->file);
+    view->own_strings = &access->names.strings;
+    if (source_is_endless(access->file->source) &&
+        (!(view->trace = access->empty_trace = trace_create()) ||
+         !intern_wanted_texts(request, COLUMN_STRING, &access->empty_trace->strings)))
+        return job_no_memory(&request->job);
+    struct selection selection;
+    if (!intern_wanted_texts(request, COLUMN_OWN_STRING, &access->names.strings) ||
+        !conditions_build(&access->conditions, view, &request->plan, request->values) ||
+        !select_events(request, &selection) || !(access->numbering = malloc(sizeof *access->numbering)))
+        return job_no_memory(&request->job);
+    trace_file_numbering(access->file, selection, access->numbering);
+    access->numbering->payloads = true;
+    return advance_scan(request);
+}
+
+static bool start_search(struct request *request)
+{
+    struct event_access *access = request->state;
+    struct view *view = &request->view;
+    struct trace_file *file = view->loaded->file;
+    if (access->numbering)
         event_access_end(access);
-    struct trace_file *file = access->file = view->loaded->file;
-    access->event = NULL;
-    if (!trace_file_list_events(file, threads, job))
+    use_file(access, file);
+    if (!trace_file_list_events(file, request->session->threads, &request->job))
         return false;
-    view->own_strings = &file->directory->names;
+    view->own_strings = &file->directory->names.strings;
     view->rows = (const char *)file->directory->entries.items;
     view->count = file->directory->entries.count;
     view->row_size = sizeof(struct directory_entry);
     view->in_time_order = !file->directory->out_of_order;
-    return true;
+    return request_search(request);
 }
 
 const struct event *event_access_read(struct event_access *access, const struct directory_entry *entry,
                                       struct job *job)
 {
-    if (access->scanning || (access->event && access->entry.locator == entry->locator))
-        return access->event;
-    if (!access->reader && !(access->reader = trace_file_reader(access->file, false, job)))
+    if (!reader_open(&access->fetcher.reader, access->fetcher.file, job))
         return NULL;
+    if (access->numbering || (access->event && access->entry.locator == entry->locator))
+        return access->event;
     batch_clear(&access->fetched);
-    bool read = check_read(access, directory_fetch(entry, access->reader, &access->fetched, job), job);
+    const struct event *event = directory_fetch(entry, &access->fetcher, &access->fetched, job);
     access->entry = *entry;
-    return access->event = read ? access->fetched.events.items : NULL;
+    return access->event = trace_file_check_read(access->file, event != NULL, job) ? event : NULL;
 }
 
 /* A statement reads through the file once at most. If it comes back, as a join does, it gets the directory.
@@ -196,33 +179,22 @@ static bool should_scan(struct request *request)
     return wants_all || plan->constraint_count;
 }
 
-static bool show_scanned(struct request *request)
-{
-    struct event_access *access = request->state;
-    request->row = (struct current_row){access->has_row, &access->entry, (int64_t)access->id};
-    return true;
-}
-
 static bool start_events(struct request *request)
 {
-    struct event_access *access = request->state;
-    struct view *view = &request->view;
-    struct job *job = &request->job;
-    if (request->plan.needs_import && !request_import(request))
+    request->view.data = request->state;
+    bool endless = source_is_endless(request->view.loaded->file->source);
+    if (request->plan.needs_import && !endless && !request_import(request))
         return false;
-    if (should_scan(request))
-        return event_scan_start(access, view->table, view, &request->plan, request->values, job) &&
-               show_scanned(request);
-    return event_directory_open(access, view, request->session->threads, job) && request_search(request);
+    return should_scan(request) ? start_scan(request) : start_search(request);
 }
 
 static bool advance_events(struct request *request)
 {
     struct event_access *access = request->state;
-    if (access->scanning)
-        return event_scan_advance(access, &request->job) && show_scanned(request);
+    if (access->numbering)
+        return advance_scan(request);
     return request_advance(request) &&
-           (request->row.exists || source_unchanged(access->file->source, false, &request->job));
+           (request->row.exists || source_intact(access->file->source, &request->job));
 }
 
 static void leave_events(struct request *request)

@@ -8,30 +8,28 @@
 /* A zeroed one is idle. */
 struct event_access {
     struct trace_file *file;
-    struct reader *reader;
     const struct event *event; /* the current one, once it has been read */
+    struct fetcher fetcher;    /* its reader serves a scan's payloads too */
     struct batch fetched;
+    struct values values;
 
     /* A scan. */
-    bool scanning, has_row;
+    struct numbering *numbering;
+    size_t next_event;
     uint64_t id;
     struct directory_entry entry;
-    struct strings names;
-    const struct batch *batch;
-    size_t next_record;
-    bool has_checkpoints;
-    size_t next_checkpoint;
-    struct range ids, times;
-    const struct table *table;
-    const struct view *view;
+    struct event_names names;
     struct conditions conditions;
-    bool by_name; /* then `names` holds only those that are asked for */
+
+    /* A file that never ends cannot be imported, so a scan takes the threads' names from its lines. */
+    struct trace *empty_trace;
+    string_id comm;
 };
 
-/* Its state is a struct event_access. */
+/* Its state is a struct event_access, and so is its view's `data`. */
 extern const struct row_source event_rows;
 
-/* The whole event of the current row; NULL on failure. */
+/* The whole event of the current row; NULL on failure. `fetcher.reader` is then open. */
 const struct event *event_access_read(struct event_access *access, const struct directory_entry *entry,
                                       struct job *job);
 

@@ -111,21 +111,24 @@ static bool still_holds(const struct loaded_trace *loaded, const struct stat *no
            same_time(platform_changed_at(now), platform_changed_at(then)) && !(reread && now->st_size == 0);
 }
 
-static struct loaded_trace *load(const char *path, const char *root, struct job *job)
+static struct loaded_trace *load(const struct located *located, const char *root, unsigned threads,
+                                 struct job *job)
 {
     struct stat status;
-    int descriptor = file_open(path, root, job);
+    int descriptor = file_open(located->file, root, job);
     if (descriptor < 0)
         return NULL;
-    struct loaded_trace *loaded = calloc(1, sizeof *loaded);
+    struct loaded_trace *loaded = calloc(1, sizeof *loaded + strlen(located->member) + 1);
     if (!loaded || fstat(descriptor, &status) != 0) {
         job_fail_errno(job, "cannot examine it", loaded ? errno : ENOMEM);
         close(descriptor);
         free(loaded);
         return NULL;
     }
-    *loaded =
-        (struct loaded_trace){.file = trace_file_open(descriptor, job), .status = status, .references = 1};
+    *loaded = (struct loaded_trace){.file = trace_file_open(descriptor, located->member, threads, job),
+                                    .status = status,
+                                    .references = 1};
+    memcpy(loaded->member, located->member, strlen(located->member) + 1);
     if (loaded->file)
         return loaded;
     free(loaded);
@@ -135,8 +138,8 @@ static struct loaded_trace *load(const char *path, const char *root, struct job 
 struct loaded_trace *cache_get(struct cache *cache, const char *path, const char *root, bool reread,
                                struct job *job)
 {
-    struct stat status;
-    if (!file_stat(path, root, &status, job))
+    struct located located;
+    if (!file_locate(path, root, &located, job))
         return NULL;
     if (!VEC_RESERVE(&cache->traces, cache->traces.count + 1)) {
         job_no_memory(job);
@@ -144,13 +147,14 @@ struct loaded_trace *cache_get(struct cache *cache, const char *path, const char
     }
     struct loaded_trace *loaded = NULL;
     for (size_t i = 0; i < cache->traces.count && !loaded; i++) {
-        const struct stat *cached = &cache->traces.items[i]->status;
-        if (cached->st_dev == status.st_dev && cached->st_ino == status.st_ino)
+        const struct loaded_trace *cached = cache->traces.items[i];
+        if (cached->status.st_dev == located.status.st_dev &&
+            cached->status.st_ino == located.status.st_ino && strcmp(cached->member, located.member) == 0)
             loaded = take_out(cache, i);
     }
-    if (!loaded || !still_holds(loaded, &status, reread)) {
+    if (!loaded || !still_holds(loaded, &located.status, reread)) {
         loaded_trace_release(loaded);
-        loaded = load(path, root, job);
+        loaded = load(&located, root, cache->threads, job);
     }
     if (!loaded)
         return NULL;

@@ -25,10 +25,12 @@ struct loaded_trace {
     struct stat status;
     unsigned references;
     struct derived *derived; /* most recently added first */
+    char member[];           /* as the path named it in an archive, or "" */
 };
 
 struct cache {
     VEC(struct loaded_trace *) traces; /* most recently used last */
+    unsigned threads;                  /* as for trace_file_open */
 };
 
 /* The file as it is now, opened but perhaps not imported. The caller owns one reference.

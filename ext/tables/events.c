@@ -12,11 +12,17 @@ static int64_t utid_key(const struct thread *thread)
     return thread ? id_key(thread->utid) : NULL_KEY;
 }
 
+static int64_t task_name_key(const struct view *view, const struct directory_entry *entry)
+{
+    const struct event_access *access = view->data;
+    return access->empty_trace ? id_key(access->comm) : thread_name_key(thread_of_event(view, entry));
+}
+
 GETTER(get_event_ts, struct directory_entry, row->untimed ? NULL_KEY : row->ts)
 GETTER(get_cpu, struct directory_entry, row->cpu)
 GETTER(get_event_utid, struct directory_entry, utid_key(thread_of_event(view, row)))
 GETTER(get_event_tid, struct directory_entry, natural_key(row->tid))
-GETTER(get_task_name, struct directory_entry, thread_name_key(thread_of_event(view, row)))
+GETTER(get_task_name, struct directory_entry, task_name_key(view, row))
 GETTER(get_name, struct directory_entry, row->name)
 GETTER(get_context, struct directory_entry, context_key(row->context))
 GETTER(get_line, struct directory_entry, id_key(row->line))
@@ -25,8 +31,8 @@ static bool compute_payload(const struct cell *cell)
 {
     struct event_access *access = cell->state;
     const struct event *event = event_access_read(access, cell->row, cell->job);
-    struct reader *reader = access->reader;
-    if (!event || !reader->ops->payload(reader, event, cell->text, cell->job))
+    struct reader *reader = access->fetcher.reader;
+    if (!event || !reader->file->format->payload(reader, event, cell->text, cell->job))
         return false;
     if (utf8_valid_prefix(buffer_span(cell->text)) < cell->text->size) {
         struct buffer repaired = {0};
@@ -41,8 +47,12 @@ static bool compute_args(const struct cell *cell)
 {
     struct event_access *access = cell->state;
     const struct event *event = event_access_read(access, cell->row, cell->job);
-    struct reader *reader = access->reader;
-    return event && reader->ops->args(reader, event, cell->text, cell->job) && cell_give_text(cell);
+    struct reader *reader = access->fetcher.reader;
+    values_clear(&access->values);
+    if (!event || !reader->file->format->raw_fields(reader, event, &access->values, cell->job))
+        return false;
+    values_append_json(&access->values, cell->text);
+    return cell_give_text(cell);
 }
 
 static const struct column columns[] = {
@@ -59,10 +69,11 @@ static const struct column columns[] = {
      get_context, .labels = context_labels},
     {"payload", "What follows the name, as printed.", COLUMN_COMPUTED_TEXT, .compute = compute_payload},
     {"args", "The payload's fields, as a JSON object.", COLUMN_COMPUTED_TEXT, .compute = compute_args},
-    {"line", "Its line in the decompressed file; NULL for trace.dat.", COLUMN_INTEGER, get_line,
+    {"line", "Its line in the decompressed file; NULL for a binary format.", COLUMN_INTEGER, get_line,
      SPREAD_NARROW},
 };
 
-const struct table events_table = {"events", "Every event, known or not, in file order.",
-                                   columns,  COUNT_OF(columns),
-                                   8,        .source = &event_rows};
+const struct table events_table = {
+    "events", "Every event, known or not, in the order of the lines or else of time.",
+    columns,  COUNT_OF(columns),
+    8,        .source = &event_rows};

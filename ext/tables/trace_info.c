@@ -30,7 +30,7 @@ static int64_t number_of(const struct view *view, enum fact fact)
     case END_TS:
         return trace->event_count ? trace->now + view->shift : NULL_KEY;
     case CPUS:
-        return view->loaded->file->cpus;
+        return view->loaded->file->content->facts.cpus;
     case EVENTS:
         return (int64_t)trace->event_count;
     case LOST_EVENTS:
@@ -47,9 +47,9 @@ static const char *text_of(const struct trace_file *file, enum fact fact)
 {
     switch (fact) {
     case FORMAT:
-        return file->format;
+        return file->content->facts.format;
     case TIME_UNIT:
-        return file->ticks ? "ticks" : "ns";
+        return file->content->facts.ticks ? "ticks" : "ns";
     case WRAPPERS:
         return source_wrappers(file->source);
     default:

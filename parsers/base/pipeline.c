@@ -15,8 +15,9 @@ enum {
 
 struct run {
     struct pipeline pipeline;
-    atomic_size_t next_step, turn;
-    atomic_bool stopped;
+    size_t next_step; /* only for the thread that set `claiming` */
+    atomic_size_t turn;
+    atomic_bool claiming, stopped;
     atomic_uint sleepers;
     pthread_mutex_t lock;
     pthread_cond_t changed;
@@ -47,30 +48,31 @@ static void wake_sleepers(struct run *run)
     pthread_mutex_unlock(&run->lock);
 }
 
-static void nap(struct run *run, size_t step)
+static bool can_commit(const struct worker *worker)
 {
+    return worker->held_count && worker->run->turn == worker->held[0].step;
+}
+
+static bool can_claim(const struct worker *worker)
+{
+    return worker->held_count < PIPELINE_SLOTS_PER_THREAD && !worker->run->claiming;
+}
+
+static bool must_wait(const struct worker *worker)
+{
+    return !can_commit(worker) && !can_claim(worker) && !worker->run->stopped;
+}
+
+static void nap(const struct worker *worker)
+{
+    struct run *run = worker->run;
     struct timespec until = deadline_after(NAP_NS);
     pthread_mutex_lock(&run->lock);
     run->sleepers++;
-    if (run->turn != step && !run->stopped)
+    if (must_wait(worker))
         pthread_cond_timedwait(&run->changed, &run->lock, &until);
     run->sleepers--;
     pthread_mutex_unlock(&run->lock);
-}
-
-/* A turn usually comes within microseconds, sooner than a sleeping thread could wake. */
-static bool wait_for_turn(struct run *run, size_t step, struct job *job)
-{
-    for (unsigned tries = 0; run->turn != step && !run->stopped; tries++) {
-        if (tries < YIELDS_BEFORE_SLEEP) {
-            sched_yield();
-            continue;
-        }
-        nap(run, step);
-        if (!job_continues(job) && job->status == JOB_INTERRUPTED)
-            return false;
-    }
-    return !run->stopped;
 }
 
 static void stop(struct run *run, const struct job *job)
@@ -80,15 +82,34 @@ static void stop(struct run *run, const struct job *job)
     wake_sleepers(run);
 }
 
+/* Work usually comes within microseconds, sooner than a sleeping thread could wake. */
+static void wait_for_work(const struct worker *worker, struct job *job)
+{
+    for (unsigned tries = 0; must_wait(worker); tries++) {
+        if (tries < YIELDS_BEFORE_SLEEP) {
+            sched_yield();
+            continue;
+        }
+        nap(worker);
+        if (!job_continues(job))
+            stop(worker->run, job);
+    }
+}
+
+/* The caller has set `claiming`. */
 static void prepare_next(struct worker *worker, struct job *job)
 {
     struct run *run = worker->run;
+    const struct pipeline *pipeline = &run->pipeline;
     struct held_step *held = &worker->held[worker->held_count];
     unsigned slot =
         worker->held_count ? worker->held[0].slot ^ 1 : worker->number * PIPELINE_SLOTS_PER_THREAD;
     *held = (struct held_step){.step = run->next_step++, .slot = slot, .job = *job};
-    held->prepared = job_continues(&held->job) &&
-                     run->pipeline.prepare(run->pipeline.context, slot, held->step, &held->job);
+    bool claimed = !pipeline->claim || pipeline->claim(pipeline->context, slot, &held->job);
+    run->claiming = false;
+    wake_sleepers(run);
+    held->prepared = claimed && job_continues(&held->job) &&
+                     pipeline->prepare(pipeline->context, slot, held->step, &held->job);
     worker->held_count++;
     if (held->job.status == JOB_INTERRUPTED) {
         *job = held->job;
@@ -96,16 +117,15 @@ static void prepare_next(struct worker *worker, struct job *job)
     }
 }
 
-/* A step that failed still waits for its turn, so that the failure reported is the earliest. */
+/* A step that failed has still waited for its turn, so that the failure reported is the earliest. */
 static void commit_oldest(struct worker *worker, struct job *job)
 {
     struct run *run = worker->run;
     const struct held_step *held = &worker->held[0];
-    bool last = false, its_turn = wait_for_turn(run, held->step, job);
-    if (its_turn && !held->prepared)
+    bool last = false;
+    if (!held->prepared)
         *job = held->job;
-    if (!its_turn || !held->prepared ||
-        !run->pipeline.commit(run->pipeline.context, held->slot, &last, job) || last) {
+    if (!held->prepared || !run->pipeline.commit(run->pipeline.context, held->slot, &last, job) || last) {
         stop(run, job);
         return;
     }
@@ -118,11 +138,12 @@ static void commit_oldest(struct worker *worker, struct job *job)
 /* A thread whose turn has not come prepares another step rather than wait. */
 static void take_step(struct worker *worker, struct job *job)
 {
-    bool can_commit = worker->held_count && worker->run->turn == worker->held[0].step;
-    if (can_commit || worker->held_count == PIPELINE_SLOTS_PER_THREAD)
+    if (can_commit(worker))
         commit_oldest(worker, job);
-    else
+    else if (can_claim(worker) && !atomic_exchange(&worker->run->claiming, true))
         prepare_next(worker, job);
+    else
+        wait_for_work(worker, job);
 }
 
 static bool run_has_stopped(void *run)

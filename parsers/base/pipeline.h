@@ -19,6 +19,9 @@ struct pipeline {
      * be prepared too. */
     bool (*prepare)(void *context, unsigned slot, size_t step, struct job *job);
     bool (*commit)(void *context, unsigned slot, bool *last, struct job *job);
+    /* Optional: decides what a step is, just before it is prepared. Steps are claimed one at a time and in
+     * order, but perhaps while an earlier one is being committed. */
+    bool (*claim)(void *context, unsigned slot, struct job *job);
 };
 
 /* Uses the calling thread and up to `threads` - 1 more, or one for each core if `threads` is 0.

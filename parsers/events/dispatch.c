@@ -9,6 +9,7 @@
 struct dispatch {
     struct trace *trace;
     uint64_t events_at_last_capture;
+    bool started;   /* a record with a time has been applied */
     void *states[]; /* by family */
 };
 
@@ -71,6 +72,8 @@ void announce_marker(const struct scope *scope)
 
 static struct thread *find_task(struct trace *trace, struct cpu *cpu, const struct event *event)
 {
+    if (cpu->first_ts == NO_TIME)
+        cpu->first_ts = event->ts;
     /* A few events can still follow a task's last switch, such as that switch's stack trace. */
     struct thread *previous = cpu->previous;
     if (previous && previous->dead && !previous->freed && thread_find(trace, event->tid) == previous)
@@ -89,7 +92,7 @@ static inline struct thread *note_task(struct trace *trace, struct cpu *cpu, con
     thread->last_ts = cpu->last_ts = event->ts;
     thread->last_cpu = event->cpu;
     if (thread->name_source <= NAME_FROM_PREFIX && event->tid > 0)
-        thread_set_name(trace, thread, event->comm, NAME_FROM_PREFIX);
+        thread_set_name(trace, thread, event_comm(event), NAME_FROM_PREFIX);
     if (event->pid != thread->pid || thread->pid_source != PID_FROM_COLUMN) {
         if (event->pid > 0)
             thread_set_pid(trace, thread, event->pid, PID_FROM_COLUMN);
@@ -125,8 +128,8 @@ static void apply_gap(struct dispatch *dispatch, struct cpu *cpu)
 static void apply_loss(struct dispatch *dispatch, const struct event *record)
 {
     struct trace *trace = dispatch->trace;
-    struct problem_site site = {.line = record->line, .text = record->text};
-    uint64_t lost = record->notice.lost;
+    struct problem_site site = {.line = record->line, .text = event_line(record)};
+    uint64_t lost = record->notice->lost;
     trace->lost_events = lost > INT64_MAX - trace->lost_events ? INT64_MAX : trace->lost_events + lost;
     if (record->cpu == NO_CPU) {
         problem_add(trace, PROBLEM_LOST_EVENTS, site, "%" PRIu64 " events were lost on some CPUs", lost);
@@ -157,7 +160,18 @@ static void apply_new_capture(struct dispatch *dispatch)
     }
 }
 
-static void apply_notice(struct dispatch *dispatch, const struct event *record)
+static inline void advance_time(struct dispatch *dispatch, const struct event *record)
+{
+    struct trace *trace = dispatch->trace;
+    if (!dispatch->started)
+        trace->start_ts = record->ts;
+    dispatch->started = true;
+    trace->now = record->ts;
+    trace->locator = record->locator;
+}
+
+static __attribute__((noinline)) void apply_other_record(struct dispatch *dispatch,
+                                                         const struct event *record)
 {
     struct trace *trace = dispatch->trace;
     if (record->kind == RECORD_LOST) {
@@ -165,42 +179,35 @@ static void apply_notice(struct dispatch *dispatch, const struct event *record)
     } else if (record->kind == RECORD_NEW_CAPTURE) {
         apply_new_capture(dispatch);
     } else if (record->kind == RECORD_PROBLEM) {
-        problem_add(trace, record->notice.problem, site_of(record), "%.*s", (int)record->notice.message.size,
-                    record->notice.message.at);
-    } else if (record->kind == RECORD_CLOCK_MARKER) {
-        struct scope scope = {.trace = trace, .dispatch = dispatch};
-        if (!offer_marker(&scope, record, record->payload))
-            problem_add(trace, PROBLEM_MALFORMED_EVENT, site_of(record),
-                        "the clock marker has no valid time");
+        struct span message = record->notice->message;
+        problem_add(trace, record->notice->problem, site_of(record), "%.*s", (int)message.size, message.at);
+    } else if (record->kind == RECORD_DATA) {
+        if (!record->untimed)
+            advance_time(dispatch, record);
+        if (record->type)
+            handle(&(struct scope){.trace = trace, .dispatch = dispatch}, record);
     }
 }
 
-size_t dispatch_records(struct dispatch *dispatch, const struct event *records, size_t count)
+void dispatch_records(struct dispatch *dispatch, const struct event *const *records, size_t count)
 {
     struct trace *trace = dispatch->trace;
     struct scope scope = {.trace = trace, .dispatch = dispatch};
-    for (size_t i = 0; i < count; i++) {
-        const struct event *event = &records[i];
-        if (trace->out_of_memory)
-            return i;
+    for (size_t i = 0; i < count && !trace->out_of_memory; i++) {
+        const struct event *event = records[i];
         if (event->kind != RECORD_EVENT) {
-            apply_notice(dispatch, event);
+            apply_other_record(dispatch, event);
             continue;
         }
-        if (event->ts < trace->now)
-            return i;
-        if (!trace->event_count++)
-            trace->start_ts = event->ts;
-        trace->now = event->ts;
-        trace->locator = event->locator;
+        trace->event_count++;
+        advance_time(dispatch, event);
         scope.cpu = trace_cpu(trace, event->cpu);
         if (!scope.cpu)
-            return i;
+            return;
         scope.thread = note_task(trace, scope.cpu, event);
         if (event->type)
             handle(&scope, event);
     }
-    return count;
 }
 
 void dispatch_finish(struct dispatch *dispatch)

@@ -11,9 +11,8 @@ struct dispatch;
 struct dispatch *dispatch_create(struct trace *trace);
 void dispatch_free(struct dispatch *dispatch);
 
-/* Applies records until memory runs out or an event is earlier than the one before it, and returns how many
- * it applied. */
-size_t dispatch_records(struct dispatch *dispatch, const struct event *records, size_t count);
+/* Applies records, which must come in time order. It stops if the trace runs out of memory. */
+void dispatch_records(struct dispatch *dispatch, const struct event *const *records, size_t count);
 
 /* Tells the families that the last event has been applied. */
 void dispatch_finish(struct dispatch *dispatch);

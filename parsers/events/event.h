@@ -2,7 +2,7 @@
 #ifndef FTRACE_EVENTS_EVENT_H
 #define FTRACE_EVENTS_EVENT_H
 
-#include "parsers/base/span.h"
+#include "parsers/events/schema.h"
 #include "parsers/model/context.h"
 #include "parsers/model/problem.h"
 
@@ -11,49 +11,87 @@
 /* The one name that markers go by, however the file spells them. */
 #define MARKER_EVENT "tracing_mark_write"
 
+/* The RECORD_DATA that holds a clock marker at time zero. Like all such names, no event can have it. */
+#define CLOCK_MARKER_RECORD "clock marker"
+
 union field_value {
     int64_t number;
     struct span text;
 };
 
-/* Besides events, a reader passes on what else it finds, in the order in which it finds it. */
 enum record_kind {
     RECORD_EVENT,
-    RECORD_CLOCK_MARKER, /* a clock marker at time 0: it is handled, but is not an event */
-    RECORD_LOST,        /* `notice.lost` events are missing before the next one of `cpu`; NO_CPU: somewhere */
+    /* Something that families handle, but that is no row of `events`: a process dump, a polled counter. It
+     * has no CPU and no running task. If it is `untimed`, its `ts` only says when to handle it. */
+    RECORD_DATA,
+    /* These three are notices. Their `ts` only says when to handle them. */
+    RECORD_LOST, /* `notice->lost` events are missing before the next one of `cpu`; NO_CPU: somewhere */
     RECORD_NEW_CAPTURE, /* another trace starts here, so every CPU has a gap */
-    RECORD_PROBLEM,     /* an import_errors row: `notice.problem` and `notice.message` */
-    RECORD_PRIVATE,     /* this and higher values are a reader's own, and are skipped by everyone else */
+    RECORD_PROBLEM,     /* an import_errors row */
+    RECORD_PRIVATE,     /* this and higher values are a format's own, and are skipped by everyone else */
 };
 
+struct notice {
+    uint64_t lost; /* 0 if the number is not known */
+    enum problem_kind problem;
+    struct span message;
+};
+
+/* What it points to lies in its batch, or lasts as long as the file is open. */
 struct event {
-    uint8_t kind;     /* enum record_kind */
-    uint8_t context;  /* enum irq_context */
-    uint16_t cpu;     /* below CPU_LIMIT */
-    uint16_t present; /* bit N is set if fields[N] is */
-    uint8_t dialect;  /* enum dialect: who named its labels */
-    bool malformed;   /* it has a type, but its fields could not be decoded */
-    bool untimed;     /* the file gives no time, as function_graph by default; `ts` is 0 */
-    int32_t tid, pid; /* the running task; NO_TASK if unknown */
-    uint32_t line;    /* from 1; 0 for binary input */
     int64_t ts;       /* from 0, below TIME_LIMIT */
-    uint64_t locator; /* what the reader needs to find the event again */
+    uint64_t locator; /* finds the record again, and orders those of equal time */
 
-    const struct known_event *type; /* NULL if no family handles it */
-    struct span comm;               /* the running task's name; may be empty */
-    struct span name;
-    struct span payload; /* for binary input, the record's bytes: see reader_ops.payload */
-    struct span text;    /* the whole line; empty for binary input */
-
+    const struct schema *schema;    /* NULL for a notice */
+    const struct known_event *type; /* who handles it: usually the schema's `known`; NULL if nobody does */
     union {
-        union field_value fields[EVENT_MAX_FIELDS]; /* in the order of the type's layout */
-        struct {
-            uint64_t lost; /* 0 if the number is not known */
-            enum problem_kind problem;
-            struct span message;
-        } notice;
+        union field_value *fields; /* in the order of the type's layout */
+        const struct notice *notice;
     };
+    struct span payload; /* the text after the name; for a binary format, whatever bytes it needs later */
+    const char *comm;    /* the running task's name, of `comm_size` bytes */
+    const char *stack;   /* its own call chain, folded, with a final NUL; or NULL */
+
+    int32_t tid, pid;     /* the running task; NO_TASK if unknown */
+    uint32_t line;        /* from 1; 0 in a binary format */
+    uint16_t cpu;         /* below CPU_LIMIT */
+    uint16_t present;     /* bit N is set if fields[N] is */
+    uint16_t text_before; /* how much of its line precedes the payload */
+    uint8_t text_after;
+    uint8_t comm_size;
+    uint8_t kind;       /* enum record_kind */
+    uint8_t context;    /* enum irq_context */
+    uint8_t dialect;    /* enum dialect */
+    bool malformed : 1; /* it has a type, but its fields could not be decoded */
+    bool untimed : 1;   /* the file gives no time, as function_graph by default */
+    /* Its typed fields have the same names as those of every other regular event with this schema and this
+     * `present`, and the same ones are integers. A format need not set it; it saves a pass over the file. */
+    bool regular : 1;
 };
+
+static inline struct span event_name(const struct event *event)
+{
+    return event->schema ? event->schema->name : SPAN("");
+}
+
+static inline struct span event_comm(const struct event *event)
+{
+    return (struct span){event->comm, event->comm_size};
+}
+
+static inline void event_set_comm(struct event *event, struct span comm)
+{
+    event->comm = comm.at;
+    event->comm_size = comm.size < UINT8_MAX ? (uint8_t)comm.size : UINT8_MAX;
+}
+
+/* The whole line; empty in a binary format. */
+static inline struct span event_line(const struct event *event)
+{
+    if (!event->line)
+        return SPAN("");
+    return span_between(event->payload.at - event->text_before, span_end(event->payload) + event->text_after);
+}
 
 static inline bool event_has(const struct event *event, int field)
 {

@@ -46,7 +46,7 @@ extern const size_t event_family_count;
 
 static inline struct problem_site site_of(const struct event *event)
 {
-    return (struct problem_site){event->line, event->name, event->text};
+    return (struct problem_site){event->line, event_name(event), event_line(event)};
 }
 
 /* Reports an end whose beginning was not seen. Returns true, for `return slice || unmatched_end(...)`. */

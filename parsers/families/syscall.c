@@ -65,7 +65,7 @@ static bool on_enter(const struct scope *scope, const struct event *event)
     }
     call->entered |= scope->variant;
     if (scope->variant == NAMED) {
-        struct span name = span_skip(event->name, strlen("sys_enter_"));
+        struct span name = span_skip(event->schema->name, strlen("sys_enter_"));
         slice->name = trace_intern(trace, name);
         call->is_write = span_starts_with(name, SPAN("write")) || span_starts_with(name, SPAN("pwrite"));
         return true;

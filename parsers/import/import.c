@@ -1,17 +1,177 @@
-/* Fills a trace from a file. Nearly all files are in time order, so that is assumed until it proves wrong. */
+/* Fills a trace from a file, whose blocks are merged into time order on the way.
+ *
+ * A record that is too late for the merge cannot be applied, since the model only moves forward. The pass
+ * then goes on just to find all such stragglers, and a second one puts them in their places. */
+#include "parsers/events/dispatch.h"
+#include "parsers/events/family.h"
 #include "parsers/formats/text/process_dump.h"
-#include "parsers/import/pass.h"
+#include "parsers/import/trace_file.h"
+#include "parsers/order/stragglers.h"
 
-static bool apply_batch(void *context, const struct batch *batch, struct job *job)
+/* Text does not tell how early its later lines are, so its latest records are held back in case. Holding many
+ * costs time, as they leave the processor's cache; so that is done once a file has shown any disorder. */
+enum { HELD_IN_ORDER = 4096, HELD_OUT_OF_ORDER = 1 << 16, MOST_HELD_BLOCKS = 64 };
+
+struct import {
+    struct trace_file *file;
+    struct stragglers *stragglers;
+    bool second_pass;
+
+    struct trace *trace;
+    struct dispatch *dispatch;
+    struct pass pass;
+    struct merge merge;
+    size_t held;
+    int64_t previous_ts; /* of the last event read */
+    uint64_t events_read;
+    struct event_counts counts[PIPELINE_MAX_THREADS];
+    struct block_summary summaries[PIPELINE_SLOTS];
+};
+
+static inline void add_count(struct event_count *total, struct event_count more)
 {
-    struct pass *pass = context;
-    if (!checkpoints_add(&pass->file->checkpoints, batch, pass->trace->event_count))
+    total->of_all = total->events ? total->of_all & more.of_all : more.of_all;
+    total->of_any |= more.of_any;
+    total->events += more.events;
+}
+
+static bool summarise(void *context, struct pass_step *step, struct reader *reader, struct job *job)
+{
+    struct import *import = context;
+    const struct batch *batch = &step->loaded->batch;
+    struct event_counts *counts = &import->counts[step->loaded->thread];
+    struct block_summary summary = {.earliest = INT64_MAX, .latest = -1};
+    if (!VEC_EXTEND(counts, schemas_count(reader->file->schemas)))
         return job_no_memory(job);
-    size_t applied = dispatch_records(pass->dispatch, batch->events.items, batch->events.count);
-    if (pass->trace->out_of_memory)
+    for (size_t i = 0; i < batch->events.count; i++) {
+        const struct event *event = &batch->events.items[i];
+        if (event->kind != RECORD_EVENT)
+            continue;
+        summary.events++;
+        summary.earliest = event->ts < summary.earliest ? event->ts : summary.earliest;
+        summary.latest = event->ts > summary.latest ? event->ts : summary.latest;
+        schema_set_add(&summary.schemas, event->schema);
+        uint32_t traits = event->present | (uint32_t)event->regular << EVENT_MAX_FIELDS;
+        add_count(&counts->items[event->schema->id], (struct event_count){1, traits, traits});
+    }
+    import->summaries[step - import->pass.steps] = summary;
+    return true;
+}
+
+/* Where blocks are merged, a block's ids are known once it has given its last event. */
+static bool keep_summary(struct import *import, const struct pass_step *step)
+{
+    struct block_summary summary = import->summaries[step - import->pass.steps];
+    bool merged = lists_its_blocks(import->pass.file);
+    summary.block = step->loaded->block;
+    summary.first_id = (merged ? import->trace->event_count : import->events_read) + 1;
+    summary.last_id = import->events_read += summary.events;
+    return VEC_PUSH(&import->file->summaries, summary);
+}
+
+static void recycle_spent(struct import *import)
+{
+    struct summaries *summaries = &import->file->summaries;
+    for (const struct loaded_block *spent = import->merge.spent; spent; spent = spent->next) {
+        if (lists_its_blocks(import->pass.file) && spent->position < summaries->count)
+            summaries->items[spent->position].last_id = import->trace->event_count;
+    }
+    pass_recycle(&import->pass, &import->merge.spent);
+}
+
+static void report_disorder(struct import *import, const struct event *event)
+{
+    problem_add(import->trace, PROBLEM_OUT_OF_ORDER, site_of(event),
+                "it is earlier than the event before it, and was sorted into place");
+}
+
+/* In a format whose order is the file's, each step back in time is worth a warning. */
+static void check_order(struct import *import, const struct pass_step *step)
+{
+    const struct block_summary *summary = &import->summaries[step - import->pass.steps];
+    const struct batch *batch = &step->loaded->batch;
+    if (step->loaded->was_in_order && summary->earliest >= import->previous_ts) {
+        import->previous_ts = summary->events ? summary->latest : import->previous_ts;
+        return;
+    }
+    for (size_t i = 0; i < batch->events.count; i++) {
+        const struct event *event = &batch->events.items[i];
+        if (event->kind != RECORD_EVENT)
+            continue;
+        if (event->ts < import->previous_ts) {
+            report_disorder(import, event);
+            import->held = HELD_OUT_OF_ORDER;
+        }
+        import->previous_ts = event->ts;
+    }
+}
+
+static bool take_late(struct import *import, const struct event *record)
+{
+    bool has_place = record->kind != RECORD_PROBLEM && record->kind < RECORD_PRIVATE &&
+                     record->ts != AT_ONCE && !(record->kind == RECORD_DATA && record->untimed);
+    if (!has_place)
+        dispatch_records(import->dispatch, &record, 1);
+    else if (!import->second_pass)
+        return stragglers_add(import->stragglers, record);
+    else if (record->kind == RECORD_EVENT && lists_its_blocks(import->pass.file))
+        report_disorder(import, record);
+    return true;
+}
+
+static bool apply_stragglers_before(struct import *import, struct record_key key, struct job *job)
+{
+    while (stragglers_precede(import->stragglers, key)) {
+        const struct event *record = stragglers_take(import->stragglers, job);
+        if (!record)
+            return false;
+        dispatch_records(import->dispatch, &record, 1);
+    }
+    return true;
+}
+
+static bool apply_run(struct import *import, size_t count, struct job *job)
+{
+    const struct event *const *run = import->merge.run;
+    if (import->stragglers->all.count && !import->second_pass)
+        return true;
+    for (; count && stragglers_precede(import->stragglers, key_of(run[count - 1])); run++, count--) {
+        if (!apply_stragglers_before(import, key_of(*run), job))
+            return false;
+        dispatch_records(import->dispatch, run, 1);
+    }
+    dispatch_records(import->dispatch, run, count);
+    return true;
+}
+
+static size_t take_run(struct import *import, const struct pass_step *step)
+{
+    struct merge *merge = &import->merge;
+    if (lists_its_blocks(import->pass.file) || step->is_ending)
+        return merge_take(merge, step->limit, MERGE_RUN);
+    size_t held = merge->heap.count > MOST_HELD_BLOCKS ? 0 : import->held;
+    return merge_take(merge, AFTER_ALL_RECORDS, merge->records > held ? merge->records - held : 0);
+}
+
+static bool receive(void *context, struct pass_step *step, struct job *job)
+{
+    struct import *import = context;
+    struct loaded_block *loaded = step->loaded;
+    if (!step->is_ending && !keep_summary(import, step))
         return job_no_memory(job);
-    pass->met_disorder = applied < batch->events.count;
-    return !pass->met_disorder || job_fail(job, "events are out of order");
+    if (!step->is_ending && !lists_its_blocks(import->pass.file))
+        check_order(import, step);
+    size_t late = merge_count_late(&import->merge, loaded);
+    for (size_t i = 0; i < late; i++) {
+        if (!take_late(import, loaded->by_time.items[i].record))
+            return job_no_memory(job);
+    }
+    step->loaded = NULL;
+    bool ok = merge_add(&import->merge, loaded, late, job);
+    for (size_t count; ok && (count = take_run(import, step));)
+        ok = apply_run(import, count, job);
+    recycle_spent(import);
+    return ok && (!import->trace->out_of_memory || job_no_memory(job));
 }
 
 static uint32_t cpus_seen(const struct trace *trace)
@@ -23,58 +183,81 @@ static uint32_t cpus_seen(const struct trace *trace)
     return (uint32_t)count;
 }
 
-static bool finish(struct pass *pass, struct job *job)
+static bool add_up_counts(struct import *import)
 {
-    struct trace_file *file = pass->file;
-    dispatch_finish(pass->dispatch);
-    process_dump_apply(pass->trace, source_ending(file->source).process_dump);
-    if (!pass->trace->out_of_memory)
-        trace_finish(pass->trace);
-    if (!pass->reader->seekable)
-        VEC_FREE(&file->checkpoints);
-    file->format = pass->reader->format;
-    file->ticks = pass->reader->ticks;
-    file->cpus = pass->reader->cpus > cpus_seen(pass->trace) ? pass->reader->cpus : cpus_seen(pass->trace);
-    return !pass->trace->out_of_memory || job_no_memory(job);
+    struct event_counts *total = &import->file->counts;
+    for (const struct event_counts *own = import->counts; own < import->counts + PIPELINE_MAX_THREADS;
+         own++) {
+        if (!VEC_EXTEND(total, own->count))
+            return false;
+        for (size_t id = 0; id < own->count; id++) {
+            if (own->items[id].events)
+                add_count(&total->items[id], own->items[id]);
+        }
+    }
+    size_t names = 0;
+    for (size_t id = 0; id < total->count; id++)
+        names += total->items[id].events != 0;
+    if (names > MAX_EVENT_TABLES)
+        problem_add(import->trace, PROBLEM_LIMIT_EXCEEDED, (struct problem_site){0},
+                    "there are %zu event names, and only the commonest %d are tables; the module tracepoint "
+                    "reaches the others",
+                    names, MAX_EVENT_TABLES);
+    return true;
 }
 
-/* Leaves the result in pass->trace, even on failure. */
-static bool run_pass(struct pass *pass, bool sorted, struct job *job)
+static bool finish(struct import *import, struct job *job)
 {
-    pass->file->checkpoints.count = 0;
-    pass->trace = trace_create();
-    pass->dispatch = pass->trace ? dispatch_create(pass->trace) : NULL;
-    if (!pass->dispatch)
+    struct trace_file *file = import->file;
+    struct file_facts *facts = &file->content->facts;
+    struct trace *trace = import->trace;
+    if (!apply_stragglers_before(import, AFTER_ALL_RECORDS, job))
+        return false;
+    dispatch_finish(import->dispatch);
+    process_dump_apply(trace, source_ending(file->source).process_dump);
+    if (trace_check(trace, add_up_counts(import)) && !trace->out_of_memory)
+        trace_finish(trace);
+    /* Merged blocks that began earlier than they said give no safe bounds. */
+    if (facts->sequential || (import->second_pass && lists_its_blocks(file->content)))
+        VEC_FREE(&file->summaries);
+    facts->cpus = facts->cpus > cpus_seen(trace) ? facts->cpus : cpus_seen(trace);
+    if (trace->out_of_memory)
         return job_no_memory(job);
-    pass->reader = trace_file_reader(pass->file, !sorted, job);
-    bool ok = pass->reader &&
-              (sorted ? apply_sorted(pass, job)
-                      : read_all_batches(pass->reader, pass->threads, apply_batch, pass, job)) &&
-              finish(pass, job);
-    if (pass->reader)
-        pass->reader->ops->close(pass->reader);
-    dispatch_free(pass->dispatch);
+    file->trace = trace;
+    import->trace = NULL;
+    return true;
+}
+
+static bool run_pass(struct trace_file *file, struct stragglers *stragglers, unsigned threads,
+                     struct job *job)
+{
+    struct import import = {file, stragglers, .second_pass = stragglers->all.count, .held = HELD_IN_ORDER};
+    import.pass = (struct pass){file->content, stragglers->fetcher.wanted, .sort = true, .context = &import,
+                                .prepare = summarise};
+    import.trace = trace_create();
+    import.dispatch = import.trace ? dispatch_create(import.trace) : NULL;
+    file->summaries.count = file->counts.count = 0;
+    bool ok = (import.dispatch || job_no_memory(job)) &&
+              trace_file_check_read(file, pass_run(&import.pass, threads, receive, job), job);
+    if (ok && (import.second_pass || !stragglers->all.count))
+        ok = finish(&import, job);
+    merge_free(&import.merge);
+    pass_free(&import.pass);
+    dispatch_free(import.dispatch);
+    trace_free(import.trace);
+    for (size_t i = 0; i < PIPELINE_MAX_THREADS; i++)
+        VEC_FREE(&import.counts[i]);
     return ok;
 }
 
 bool trace_file_import(struct trace_file *file, unsigned threads, struct job *job)
 {
-    bool sorted = false;
-    while (!file->trace) {
-        struct pass pass = {.file = file, .threads = threads};
-        bool ok = run_pass(&pass, sorted, job) && source_unchanged(file->source, true, job);
-        if (ok) {
-            file->trace = pass.trace;
-            break;
-        }
-        trace_free(pass.trace);
-        if (pass.met_disorder && job->status == JOB_FAILED) {
-            job->status = JOB_OK;
-            sorted = true;
-        } else {
-            VEC_FREE(&file->checkpoints);
-            return false;
-        }
-    }
-    return true;
+    if (file->trace)
+        return true;
+    struct stragglers stragglers = {{file->content, {.fields = true}}};
+    bool ok =
+        source_has_end(file->source, job) && run_pass(file, &stragglers, threads, job) &&
+        (file->trace || (stragglers_sort(&stragglers, job) && run_pass(file, &stragglers, threads, job)));
+    stragglers_free(&stragglers);
+    return ok;
 }

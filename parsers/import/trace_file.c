@@ -1,21 +1,12 @@
 #include "parsers/import/trace_file.h"
 
 #include "parsers/formats/registry.h"
-#include "parsers/formats/text/text.h"
 
 #include <stdlib.h>
 
-static bool open_format(struct trace_file *file, struct job *job)
+struct trace_file *trace_file_open(int descriptor, const char *member, unsigned threads, struct job *job)
 {
-    file->decoder = decoder_create();
-    if (!file->decoder)
-        return job_no_memory(job);
-    return !source_is_binary(file->source) || (file->dat = dat_open(file->source, file->decoder, job));
-}
-
-struct trace_file *trace_file_open(int descriptor, struct job *job)
-{
-    struct source *source = source_open(descriptor, is_binary_trace, job);
+    struct source *source = source_open_member(descriptor, member, is_binary_trace, job);
     if (!source)
         return NULL;
     struct trace_file *file = calloc(1, sizeof *file);
@@ -25,7 +16,9 @@ struct trace_file *trace_file_open(int descriptor, struct job *job)
         return NULL;
     }
     file->source = source;
-    if (open_format(file, job))
+    file->schemas = schemas_create();
+    if (file->schemas ? (file->content = format_open(source, file->schemas, threads, job)) != NULL
+                      : job_no_memory(job))
         return file;
     trace_file_close(file);
     return NULL;
@@ -35,7 +28,8 @@ void trace_file_forget(struct trace_file *file)
 {
     trace_free(file->trace);
     directory_free(file->directory);
-    VEC_FREE(&file->checkpoints);
+    VEC_FREE(&file->summaries);
+    VEC_FREE(&file->counts);
     file->trace = NULL;
     file->directory = NULL;
 }
@@ -45,37 +39,75 @@ void trace_file_close(struct trace_file *file)
     if (!file)
         return;
     trace_file_forget(file);
-    dat_close(file->dat);
-    decoder_free(file->decoder);
+    format_close(file->content);
+    schemas_free(file->schemas);
     source_close(file->source);
     free(file);
 }
 
-struct reader *trace_file_reader(struct trace_file *file, bool decode, struct job *job)
+uint64_t trace_file_count(const struct trace_file *file, struct span name)
 {
-    struct reader *reader =
-        file->dat ? dat_reader_open(file->dat, job) : text_reader_open(file->source, file->decoder, job);
-    if (reader)
-        reader->decode = decode;
-    return reader;
+    const struct schema *schema = schemas_find(file->schemas, name);
+    return schema && schema->id < file->counts.count ? file->counts.items[schema->id].events : 0;
 }
 
-bool read_all_batches(struct reader *reader, unsigned threads, batch_sink sink, void *context,
-                      struct job *job)
+bool trace_file_is_regular(const struct trace_file *file, const struct schema *schema)
 {
-    if (reader->ops->read_all)
-        return reader->ops->read_all(reader, threads, sink, context, job);
-    for (const struct batch *batch; job_continues(job) && reader->ops->next(reader, &batch, job);) {
-        if (!batch)
-            return true;
-        if (!sink(context, batch, job))
-            break;
+    const struct event_count *count = &file->counts.items[schema->id];
+    return count->of_all == count->of_any && count->of_all >> EVENT_MAX_FIELDS;
+}
+
+static int compare_counts(const void *left, const void *right, void *counts)
+{
+    const struct schema *a = *(const struct schema *const *)left, *b = *(const struct schema *const *)right;
+    const struct event_count *by_id = counts;
+    if (by_id[a->id].events != by_id[b->id].events)
+        return by_id[a->id].events > by_id[b->id].events ? -1 : 1;
+    return span_compare(a->name, b->name);
+}
+
+bool trace_file_commonest(const struct trace_file *file, struct schema_list *list)
+{
+    if (!VEC_RESERVE(list, file->counts.count))
+        return false;
+    for (size_t id = 0; id < file->counts.count; id++) {
+        if (file->counts.items[id].events)
+            list->items[list->count++] = schemas_at(file->schemas, id);
     }
-    return false;
+    platform_sort((void *)list->items, list->count, sizeof *list->items, compare_counts, file->counts.items);
+    return true;
+}
+
+const struct summaries *trace_file_summaries(const struct trace_file *file)
+{
+    return file->trace && file->summaries.count ? &file->summaries : NULL;
+}
+
+void trace_file_numbering(const struct trace_file *file, struct selection selection,
+                          struct numbering *numbering)
+{
+    *numbering = (struct numbering){
+        .file = file->content,
+        .summaries = trace_file_summaries(file),
+        .selection = selection,
+    };
+}
+
+bool trace_file_check_read(const struct trace_file *file, bool read, struct job *job)
+{
+    if (!read && job->status != JOB_FAILED)
+        return false;
+    struct job check = {0};
+    if (source_intact(file->source, &check))
+        return read;
+    job->status = JOB_OK;
+    return job_fail(job, "%s", check.message);
 }
 
 size_t trace_file_bytes(const struct trace_file *file)
 {
-    return (file->trace ? trace_bytes(file->trace) : 0) + (file->dat ? dat_bytes(file->dat) : 0) +
-           (file->directory ? directory_bytes(file->directory) : 0) + VEC_BYTES(&file->checkpoints);
+    const struct format_file *content = file->content;
+    return (file->trace ? trace_bytes(file->trace) : 0) + content->format->bytes(content) +
+           VEC_BYTES(&content->blocks) + schemas_bytes(file->schemas) +
+           (file->directory ? directory_bytes(file->directory) : 0) + VEC_BYTES(&file->summaries);
 }

@@ -2,36 +2,46 @@
 #ifndef FTRACE_IMPORT_TRACE_FILE_H
 #define FTRACE_IMPORT_TRACE_FILE_H
 
-#include "parsers/formats/dat/dat.h"
-#include "parsers/import/checkpoints.h"
 #include "parsers/import/directory.h"
 #include "parsers/model/trace.h"
 
+/* So many of a trace's commonest events become tables by their names. */
+enum { MAX_EVENT_TABLES = 8192 };
+
+struct event_count {
+    uint64_t events;
+    /* What holds of all of them and of any: the bits of `present`, and above those whether it is `regular`.
+     */
+    uint32_t of_all, of_any;
+};
+
+struct event_counts {
+    struct event_count *items; /* by schema */
+    size_t count, capacity;
+};
+
+struct schema_list {
+    const struct schema **items;
+    size_t count, capacity;
+};
+
 struct trace_file {
     struct source *source;
-    struct decoder *decoder;
-    struct dat_file *dat; /* NULL for text */
+    struct schemas *schemas;
+    struct format_file *content; /* its facts are complete after the import */
 
     /* Set by trace_file_import. */
     struct trace *trace;
-    struct checkpoints checkpoints; /* none if the format cannot seek */
-    const char *format;
-    uint32_t cpus;
-    bool ticks;
+    struct summaries summaries; /* none if its blocks cannot be skipped */
+    struct event_counts counts;
 
     struct directory *directory; /* set by trace_file_list_events */
 };
 
-/* Takes over `descriptor`, even on failure. */
-struct trace_file *trace_file_open(int descriptor, struct job *job);
+/* Takes over `descriptor`, even on failure. `member` is as for source_open_member, and `threads` as for
+ * pipeline_run, here and below. */
+struct trace_file *trace_file_open(int descriptor, const char *member, unsigned threads, struct job *job);
 void trace_file_close(struct trace_file *file);
-
-/* Close it with ops->close. */
-struct reader *trace_file_reader(struct trace_file *file, bool decode, struct job *job);
-
-/* Passes all of a reader's batches to `sink`. `threads` is as for pipeline_run. */
-bool read_all_batches(struct reader *reader, unsigned threads, batch_sink sink, void *context,
-                      struct job *job);
 
 /* Each does its work once. After a failure it can be tried again. */
 bool trace_file_import(struct trace_file *file, unsigned threads, struct job *job);
@@ -39,6 +49,25 @@ bool trace_file_list_events(struct trace_file *file, unsigned threads, struct jo
 
 /* Frees the results of those two, which can then be made again. */
 void trace_file_forget(struct trace_file *file);
+
+/* How many events of an imported file have this name. */
+uint64_t trace_file_count(const struct trace_file *file, struct span name);
+
+/* Whether all of them are `regular` and have the same fields. */
+bool trace_file_is_regular(const struct trace_file *file, const struct schema *schema);
+
+/* Lists the events that occur, the commonest first. False if memory ran out. */
+bool trace_file_commonest(const struct trace_file *file, struct schema_list *list);
+
+/* NULL unless the file has been imported and its blocks can be skipped. */
+const struct summaries *trace_file_summaries(const struct trace_file *file);
+
+/* Sets up a numbering, which skips blocks if the file has been imported. */
+void trace_file_numbering(const struct trace_file *file, struct selection selection,
+                          struct numbering *numbering);
+
+/* Passes on whether something was `read`, unless the file has changed: that is then the failure. */
+bool trace_file_check_read(const struct trace_file *file, bool read, struct job *job);
 
 /* Roughly the memory that it holds. */
 size_t trace_file_bytes(const struct trace_file *file);

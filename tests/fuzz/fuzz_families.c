@@ -60,8 +60,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     int descriptor = memfd_create("input", 0);
     CHECK(descriptor >= 0 && write(descriptor, data, size) == (ssize_t)size);
     struct job job = {0};
-    struct trace_file *file = trace_file_open(descriptor, &job);
-    if (file && !file->dat && trace_file_import(file, 1, &job)) {
+    struct trace_file *file = trace_file_open(descriptor, "", 1, &job);
+    if (file && !source_is_binary(file->source) && trace_file_import(file, 1, &job)) {
         const struct trace *trace = file->trace;
         CHECK_INTERVALS(trace->sched.cpu_slices);
         CHECK_INTERVALS(trace->sched.states);

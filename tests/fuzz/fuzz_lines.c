@@ -1,8 +1,7 @@
-/* Any text is cut without harm. The line cache changes nothing, and each event can be cut again on its own.
- */
+/* Any text is parsed without harm. The line cache changes nothing, and each event can be parsed again on its
+ * own. */
 #include "parsers/base/utf8.h"
-#include "parsers/formats/text/args.h"
-#include "parsers/formats/text/cutter.h"
+#include "parsers/formats/text/reader.h"
 #include "tests/unit/check.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -10,13 +9,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 enum { JOINED_FLAGS = 5 };
 
 /* The text gets an allocation of its own, so that a read past the padding shows. */
-static char *cut(struct cutter *cutter, struct span text, struct batch *batch)
+static char *parse(struct line_parser *parser, struct span text, struct batch *batch)
 {
     struct text_facts facts = {0};
-    char *copy = calloc(1, text.size + CUTTER_PADDING);
+    char *copy = calloc(1, text.size + TEXT_PADDING);
     CHECK(copy);
     memcpy(copy, text.at, text.size);
-    CHECK(cutter_cut(cutter, (struct span){copy, text.size}, 0, true, batch, &facts));
+    CHECK(parse_lines(parser, (struct span){copy, text.size}, 0, (struct wanted){true, true}, batch, &facts));
     return copy;
 }
 
@@ -27,22 +26,30 @@ static void check_same(const struct event *a, const struct event *b)
         return;
     CHECK(a->ts == b->ts && a->cpu == b->cpu && a->tid == b->tid && a->pid == b->pid);
     CHECK(a->context == b->context && a->type == b->type && a->malformed == b->malformed);
-    CHECK(span_equals(a->comm, b->comm) && span_equals(a->name, b->name) &&
+    CHECK(span_equals(event_comm(a), event_comm(b)) && a->schema == b->schema &&
           span_equals(a->payload, b->payload));
 }
 
-static void check_event(const struct decoder *decoder, struct cutter *cutter, struct span text,
-                        const struct event *event)
+static void check_fields(const struct event *event)
 {
-    struct buffer args = {0};
-    text_append_args(decoder, event, &args);
-    CHECK(utf8_valid_prefix(buffer_span(&args)) == args.size);
-    buffer_free(&args);
+    struct job job = {0};
+    struct values raw = {0}, typed = {0};
+    struct buffer json = {0};
+    CHECK(text_raw_fields(NULL, event, &raw, &job) && text_typed_fields(NULL, event, &typed, &job));
+    values_append_json(&raw, &json);
+    values_append_json(&typed, &json);
+    CHECK(utf8_valid_prefix(buffer_span(&json)) == json.size);
+    buffer_free(&json);
+    values_free(&raw);
+    values_free(&typed);
+}
 
+static void check_alone(struct line_parser *parser, struct span text, const struct event *event)
+{
     struct batch alone = {0};
     struct span own = {text.at + (event->locator >> LOCATOR_SIZE_BITS),
                        event->locator & ((1U << LOCATOR_SIZE_BITS) - 1)};
-    char *copy = cut(cutter, own, &alone);
+    char *copy = parse(parser, own, &alone);
     CHECK(alone.events.count == 1);
     check_same(event, alone.events.items);
     batch_free(&alone);
@@ -51,22 +58,25 @@ static void check_event(const struct decoder *decoder, struct cutter *cutter, st
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static struct decoder *decoder;
-    CHECK(decoder || (decoder = decoder_create()));
     struct span text = {(const char *)data, size};
-    struct cutter *cutter = cutter_create(decoder, JOINED_FLAGS);
+    struct line_parser *parser = calloc(1, sizeof *parser);
+    CHECK(parser && (parser->schemas = schemas_create()));
+    parser->joined_flags = JOINED_FLAGS;
     struct batch cold = {0}, warm = {0};
-    char *first = cut(cutter, text, &cold), *second = cut(cutter, text, &warm);
+    char *first = parse(parser, text, &cold), *second = parse(parser, text, &warm);
     CHECK(cold.events.count == warm.events.count);
     for (size_t i = 0; i < cold.events.count; i++) {
         check_same(&cold.events.items[i], &warm.events.items[i]);
-        if (cold.events.items[i].kind == RECORD_EVENT)
-            check_event(decoder, cutter, text, &cold.events.items[i]);
+        if (cold.events.items[i].kind == RECORD_EVENT) {
+            check_fields(&cold.events.items[i]);
+            check_alone(parser, text, &cold.events.items[i]);
+        }
     }
     batch_free(&cold);
     batch_free(&warm);
     free(first);
     free(second);
-    cutter_free(cutter);
+    schemas_free(parser->schemas);
+    free(parser);
     return 0;
 }

@@ -13,10 +13,10 @@ static struct span take_name(struct span *s)
     return name;
 }
 
-static bool set_event(struct event *event, struct span name, struct span payload)
+static bool set_event(struct body *parsed, struct span name, struct span payload)
 {
-    event->name = name;
-    event->payload = span_trim_left(payload);
+    parsed->name = name;
+    parsed->payload = span_trim_left(payload);
     return true;
 }
 
@@ -35,6 +35,11 @@ static bool is_address(struct span name)
     return !name.size || span_equals(name, SPAN("s"));
 }
 
+bool is_stack_event(struct span name)
+{
+    return span_equals(name, SPAN(KERNEL_STACK_EVENT)) || span_equals(name, SPAN(USER_STACK_EVENT));
+}
+
 bool is_print_event(struct span name)
 {
     return span_equals(name, SPAN("print")) || span_equals(name, SPAN("bprint")) ||
@@ -43,7 +48,7 @@ bool is_print_event(struct span name)
 
 /* trace-cmd prints a marker as "print: WRITER: text", or with -R as "print: ip=WRITER buf=text". A driver's
  * trace_printk is a marker only if its function is named like the kernel's. */
-static bool set_print_event(struct event *event, struct span name, struct span payload)
+static bool set_print_event(struct body *parsed, struct span name, struct span payload)
 {
     struct span rest = span_trim_left(payload);
     bool raw = span_take(&rest, SPAN("ip="));
@@ -52,20 +57,20 @@ static bool set_print_event(struct event *event, struct span name, struct span p
         writer = take_symbol_address(&rest, writer);
     bool is_marker = names_marker_writer(writer) || (is_address(writer) && span_equals(name, SPAN("print")));
     if (is_marker && span_take(&rest, raw ? SPAN(" buf=") : SPAN(":")))
-        return set_event(event, SPAN(MARKER_EVENT), rest);
-    return set_event(event, name, payload);
+        return set_event(parsed, SPAN(MARKER_EVENT), rest);
+    return set_event(parsed, name, payload);
 }
 
-static bool set_named_event(struct event *event, struct span name, struct span payload)
+static bool set_named_event(struct body *parsed, struct span name, struct span payload)
 {
     if (is_print_event(name))
-        return set_print_event(event, name, payload);
-    return set_event(event, names_marker_writer(name) || is_address(name) ? SPAN(MARKER_EVENT) : name,
+        return set_print_event(parsed, name, payload);
+    return set_event(parsed, names_marker_writer(name) || is_address(name) ? SPAN(MARKER_EVENT) : name,
                      payload);
 }
 
 /* "[period] sched:sched_switch: ...", or "cycles:ppp: ..." for a sample. */
-static bool parse_perf_body(struct span body, struct event *event)
+static bool parse_perf_body(struct span body, struct body *parsed)
 {
     struct span rest = body;
     uint64_t period;
@@ -77,51 +82,47 @@ static bool parse_perf_body(struct span body, struct event *event)
     rest = body;
     struct span second = take_name(&rest);
     if (!second.size || !span_take_char(&rest, ':'))
-        return set_named_event(event, name, body);
+        return set_named_event(parsed, name, body);
     bool modifiers = strspn(second.at, "ukhpPGHSD") == second.size;
-    return set_named_event(event, modifiers ? name : second, rest);
+    return set_named_event(parsed, modifiers ? name : second, rest);
 }
 
 /* "sys_read" is the kernel's short way to print sys_enter_read and sys_exit_read. */
-static bool set_syscall_event(struct event *event, struct span prefix, struct span call, struct span payload,
-                              struct arena *scratch)
+static bool set_syscall_event(struct body *parsed, struct span prefix, struct span call, struct span payload)
 {
-    char *name = scratch ? arena_alloc(scratch, prefix.size + call.size) : NULL;
-    if (name) {
-        memcpy(name, prefix.at, prefix.size);
-        memcpy(name + prefix.size, call.at, call.size);
-    }
-    return set_event(event, (struct span){name, prefix.size + call.size}, payload);
+    if (prefix.size + call.size > sizeof parsed->room)
+        return false;
+    memcpy(platform_copy(parsed->room, prefix.at, prefix.size), call.at, call.size);
+    return set_event(parsed, (struct span){parsed->room, prefix.size + call.size}, payload);
 }
 
-static bool parse_nameless_body(struct span body, struct event *event, struct arena *scratch)
+static bool parse_nameless_body(struct span body, struct body *parsed)
 {
     if (span_take(&body, SPAN("<stack trace>")))
-        return set_event(event, SPAN(KERNEL_STACK_EVENT), body);
+        return set_event(parsed, SPAN(KERNEL_STACK_EVENT), body);
     if (span_take(&body, SPAN("<user stack trace>")))
-        return set_event(event, SPAN(USER_STACK_EVENT), body);
+        return set_event(parsed, SPAN(USER_STACK_EVENT), body);
     if (span_starts_with(body, SPAN("# ")) && span_find(body, SPAN(" buf:")))
-        return set_event(event, SPAN("raw_data"), body);
+        return set_event(parsed, SPAN("raw_data"), body);
     if (span_starts_with(body, SPAN("Unknown type ")) || span_starts_with(body, SPAN("[UNKNOWN EVENT")))
-        return set_event(event, SPAN("unknown"), body);
+        return set_event(parsed, SPAN("unknown"), body);
 
     struct span rest = body, word = take_name(&rest), call = word;
     if (span_take(&call, SPAN("sys_")) && span_take(&rest, SPAN(" -> ")))
-        return set_syscall_event(event, SPAN("sys_exit_"), call, rest, scratch);
+        return set_syscall_event(parsed, SPAN("sys_exit_"), call, rest);
     if (call.size < word.size && span_ends_with(rest, SPAN(")")) && span_take_char(&rest, '('))
-        return set_syscall_event(event, SPAN("sys_enter_"), call, (struct span){rest.at, rest.size - 1},
-                                 scratch);
+        return set_syscall_event(parsed, SPAN("sys_enter_"), call, (struct span){rest.at, rest.size - 1});
 
     if (span_take(&rest, SPAN(" [")))
         span_take_until(&rest, ']'); /* the function's module */
     if (word.size && span_take_char(&rest, ':'))
-        return set_named_event(event, word, rest);
+        return set_named_event(parsed, word, rest);
     bool with_arguments = span_starts_with(rest, SPAN("(")) && span_find(rest, SPAN(") <-"));
     bool is_call = !span_trim(rest).size || span_starts_with(rest, SPAN(" <-")) || with_arguments;
-    return word.size && is_call && set_event(event, SPAN(FUNCTION_EVENT), body);
+    return word.size && is_call && set_event(parsed, SPAN(FUNCTION_EVENT), body);
 }
 
-bool body_parse(struct span body, bool perf, struct event *event, struct arena *scratch)
+bool body_parse(struct span body, bool perf, struct body *parsed)
 {
     body = span_trim_left(body);
     if (span_take(&body, SPAN("(+"))) { /* trace-cmd's --ts-diff */
@@ -129,22 +130,9 @@ bool body_parse(struct span body, bool perf, struct event *event, struct arena *
         body = span_trim_left(body);
     }
     if (perf)
-        return parse_perf_body(body, event);
+        return parse_perf_body(body, parsed);
     struct span rest = body, name = take_name(&rest);
     if (name.size && span_take_char(&rest, ':'))
-        return set_named_event(event, name, rest);
-    return parse_nameless_body(body, event, scratch);
-}
-
-bool raw_array_text(struct span printed, char text[RAW_ARRAY_SIZE], size_t *size)
-{
-    if (!span_take(&printed, SPAN("ARRAY[")))
-        return false;
-    uint64_t byte;
-    for (*size = 0; *size < RAW_ARRAY_SIZE && take_hex(&printed, &byte); span_take(&printed, SPAN(", "))) {
-        if (!byte)
-            return true;
-        text[(*size)++] = (char)byte;
-    }
-    return false;
+        return set_named_event(parsed, name, rest);
+    return parse_nameless_body(body, parsed);
 }

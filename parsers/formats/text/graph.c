@@ -36,7 +36,7 @@ static void take_task_and_flags(struct span *s, struct event *event)
     struct span rest = *s, column = span_trim(span_take_until(&rest, '|')), comm;
     int32_t tid;
     if (rest.size && split_task(column, &comm, &tid)) {
-        event->comm = comm;
+        event_set_comm(event, comm);
         event->tid = tid;
         *s = rest;
         column = span_trim(span_take_until(&rest, '|'));
@@ -60,14 +60,14 @@ static void take_duration(struct span *s)
 }
 
 /* Between the calls, an event is a comment with its name, and a marker one without. */
-static bool parse_comment(struct span text, struct event *event)
+static bool parse_comment(struct span text, struct event *event, struct span *event_name)
 {
     if (span_ends_with(text, SPAN(" */")))
         text.size -= 3;
     struct span rest = text, name = span_take_word(&rest);
     bool named =
         name.size && !span_equals(name, SPAN("trace_event_clock_sync")) && span_take(&rest, SPAN(": "));
-    event->name = named ? name : SPAN(MARKER_EVENT);
+    *event_name = named ? name : SPAN(MARKER_EVENT);
     event->payload = named ? rest : text;
     return true;
 }
@@ -76,20 +76,20 @@ static bool parse_switch(struct span text, struct event *event)
 {
     const char *arrow = span_find(text, SPAN(" => "));
     event->kind = RECORD_GRAPH_SWITCH;
-    return arrow && split_task(span_between(text.at, arrow), &event->name, &event->pid) &&
-           split_task(span_between(arrow + 4, span_end(text)), &event->comm, &event->tid);
+    struct span comm;
+    if (!arrow || !split_task(span_between(text.at, arrow), &event->payload, &event->pid) ||
+        !split_task(span_between(arrow + 4, span_end(text)), &comm, &event->tid))
+        return false;
+    event_set_comm(event, comm);
+    return true;
 }
 
-bool graph_parse(struct span line, struct event *event, bool *ticks)
+bool graph_parse(struct span line, struct event *event, struct span *name, bool *ticks)
 {
     struct span rest = span_trim(line);
-    event->kind = RECORD_GRAPH_DECORATION;
+    *event = (struct event){.kind = RECORD_GRAPH_DECORATION, .untimed = true, .tid = NO_TASK, .pid = NO_TASK};
     if (span_equals(rest, SPAN("------------------------------------------")))
         return true;
-    event->untimed = true;
-    event->ts = 0;
-    event->tid = event->pid = NO_TASK;
-    event->comm = (struct span){0};
     if (take_time(&rest, event, ticks))
         take_time(&rest, event, ticks);
     uint64_t cpu;
@@ -104,9 +104,9 @@ bool graph_parse(struct span line, struct event *event, bool *ticks)
 
     event->kind = RECORD_EVENT;
     if (span_take(&rest, SPAN("/* ")))
-        return parse_comment(rest, event);
+        return parse_comment(rest, event, name);
     bool is_exit = span_starts_with(rest, SPAN("}"));
-    event->name = is_exit ? SPAN("funcgraph_exit") : SPAN("funcgraph_entry");
+    *name = is_exit ? SPAN("funcgraph_exit") : SPAN("funcgraph_entry");
     return is_exit || span_find(rest, SPAN(") {")) || span_find(rest, SPAN(");")) ||
            parse_switch(rest, event);
 }
@@ -139,7 +139,7 @@ bool graph_assign_tasks(struct graph_tasks *tasks, struct batch *batch)
         if (!task)
             return false;
         if (!task->known)
-            set_task(task, record->pid, record->name);
+            set_task(task, record->pid, record->payload);
     }
     for (size_t i = 0; i < batch->events.count; i++) {
         struct event *record = &batch->events.items[i];
@@ -148,11 +148,11 @@ bool graph_assign_tasks(struct graph_tasks *tasks, struct batch *batch)
             continue;
         struct graph_task *task = &tasks->by_cpu.items[record->cpu];
         if (!needs_task) {
-            set_task(task, record->tid, record->comm);
+            set_task(task, record->tid, event_comm(record));
         } else if (task->known) {
             record->tid = task->tid;
-            record->comm = arena_copy(&batch->scratch, span_of(task->comm));
-            if (!record->comm.at)
+            event_set_comm(record, arena_copy(&batch->scratch, span_of(task->comm)));
+            if (!record->comm)
                 return false;
         }
     }

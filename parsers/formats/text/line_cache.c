@@ -16,14 +16,14 @@ void line_cache_add_prefix(struct line_cache *cache, struct span line, const str
     cache->tasks[slot] = cached;
 }
 
-void line_cache_add_name(struct line_cache *cache, struct span body, struct span name,
-                         const struct decoder *decoder)
+void line_cache_add_name(struct line_cache *cache, struct span body, const struct schema *schema)
 {
+    struct span name = schema->name;
     /* Only where the name alone decides: "print" depends on its payload. */
     if (name.size >= MAX_CACHED_NAME || name.size + 2 > body.size || body.at[name.size + 1] != ':' ||
         !span_starts_with(span_skip(body, 1), name) || is_print_event(name))
         return;
     struct cached_name *cached = &cache->names[name_slot((struct span){body.at + 1, name.size})];
-    *cached = (struct cached_name){decoder_find(decoder, name), name.size};
+    *cached = (struct cached_name){schema, name.size};
     memcpy(cached->text, name.at, name.size);
 }

@@ -1,7 +1,7 @@
 /* Most of a line has been seen before: the same task on the same CPU, the same event name. This remembers
  * what such bytes meant, so that a line costs a few word comparisons in place of a search for its columns.
  *
- * It gives the same answer as prefix_parse and body_parse, or none. It reads up to CUTTER_PADDING bytes past
+ * It gives the same answer as prefix_parse and body_parse, or none. It reads up to TEXT_PADDING bytes past
  * a line. A zeroed cache is empty. */
 #ifndef FTRACE_TEXT_LINE_CACHE_H
 #define FTRACE_TEXT_LINE_CACHE_H
@@ -9,7 +9,6 @@
 #include "parsers/base/hash.h"
 #include "parsers/base/number.h"
 #include "parsers/base/scan.h"
-#include "parsers/events/decoder.h"
 #include "parsers/formats/text/prefix.h"
 
 enum { TASK_WORDS = 8, TASK_SLOT_BITS = 11, MAX_CACHED_NAME = 2 * SCAN_WIDTH, NAME_SLOT_BITS = 9 };
@@ -20,7 +19,7 @@ struct cached_task {
 };
 
 struct cached_name {
-    const struct known_event *type;
+    const struct schema *schema;
     size_t size;
     char text[MAX_CACHED_NAME];
 };
@@ -33,8 +32,7 @@ struct line_cache {
 };
 
 void line_cache_add_prefix(struct line_cache *cache, struct span line, const struct prefix *prefix);
-void line_cache_add_name(struct line_cache *cache, struct span body, struct span name,
-                         const struct decoder *decoder);
+void line_cache_add_name(struct line_cache *cache, struct span body, const struct schema *schema);
 
 /* Copies the task columns into `words`, with zeros after them, and returns their slot. */
 static inline size_t task_slot(const struct line_cache *cache, const char *line, uint64_t words[TASK_WORDS])

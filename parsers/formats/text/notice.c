@@ -3,12 +3,12 @@
 #include "parsers/base/number.h"
 
 /* "900/1200   #P:4": events in the buffer, events written, CPUs. */
-static struct notice parse_counts(struct span text)
+static struct notice_line parse_counts(struct span text)
 {
-    struct notice notice = {NOTICE_COUNTS};
+    struct notice_line notice = {NOTICE_COUNTS};
     uint64_t written;
     if (!take_decimal(&text, &notice.events) || !span_take_char(&text, '/') || !take_decimal(&text, &written))
-        return (struct notice){NOTICE_IGNORED};
+        return (struct notice_line){NOTICE_IGNORED};
     notice.lost = written > notice.events ? written - notice.events : 0;
     const char *cpus = span_find(text, SPAN("#P:"));
     if (cpus) {
@@ -18,11 +18,11 @@ static struct notice parse_counts(struct span text)
     return notice;
 }
 
-static struct notice parse_comment(struct span line)
+static struct notice_line parse_comment(struct span line)
 {
-    struct notice notice = {NOTICE_LOST};
+    struct notice_line notice = {NOTICE_LOST};
     if (span_starts_with(line, SPAN("# tracer:")))
-        return (struct notice){NOTICE_HEADER};
+        return (struct notice_line){NOTICE_HEADER};
     if (span_take(&line, SPAN("# entries-in-buffer/entries-written: ")))
         return parse_counts(line);
     if (span_take(&line, SPAN("# latency: "))) {
@@ -32,24 +32,24 @@ static struct notice parse_comment(struct span line)
     if (span_take(&line, SPAN("##### CPU ")) && take_decimal(&line, &notice.cpu) &&
         span_starts_with(line, SPAN(" buffer started")))
         return notice;
-    return (struct notice){NOTICE_IGNORED};
+    return (struct notice_line){NOTICE_IGNORED};
 }
 
 /* "CPU:2 [LOST 57 EVENTS]" from the kernel, "CPU:2 [57 EVENTS DROPPED]" from trace-cmd. */
-static struct notice parse_loss(struct span line)
+static struct notice_line parse_loss(struct span line)
 {
-    struct notice notice = {NOTICE_LOST};
+    struct notice_line notice = {NOTICE_LOST};
     const char *instance_end = span_find(line, SPAN(": "));
     if (instance_end)
         line = span_trim_left(span_between(instance_end + 1, span_end(line)));
     if (!span_take(&line, SPAN("CPU:")) || !take_decimal(&line, &notice.cpu) || !span_take(&line, SPAN(" [")))
-        return (struct notice){NOTICE_NONE};
+        return (struct notice_line){NOTICE_NONE};
     bool kernel = span_take(&line, SPAN("LOST "));
     if (take_decimal(&line, &notice.lost))
         span_take_char(&line, ' ');
     return span_equals(line, kernel ? SPAN("EVENTS]") : SPAN("EVENTS DROPPED]"))
                ? notice
-               : (struct notice){NOTICE_NONE};
+               : (struct notice_line){NOTICE_NONE};
 }
 
 static bool is_remark(struct span line)
@@ -62,16 +62,16 @@ static bool is_remark(struct span line)
     return span_equals(line, SPAN("TRACE:")) || span_starts_with(line, SPAN("capturing trace..."));
 }
 
-struct notice notice_parse(struct span line)
+struct notice_line notice_parse(struct span line)
 {
     line = span_trim(line);
-    struct notice notice = {NOTICE_HEADER};
+    struct notice_line notice = {NOTICE_HEADER};
     struct span rest = line;
     if (span_starts_with(line, SPAN("#")))
         return parse_comment(line);
     if (span_take(&rest, SPAN("cpus=")) && take_decimal(&rest, &notice.cpus) && !rest.size)
         return notice;
     if (span_equals(line, SPAN("[LINE TOO BIG]")))
-        return (struct notice){NOTICE_TOO_BIG};
-    return is_remark(line) ? (struct notice){NOTICE_IGNORED} : parse_loss(line);
+        return (struct notice_line){NOTICE_TOO_BIG};
+    return is_remark(line) ? (struct notice_line){NOTICE_IGNORED} : parse_loss(line);
 }

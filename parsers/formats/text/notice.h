@@ -13,11 +13,11 @@ enum notice_kind {
     NOTICE_TOO_BIG, /* the kernel could not print an event */
 };
 
-struct notice {
+struct notice_line {
     enum notice_kind kind;
     uint64_t events, lost, cpu, cpus;
 };
 
-struct notice notice_parse(struct span line);
+struct notice_line notice_parse(struct span line);
 
 #endif

@@ -30,7 +30,7 @@ bool windows_read(struct windows *windows, struct source *source, uint64_t offse
         if (start >= window->size)
             return job_fail(job, "the file changed while it was being read");
         size_t part = size < window->size - start ? size : window->size - start;
-        into = mempcpy(into, window->bytes + start, part);
+        into = platform_copy(into, window->bytes + start, part);
         offset += part;
         size -= part;
     }

@@ -1,0 +1,55 @@
+/* The records of one block of a file, and the memory that they point into. A zeroed batch is empty. */
+#ifndef FTRACE_EVENTS_BATCH_H
+#define FTRACE_EVENTS_BATCH_H
+
+#include "parsers/base/arena.h"
+#include "parsers/base/buffer.h"
+#include "parsers/base/vec.h"
+#include "parsers/events/decoder.h"
+
+struct batch {
+    VEC(struct event) events;
+    struct buffer bytes; /* for the format to read or decompress the block into */
+    struct arena scratch;
+    void *note; /* from a format's `read_block` to its `settle`; it lies in `scratch` */
+
+    union field_value *spare_fields, *spare_fields_end; /* in `scratch` */
+};
+
+void batch_clear(struct batch *batch);
+void batch_free(struct batch *batch);
+size_t batch_bytes(const struct batch *batch);
+
+/* Appends a record with no task, no type and no payload. NULL if memory ran out. */
+static inline struct event *batch_add(struct batch *batch, enum record_kind kind, int64_t ts, uint16_t cpu)
+{
+    struct event *event = VEC_ADD(&batch->events);
+    if (event)
+        *event = (struct event){.ts = ts, .tid = NO_TASK, .pid = NO_TASK, .cpu = cpu, .kind = (uint8_t)kind};
+    return event;
+}
+
+bool batch_reserve_fields(struct batch *batch);
+
+/* Gives the event a type, and room for that type's fields, of which none is present yet. False if memory ran
+ * out. */
+static inline bool batch_set_type(struct batch *batch, struct event *event, const struct known_event *type)
+{
+    if (batch->spare_fields_end - batch->spare_fields < EVENT_MAX_FIELDS && !batch_reserve_fields(batch))
+        return false;
+    event->type = type;
+    event->fields = batch->spare_fields;
+    event->present = 0;
+    batch->spare_fields += type->field_count;
+    return true;
+}
+
+/* These append a notice, and give NULL if memory ran out. The message is copied. */
+struct event *batch_add_loss(struct batch *batch, int64_t ts, uint16_t cpu, uint64_t lost);
+struct event *batch_add_problem(struct batch *batch, int64_t ts, enum problem_kind problem,
+                                const char *message);
+
+/* Appends a copy of a record, and of all that it points to. NULL if memory ran out. */
+struct event *batch_add_copy(struct batch *batch, const struct event *record);
+
+#endif

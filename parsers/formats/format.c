@@ -1,0 +1,65 @@
+#include "parsers/formats/format.h"
+
+#include "parsers/base/sort.h"
+#include "parsers/formats/registry.h"
+
+#include <stdlib.h>
+
+static bool sort_blocks(struct format_file *file)
+{
+    size_t count = file->blocks.count;
+    VEC(int64_t) times = {0};
+    bool ok = VEC_RESERVE(&times, count) && VEC_RESERVE(&file->blocks_by_time, count);
+    for (size_t i = 0; ok && i < count; i++) {
+        times.items[i] = file->blocks.items[i].earliest;
+        file->blocks_by_time.items[file->blocks_by_time.count++] = (uint32_t)i;
+    }
+    ok = ok && sort_by_key(times.items, file->blocks_by_time.items, count);
+    VEC_FREE(&times);
+    return ok;
+}
+
+struct format_file *format_open(struct source *source, struct schemas *schemas, unsigned threads,
+                                struct job *job)
+{
+    const struct trace_format *format = format_of_source(source, job);
+    struct format_file *file = format ? calloc(1, format->file_size) : NULL;
+    if (!file) {
+        job_no_memory(job);
+        return NULL;
+    }
+    *file = (struct format_file){format, source, schemas, threads};
+    if (format->open(file, job) && (sort_blocks(file) || job_no_memory(job)))
+        return file;
+    format_close(file);
+    return NULL;
+}
+
+void format_close(struct format_file *file)
+{
+    if (!file)
+        return;
+    if (file->format->close)
+        file->format->close(file);
+    VEC_FREE(&file->blocks);
+    VEC_FREE(&file->blocks_by_time);
+    free(file);
+}
+
+bool reader_open(struct reader **reader, struct format_file *file, struct job *job)
+{
+    if (*reader)
+        return true;
+    *reader = calloc(1, file->format->reader_size);
+    if (!*reader)
+        return job_no_memory(job);
+    (*reader)->file = file;
+    return true;
+}
+
+void reader_close(struct reader *reader)
+{
+    if (reader && reader->file->format->close_reader)
+        reader->file->format->close_reader(reader);
+    free(reader);
+}

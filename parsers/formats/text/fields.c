@@ -1,0 +1,134 @@
+/* An event's fields, from its printed payload. */
+#include "parsers/events/layout_values.h"
+#include "parsers/events/printed_args.h"
+#include "parsers/formats/text/body.h"
+#include "parsers/formats/text/payload_forms.h"
+#include "parsers/formats/text/reader.h"
+
+/* A copy of an event, with the fields of its family. */
+struct decoded {
+    struct event event;
+    union field_value fields[EVENT_MAX_FIELDS];
+    bool whole; /* they account for all that was printed */
+};
+
+static bool decode(const struct event *event, struct decoded *decoded)
+{
+    decoded->event = *event;
+    decoded->event.type = event->schema->known;
+    decoded->event.fields = decoded->fields;
+    decoded->whole = decoded->event.type && decode_payload(&decoded->event, event->payload);
+    return decoded->event.type && !decoded->event.malformed;
+}
+
+/* For spellings that print no keys, the family's own fields stand in. */
+static void add_declared_args(struct values *out, const struct event *event)
+{
+    struct decoded decoded;
+    if (span_equals(event_name(event), SPAN(MARKER_EVENT)) || !decode(event, &decoded))
+        return;
+    for (int i = 0; i < EVENT_MAX_FIELDS; i++) {
+        const struct field *field = &decoded.event.type->layout->fields[i];
+        if (!event_has(&decoded.event, i))
+            continue;
+        struct value value = field_is_number(field->type) ? integer_value(event_number(&decoded.event, i))
+                                                          : text_value(event_text(&decoded.event, i));
+        values_add(out, span_of(field->name), value);
+        if (field->args_key)
+            values_add(out, span_of(field->args_key), value);
+    }
+}
+
+bool text_raw_fields(struct reader *reader, const struct event *event, struct values *out, struct job *job)
+{
+    (void)reader;
+    values_add_pairs(out, event->payload);
+    if (!out->all.count)
+        add_declared_args(out, event);
+    return !out->failed || job_no_memory(job);
+}
+
+/* "func+0x10/0x80 [module]" and "func [module]" give "func". */
+static struct span without_symbol_details(struct span key, struct span text)
+{
+    struct span rest = text, name = symbol_name(text);
+    uint64_t offset, size;
+    rest = span_skip(rest, name.size);
+    bool has_offset = span_take_char(&rest, '+') && take_hex(&rest, &offset) && span_take_char(&rest, '/') &&
+                      take_hex(&rest, &size);
+    bool has_module = span_starts_with(rest, SPAN(" [")) && span_ends_with(rest, SPAN("]"));
+    bool is_free_text = span_ends_with(key, SPAN("comm")) || span_ends_with(key, SPAN("name"));
+    return (has_offset ? has_module || !rest.size : has_module && !is_free_text) && name.size &&
+                   !is_digit(*name.at)
+               ? name
+               : text;
+}
+
+/* File systems print a device as "8:0" or "(8,0)" too. */
+static struct value device_or_text(struct values *out, struct span text)
+{
+    struct span rest = text;
+    uint64_t major, minor;
+    bool bracketed = span_take_char(&rest, '(');
+    bool is_device = take_decimal(&rest, &major) &&
+                     (span_take_char(&rest, ',') || span_take_char(&rest, ':')) &&
+                     take_decimal(&rest, &minor) && span_equals(rest, bracketed ? SPAN(")") : SPAN("")) &&
+                     !((major | minor) >> DEVICE_MINOR_BITS);
+    return is_device ? device_value(out, (int64_t)(major << DEVICE_MINOR_BITS | minor)) : text_value(text);
+}
+
+static struct value printed_value(struct values *out, struct span key, struct span text, bool hexadecimal)
+{
+    uint64_t number;
+    struct span rest = text;
+    if (hexadecimal && take_hex(&rest, &number) && (!rest.size || *rest.at == ' '))
+        return integer_value((int64_t)number);
+    if (span_ends_with(key, SPAN("dev")))
+        return device_or_text(out, text);
+    out->failed |= !restore_raw_array(&text, &out->scratch);
+    return text_value(without_symbol_details(key, text));
+}
+
+static bool is_declared(const struct event *decoded, struct span key)
+{
+    const struct event_layout *layout = decoded->type->layout;
+    unsigned fields = layout_fields_of_member(layout, key);
+    for (unsigned i = 0; i < decoded->type->field_count; i++)
+        fields |= (unsigned)span_equals(key, span_of(layout->fields[i].name)) << i;
+    return fields & decoded->present;
+}
+
+/* Adds what is printed besides the family's fields, if it has any. */
+static void add_printed_fields(struct values *out, const struct event *event, const struct event *decoded)
+{
+    size_t first = out->all.count, kept = first;
+    enum payload_form form = values_add_printed(out, event->payload);
+    bool hexadecimal = form == FORM_COLONS && span_starts_with(event_name(event), SPAN("sys_enter_"));
+    /* A family's positional fields can look like keys and values. */
+    bool trusted = !decoded || !decoded->present || form == FORM_EQUALS;
+    for (size_t i = first; i < out->all.count; i++) {
+        struct named_value named = out->all.items[i];
+        if (decoded && is_declared(decoded, named.name)) {
+            trusted = true;
+        } else if (values_want(out, named.name)) {
+            named.value = printed_value(out, named.name, named.value.text, hexadecimal);
+            out->all.items[kept++] = named;
+        }
+    }
+    out->all.count = trusted ? kept : first;
+}
+
+bool text_typed_fields(struct reader *reader, const struct event *event, struct values *out, struct job *job)
+{
+    (void)reader;
+    struct decoded decoded;
+    bool known = decode(event, &decoded);
+    if (known) {
+        out->failed |= !finish_printed_fields(&decoded.event, &out->scratch);
+        values_add_layout_fields(out, &decoded.event);
+    }
+    bool has_all = out->wanted && out->all.count == out->wanted_count;
+    if (!decoded.whole && !has_all && !is_stack_event(event_name(event)))
+        add_printed_fields(out, event, known ? &decoded.event : NULL);
+    return !out->failed || job_no_memory(job);
+}

@@ -1,0 +1,56 @@
+/* Parses a stretch of text into records. It needs nothing from earlier text, so stretches can be parsed in
+ * parallel. */
+#ifndef FTRACE_TEXT_LINES_H
+#define FTRACE_TEXT_LINES_H
+
+#include "parsers/events/printed_args.h"
+#include "parsers/formats/format.h"
+#include "parsers/formats/text/line_cache.h"
+
+#define MAX_LINE_SIZE ((size_t)1 << 20)
+
+/* The parser reads whole words, up to this many bytes past the text that it is given. */
+enum { TEXT_PADDING = 128 };
+
+/* A text locator is the record's offset in the source, then its size with any further lines. */
+enum { LOCATOR_SIZE_BITS = 22 };
+
+/* What the text holds besides its records. */
+struct text_facts {
+    uint32_t lines, junk_lines, cpus;
+    uint64_t events, announced_events;
+    bool header, graph, ticks;
+};
+
+/* Zero all but the first two. */
+struct line_parser {
+    struct schemas *schemas;
+    unsigned joined_flags; /* for prefix_parse */
+
+    struct recent_schemas recent;
+    struct line_cache cache;
+};
+
+/* Appends the records of `text`, which lies at `offset` in the source, and adds to `facts`. Lines are
+ * numbered on from `facts->lines`. Only events get a time. False if memory ran out. */
+bool parse_lines(struct line_parser *parser, struct span text, uint64_t offset, struct wanted wanted,
+                 struct batch *batch, struct text_facts *facts);
+
+/* Whether an event starts with this line whatever came before it, and if so when. */
+bool line_starts_event(unsigned joined_flags, struct span line, int64_t *ts);
+
+/* Follows decode_payload, to give the fields as handlers get them. False if memory ran out. */
+static inline bool finish_printed_fields(struct event *event, struct arena *scratch)
+{
+    bool ok = true;
+    /* Only trace-cmd pads the payload. */
+    if (event->text_before >= 2 && event->payload.at[-2] == ' ' && !event->malformed) {
+        for (int i = 0; i < event->type->field_count; i++) {
+            if (event_has(event, i) && event->type->layout->fields[i].type == FIELD_TEXT)
+                ok &= restore_raw_array(&event->fields[i].text, scratch);
+        }
+    }
+    return event_name_labels(event, UNKNOWN_RELEASE, scratch) && ok;
+}
+
+#endif

@@ -1,0 +1,149 @@
+#include "parsers/formats/text/payload_forms.h"
+
+static bool is_key_char(char c)
+{
+    return is_word_char(c) || c == '-';
+}
+
+static bool is_key(struct span word)
+{
+    for (size_t i = 0; i < word.size; i++) {
+        if (!is_key_char(word.at[i]))
+            return false;
+    }
+    return word.size && !is_digit(*word.at) && *word.at != '-' && span_end(word)[-1] != '-';
+}
+
+static bool may_precede_key(char c)
+{
+    return is_blank(c) || c == ',' || c == ';' || c == '[' || c == '(' || c == '{';
+}
+
+/* A colon also stands in names, such as "kworker/0:1" and "pool:idle". */
+static bool colon_ends_key(struct span after)
+{
+    return !after.size || is_blank(*after.at) || is_digit(*after.at) || *after.at == '-';
+}
+
+struct found_key {
+    struct span name; /* `at` is NULL if there is none */
+    const char *value;
+};
+
+/* The first key in `text` before this mark. Only with `at_start` can it be the very first word. */
+static struct found_key find_key(struct span text, char mark, bool at_start)
+{
+    for (const char *found, *from = text.at;
+         (found = span_find_char(span_between(from, span_end(text)), mark)); from = found + 1) {
+        struct span after = span_between(found + 1, span_end(text));
+        const char *end = mark == '=' && found > text.at && found[-1] == ' ' ? found - 1 : found,
+                   *start = end;
+        while (start > text.at && is_key_char(start[-1]))
+            start--;
+        bool marks_key = mark == '='
+                             ? !span_starts_with(after, SPAN("=")) && !span_starts_with(after, SPAN(">"))
+                             : colon_ends_key(after);
+        if (marks_key && is_key(span_between(start, end)) &&
+            (start == text.at ? at_start : may_precede_key(start[-1])))
+            return (struct found_key){span_between(start, end), after.at};
+    }
+    return (struct found_key){{0}};
+}
+
+/* The end of the quoted string that `text` starts with; NULL if it starts with none. */
+static const char *closing_quote(struct span text)
+{
+    if (!span_take_char(&text, '"'))
+        return NULL;
+    for (const char *quote; (quote = span_find_char(text, '"'));
+         text = span_between(quote + 1, span_end(text))) {
+        if (quote + 1 == span_end(text) || may_precede_key(quote[1]) || quote[1] == ')' || quote[1] == ']')
+            return quote;
+    }
+    return NULL;
+}
+
+static bool take_last(struct span *text, const char *choices)
+{
+    bool taken = text->size && span_end(*text)[-1] && strchr(choices, span_end(*text)[-1]);
+    text->size -= taken;
+    return taken;
+}
+
+/* Leaves out what only stands between one field and the next. */
+static struct span bare_value(struct span text)
+{
+    static const char brackets[][2] = {"[]", "()", "{}"};
+    take_last(&text, "[({");
+    text = span_trim(text);
+    if (span_ends_with(text, SPAN(" ==>")) || span_ends_with(text, SPAN(" ->")) ||
+        span_ends_with(text, SPAN(" =>")))
+        text.size = (size_t)(span_find_last(text, ' ') - text.at);
+    take_last(&text, ",;");
+    for (size_t i = 0; i < COUNT_OF(brackets); i++) {
+        if (text.size && span_end(text)[-1] == brackets[i][1] && !span_find_char(text, brackets[i][0]))
+            text.size--;
+    }
+    return span_trim_right(text);
+}
+
+static void add_marked(struct values *values, struct span text, struct found_key key, char mark)
+{
+    bool has_quotes = true;
+    while (key.name.at) {
+        struct span rest = span_between(key.value, span_end(text)), value = span_trim_left(rest);
+        const char *quote = has_quotes ? closing_quote(value) : NULL;
+        has_quotes &= quote || !span_starts_with(value, SPAN("\"")); /* no later one can close either */
+        struct found_key next = find_key(quote ? span_between(quote, span_end(text)) : rest, mark, false);
+        value = quote ? span_between(value.at + 1, quote)
+                      : bare_value(span_between(rest.at, next.name.at ? next.name.at : span_end(text)));
+        values_add(values, key.name, text_value(value));
+        key = next;
+    }
+}
+
+static struct span take_token(struct span *text)
+{
+    *text = span_trim_left(*text);
+    struct span token = span_take_until(text, ' ');
+    take_last(&token, ",;:");
+    return token;
+}
+
+/* Prose has words too, so at least half of the values must be no words. */
+static bool add_words(struct values *values, struct span text)
+{
+    size_t first = values->all.count, numbers = 0;
+    struct span key = take_token(&text), value = take_token(&text), next = take_token(&text);
+    while (value.size) {
+        bool is_pair = is_key(key) && !(is_key(value) && next.size && !is_key(next));
+        if (is_pair) {
+            values_add(values, key, text_value(value));
+            numbers += !is_key(value);
+            value = next;
+            next = take_token(&text);
+        }
+        key = value;
+        value = next;
+        next = take_token(&text);
+    }
+    if (numbers && 2 * numbers >= values->all.count - first)
+        return true;
+    values->all.count = first;
+    return false;
+}
+
+/* One form may give way to another, as in "dev 8,0 ino 12 flags=0x1" or "bdi 8:0: ino=12". */
+enum payload_form values_add_printed(struct values *values, struct span payload)
+{
+    struct found_key equals = find_key(payload, '=', true);
+    struct span before = equals.name.at ? span_between(payload.at, equals.name.at) : payload;
+    struct found_key colon = find_key(before, ':', true);
+    struct span words = colon.name.at ? span_between(payload.at, colon.name.at) : before;
+    bool has_words = add_words(values, words);
+    /* A word and a colon with nothing after them are a heading. */
+    if (colon.name.at && span_trim(span_between(colon.value, span_end(before))).size)
+        add_marked(values, before, colon, ':');
+    add_marked(values, payload, equals, '=');
+    return equals.name.at ? FORM_EQUALS : colon.name.at ? FORM_COLONS : has_words ? FORM_WORDS : FORM_NONE;
+}

@@ -1,0 +1,54 @@
+/* What the parts of the text format share. */
+#ifndef FTRACE_TEXT_READER_H
+#define FTRACE_TEXT_READER_H
+
+#include "parsers/formats/text/graph.h"
+#include "parsers/formats/text/lines.h"
+#include "parsers/formats/text/window.h"
+
+struct text_file {
+    struct format_file base;
+    unsigned joined_flags; /* for prefix_parse */
+};
+
+struct text_reader {
+    struct reader base;
+
+    /* For next_block. */
+    uint64_t next_offset;
+    bool in_long_line, ended;
+    struct buffer probe;
+
+    /* For read_block and fetch. */
+    struct line_parser *parser;
+    struct windows windows;
+
+    /* For settle. */
+    struct text_facts total;
+    struct buffer last_line; /* of the file, if no newline ends it */
+    bool torn;               /* that line is plainly cut short */
+    struct graph_tasks graph_tasks;
+};
+
+static inline struct text_reader *text_reader_of(struct reader *reader)
+{
+    return (struct text_reader *)reader;
+}
+
+static inline unsigned joined_flags_of(const struct reader *reader)
+{
+    return ((const struct text_file *)reader->file)->joined_flags;
+}
+
+/* A block of text ends where an event starts, so that no line or multi-line event crosses its edge. Its
+ * `resume` is that event's time, or one of these. Once it is settled, its `stream` counts the lines before
+ * it. */
+#define NO_EVENT_FOLLOWS_SOON ((uint64_t)AFTER_ALL_EVENTS + 1)
+#define FILE_ENDS ((uint64_t)AFTER_ALL_EVENTS)
+
+bool text_next_block(struct reader *base, struct block *block, bool *found, struct job *job);
+
+bool text_raw_fields(struct reader *reader, const struct event *event, struct values *out, struct job *job);
+bool text_typed_fields(struct reader *reader, const struct event *event, struct values *out, struct job *job);
+
+#endif
