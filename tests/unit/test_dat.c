@@ -2,8 +2,6 @@
 #include "tests/unit/dat_reading.h"
 #include "tests/unit/failing_memory.h"
 
-#ifdef HAVE_TRACEEVENT
-
 static const char *const samples[] = {"v6.dat", "v6-big-32.dat", "v7.dat", "v7-zlib-big.dat",
                                       "v7-zstd-32.dat"};
 
@@ -90,15 +88,3 @@ int main(void)
     decoder_free(decoder);
     return 0;
 }
-
-#else
-
-int main(void)
-{
-    struct job job = {0};
-    read_dat(SPAN("\x17\x08\x44tracing7\0"), NULL, &(struct reading){0}, &job);
-    CHECK(job.status == JOB_FAILED && strstr(job.message, "without libtraceevent"));
-    return 0;
-}
-
-#endif

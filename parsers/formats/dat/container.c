@@ -22,13 +22,13 @@ bool container_flaw(struct container *container, enum problem_kind kind, const c
     return VEC_PUSH(&container->flaws, (struct flaw){kind, message}) || job_no_memory(job);
 }
 
-struct cursor container_peek(struct container *container, uint64_t offset, char *into, size_t size,
-                             struct job *job)
+struct unpacker container_peek(struct container *container, uint64_t offset, char *into, size_t size,
+                               struct job *job)
 {
     size_t got = 0;
     bool read = job_continues(job) &&
                 (offset >= container->size || source_read(container->source, offset, into, size, &got, job));
-    return (struct cursor){{into, read ? got : 0}, container->big_endian, !read};
+    return (struct unpacker){{into, read ? got : 0}, container->big_endian, !read};
 }
 
 static bool load_plain(struct container *container, uint64_t offset, uint64_t size, struct buffer *out,
@@ -75,8 +75,8 @@ bool container_load(struct container *container, struct extent extent, struct bu
         return load_plain(container, extent.offset, extent.size, out, job);
     buffer_clear(out);
     char bytes[PACKED_HEADER_SIZE];
-    struct cursor header = container_peek(container, extent.offset, bytes, sizeof bytes, job);
-    uint64_t packed_size = cursor_number(&header, 4), size = cursor_number(&header, 4);
+    struct unpacker header = container_peek(container, extent.offset, bytes, sizeof bytes, job);
+    uint64_t packed_size = unpack_number(&header, 4), size = unpack_number(&header, 4);
     uint64_t offset = extent.offset + PACKED_HEADER_SIZE;
     if (header.overrun || size > PART_LIMIT || !container_holds(container, offset, packed_size) ||
         !container_can_expand(container, packed_size, size))

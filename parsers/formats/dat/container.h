@@ -4,10 +4,10 @@
 
 #include "parsers/base/buffer.h"
 #include "parsers/base/vec.h"
-#include "parsers/formats/dat/bytes.h"
 #include "parsers/formats/dat/clock.h"
 #include "parsers/input/source.h"
 #include "parsers/model/problem.h"
+#include "parsers/tracefmt/tracing_data.h"
 
 #include <zstd.h>
 
@@ -16,17 +16,6 @@ enum { CHUNK_BITS = 24, CHUNK_LIMIT = 1 << CHUNK_BITS, FILE_BITS = 63 - CHUNK_BI
 enum { PART_LIMIT = 256 << 20, STREAM_LIMIT = 1 << 16, SMALLEST_PAGE = 64, LARGEST_PAGE = 1 << 20 };
 
 enum compression { COMPRESSION_NONE, COMPRESSION_ZLIB, COMPRESSION_ZSTD };
-
-/* In the order of version 6, and of the ids of version 7. */
-enum part {
-    PART_HEADERS,
-    PART_FTRACE_FORMATS,
-    PART_EVENT_FORMATS,
-    PART_KALLSYMS,
-    PART_PRINTK,
-    PART_CMDLINES,
-    PART_COUNT
-};
 
 struct extent {
     uint64_t offset, size;
@@ -72,9 +61,9 @@ void container_free(struct container *container);
 bool container_flaw(struct container *container, enum problem_kind kind, const char *message,
                     struct job *job);
 
-/* Reads `size` bytes into `into`, or as many as the file has. The cursor is overrun if the job failed. */
-struct cursor container_peek(struct container *container, uint64_t offset, char *into, size_t size,
-                             struct job *job);
+/* Reads `size` bytes into `into`, or as many as the file has. The unpacker is overrun if the job failed. */
+struct unpacker container_peek(struct container *container, uint64_t offset, char *into, size_t size,
+                               struct job *job);
 
 /* Replaces the content of `out` by an extent's, decompressed. Like the next function, it returns false
  * without failing the job if the file is damaged. */
@@ -91,9 +80,9 @@ static inline bool container_holds(const struct container *container, uint64_t o
     return offset <= container->size && size <= container->size - offset;
 }
 
-static inline struct cursor container_cursor(const struct container *container, struct span bytes)
+static inline struct unpacker container_unpacker(const struct container *container, struct span bytes)
 {
-    return (struct cursor){bytes, container->big_endian};
+    return (struct unpacker){bytes, container->big_endian};
 }
 
 #endif

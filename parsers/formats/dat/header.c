@@ -36,10 +36,10 @@ bool header_read_option(struct container *container, uint64_t id, struct span da
         clock_read_offset(&container->clock, data, 1);
         return true;
     case OPTION_TSC_TO_NS:
-        clock_read_tsc_scale(&container->clock, container_cursor(container, data));
+        clock_read_tsc_scale(&container->clock, container_unpacker(container, data));
         return true;
     case OPTION_TIME_SHIFT:
-        return clock_read_guest_shift(&container->clock, container_cursor(container, data), job);
+        return clock_read_guest_shift(&container->clock, container_unpacker(container, data), job);
     case OPTION_TRACE_CLOCK:
         container->clock.ticks = clock_counts_ticks(until_nul(data));
         return true;
@@ -122,14 +122,12 @@ bool container_open(struct container *container, struct source *source, struct j
         return job_fail(job, "a trace.dat must be smaller than %d GiB", 1 << (FILE_BITS - 30));
 
     char bytes[32];
-    struct cursor start = container_peek(container, 0, bytes, sizeof bytes, job);
-    struct span magic = cursor_bytes(&start, 10), version = cursor_string(&start);
-    uint64_t endianness = cursor_number(&start, 1);
-    container->big_endian = start.big_endian = endianness == 1;
-    cursor_number(&start, 1); /* the size of user space's long; events have the kernel's */
-    container->page_size = (uint32_t)cursor_number(&start, 4);
-    if (start.overrun || !span_equals(magic, SPAN("\x17\x08\x44tracing")) || endianness > 1)
+    struct tracing_preamble preamble;
+    if (!tracing_preamble_read(container_peek(container, 0, bytes, sizeof bytes, job).rest, &preamble))
         return header_damaged(job);
+    struct span version = preamble.version;
+    container->big_endian = preamble.big_endian;
+    container->page_size = preamble.page_size;
     if (!span_equals(version, SPAN("6")) && !span_equals(version, SPAN("7")))
         return job_fail(job, "only versions 6 and 7 of trace.dat can be read");
     if (container->page_size < SMALLEST_PAGE || container->page_size > LARGEST_PAGE)
@@ -137,7 +135,6 @@ bool container_open(struct container *container, struct source *source, struct j
                         LARGEST_PAGE >> 20);
 
     container->version = *version.at - '0';
-    uint64_t offset = (uint64_t)(start.rest.at - bytes);
-    return (container->version == 6 ? header_read_v6 : header_read_v7)(container, offset, job) &&
+    return (container->version == 6 ? header_read_v6 : header_read_v7)(container, preamble.size, job) &&
            separate_streams(container, job) && settle_time_unit(container, job);
 }

@@ -1,8 +1,6 @@
 /* Merges the streams of all CPUs and instances by time. */
 #include "parsers/base/number.h"
-#include "parsers/formats/dat/binding.h"
-#include "parsers/formats/dat/members.h"
-#include "parsers/formats/dat/payload.h"
+#include "parsers/formats/dat/file.h"
 #include "parsers/formats/dat/stream.h"
 
 #include <stdlib.h>
@@ -24,6 +22,7 @@ struct waiting {
 struct dat_reader {
     struct reader base;
     struct dat_file *file;
+    struct tracepoint_reader records;
     struct batch batch;
     struct lane *lanes; /* one for each of the container's streams */
     size_t lane_count, lanes_started;
@@ -118,37 +117,27 @@ static void heap_add(struct dat_reader *reader, struct waiting entry)
     reader->heap[at] = entry;
 }
 
-static enum irq_context context_of(const struct format *format, struct span record)
+/* Fills in all but the time. False, without failing the job, if the record has no format. */
+static inline bool describe(struct dat_reader *reader, struct lane *lane, struct span record,
+                            struct event *event, struct arena *scratch, struct job *job)
 {
-    if (!format->flags)
-        return CONTEXT_UNKNOWN;
-    return context_of_bits(member_load(format, format->flags, record.at + format->flags->offset));
-}
-
-/* Fills in all but the time. The fields are left as they are, since `present` covers them. */
-static inline bool describe(struct dat_reader *reader, struct lane *lane, struct format *format,
-                            struct span record, struct event *event, struct arena *scratch, struct job *job)
-{
-    uint64_t pid = member_load(format, format->pid, record.at + format->pid->offset);
-    int32_t tid = pid <= INT32_MAX ? (int32_t)pid : NO_TASK;
-    if (tid != lane->tid) {
-        struct span comm = tid > 0 ? names_find(&reader->file->tasks, (uint64_t)tid) : SPAN("");
-        lane->tid = tid;
-        lane->comm = comm.at ? comm : SPAN("");
-    }
     event->kind = RECORD_EVENT;
-    event->context = (uint8_t)context_of(format, record);
     event->cpu = lane->stream.place->cpu;
     event->present = 0;
     event->malformed = event->untimed = false;
-    event->tid = tid;
     event->pid = NO_TASK;
     event->line = 0;
     event->type = NULL;
-    event->comm = lane->comm;
-    event->payload = record;
     event->text = SPAN("");
-    return binding_apply(reader->file, format, event, reader->base.decode, scratch, job);
+    if (!tracepoint_read(&reader->records, record, reader->base.decode, event, scratch, job))
+        return false;
+    if (event->tid != lane->tid) {
+        struct span comm = event->tid > 0 ? names_find(reader->file->tasks, (uint64_t)event->tid) : SPAN("");
+        lane->tid = event->tid;
+        lane->comm = comm.at ? comm : SPAN("");
+    }
+    event->comm = lane->comm;
+    return true;
 }
 
 static bool add_event(struct dat_reader *reader, struct lane *lane, int64_t ts, struct job *job)
@@ -156,19 +145,16 @@ static bool add_event(struct dat_reader *reader, struct lane *lane, int64_t ts, 
     struct stream *stream = &lane->stream;
     if (stream->follows_loss && !add_page_loss(reader, stream, job))
         return false;
-    struct format *format = formats_find(&reader->file->formats, stream->record, job);
-    if (!format)
-        return job->status == JOB_OK &&
-               add_gap(reader, lane,
-                       (struct flaw){PROBLEM_CORRUPT_DATA,
-                                     "a record was skipped: the file has no usable format for it"},
-                       job);
     struct event *event = VEC_ADD(&reader->batch.events);
     if (!event)
         return job_no_memory(job);
     event->ts = ts;
     event->locator = stream->chunk.offset << CHUNK_BITS | stream->record_position;
-    return describe(reader, lane, format, stream->record, event, &reader->batch.scratch, job);
+    if (describe(reader, lane, stream->record, event, &reader->batch.scratch, job))
+        return true;
+    reader->batch.events.count--;
+    struct flaw flaw = {PROBLEM_CORRUPT_DATA, "a record was skipped: the file has no usable format for it"};
+    return job->status == JOB_OK && add_gap(reader, lane, flaw, job);
 }
 
 /* Gives the time of the record that a stream has just found, or turns an impossible one into damage. */
@@ -295,34 +281,24 @@ static bool fetch(struct reader *base, uint64_t locator, struct batch *batch, st
             return changed(job);
     }
     struct span record;
-    struct format *format = NULL;
-    if (chunk_record(chunk, locator % CHUNK_LIMIT, container->big_endian, &record))
-        format = formats_find(&reader->file->formats, record, job);
-    if (!format)
+    if (!chunk_record(chunk, locator % CHUNK_LIMIT, container->big_endian, &record))
         return changed(job);
     record = arena_copy(&batch->scratch, record);
     struct event event = {.locator = locator};
     if (!record.at)
         return job_no_memory(job);
-    return describe(reader, &reader->lanes[index], format, record, &event, &batch->scratch, job) &&
+    return (describe(reader, &reader->lanes[index], record, &event, &batch->scratch, job) || changed(job)) &&
            (VEC_PUSH(&batch->events, event) || job_no_memory(job));
 }
 
 static bool payload(struct reader *base, const struct event *event, struct buffer *out, struct job *job)
 {
-    struct dat_file *file = ((struct dat_reader *)base)->file;
-    struct format *format = formats_find(&file->formats, event->payload, job);
-    return format ? payload_append(file, format, event->payload, out, job) : changed(job);
+    return tracepoint_payload(&((struct dat_reader *)base)->records, event->payload, out, job);
 }
 
 static bool args(struct reader *base, const struct event *event, struct buffer *out, struct job *job)
 {
-    const struct format *format =
-        formats_find(&((struct dat_reader *)base)->file->formats, event->payload, job);
-    if (!format)
-        return changed(job);
-    members_append_json(out, format, event->payload);
-    return !out->failed || job_no_memory(job);
+    return tracepoint_raw_fields(&((struct dat_reader *)base)->records, event->payload, out, job);
 }
 
 static void close_reader(struct reader *base)
@@ -331,6 +307,7 @@ static void close_reader(struct reader *base)
     for (size_t i = 0; reader->lanes && i < reader->lane_count; i++)
         free(reader->lanes[i].stream.chunk.bytes);
     forget_fetched(reader);
+    tracepoint_reader_free(&reader->records);
     batch_free(&reader->batch);
     free(reader->lanes);
     free(reader->heap);
@@ -352,6 +329,7 @@ struct reader *dat_reader_open(struct dat_file *file, struct job *job)
     reader->base = (struct reader){&ops, .format = container->version == 6 ? "trace.dat v6" : "trace.dat v7",
                                    .cpus = container->cpus, .ticks = container->clock.ticks};
     reader->file = file;
+    tracepoint_reader_init(&reader->records, file->tracepoints);
     reader->budget =
         (struct budget){CHUNK_MEMORY, SOURCE_LIMITS.any_ratio_size + SOURCE_LIMITS.ratio * container->size};
     reader->lanes = calloc(count + 1, sizeof *reader->lanes);
@@ -365,9 +343,9 @@ struct reader *dat_reader_open(struct dat_file *file, struct job *job)
     reader->lane_count = count;
     forget_fetched(reader);
     for (size_t i = 0; i < count; i++)
-        reader->lanes[i] =
-            (struct lane){{&container->streams.items[i], container->big_endian, file->formats.long_size},
-                          NO_TASK,
-                          SPAN("")};
+        reader->lanes[i] = (struct lane){
+            {&container->streams.items[i], container->big_endian, tracepoints_long_size(file->tracepoints)},
+            NO_TASK,
+            SPAN("")};
     return &reader->base;
 }

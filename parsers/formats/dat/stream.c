@@ -53,8 +53,8 @@ static bool load_compressed(struct chunk *chunk, struct container *container,
                             const struct stream_place *place, struct budget *budget, struct job *job)
 {
     char bytes[PACKED_HEADER_SIZE];
-    struct cursor header = container_peek(container, chunk->offset, bytes, sizeof bytes, job);
-    uint64_t packed_size = cursor_number(&header, 4), size = cursor_number(&header, 4);
+    struct unpacker header = container_peek(container, chunk->offset, bytes, sizeof bytes, job);
+    uint64_t packed_size = unpack_number(&header, 4), size = unpack_number(&header, 4);
     uint64_t start = chunk->offset + PACKED_HEADER_SIZE;
     bool fits = packed_size && start + packed_size <= place->data.offset + place->data.size;
     chunk->cut = header.overrun || (fits && !container_holds(container, start, packed_size));
@@ -144,18 +144,18 @@ static bool open_page(struct stream *stream)
     stream->next_page += size;
     stream->position = stream->data_end = stream->next_page;
 
-    struct cursor page = {{stream->chunk.bytes + start, size}, stream->big_endian};
-    stream->stamp = cursor_number(&page, 8);
-    uint32_t commit = (uint32_t)cursor_number(&page, stream->long_size);
+    struct unpacker page = {{stream->chunk.bytes + start, size}, stream->big_endian};
+    stream->stamp = unpack_number(&page, 8);
+    uint32_t commit = (uint32_t)unpack_number(&page, stream->long_size);
     size_t used = commit & (COMMIT_LOST_COUNTED - 1);
-    struct span data = cursor_bytes(&page, cut && used > page.rest.size ? page.rest.size : used);
+    struct span data = unpack_bytes(&page, cut && used > page.rest.size ? page.rest.size : used);
     if (page.overrun)
         return cut;
     stream->position = (size_t)(data.at - stream->chunk.bytes);
     stream->data_end = stream->position + data.size;
     if (commit & COMMIT_LOST) {
         stream->follows_loss = true;
-        stream->lost += commit & COMMIT_LOST_COUNTED ? cursor_number(&page, stream->long_size) : 0;
+        stream->lost += commit & COMMIT_LOST_COUNTED ? unpack_number(&page, stream->long_size) : 0;
     }
     return true;
 }
@@ -208,8 +208,8 @@ static void start(struct stream *stream, struct container *container, struct job
     if (!data.size || !data.compressed)
         return;
     char bytes[4];
-    struct cursor count = container_peek(container, data.offset, bytes, sizeof bytes, job);
-    stream->chunks_left = (uint32_t)cursor_number(&count, sizeof bytes);
+    struct unpacker count = container_peek(container, data.offset, bytes, sizeof bytes, job);
+    stream->chunks_left = (uint32_t)unpack_number(&count, sizeof bytes);
     stream->chunk.next = count.overrun ? 0 : data.offset + sizeof bytes;
     stream->chunk.cut = count.overrun;
 }

@@ -1,8 +1,8 @@
-#include "parsers/formats/dat/names.h"
+#include "parsers/tracefmt/names.h"
 
 #include "parsers/base/number.h"
+#include "parsers/tracefmt/bytes.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 /* A longer line is no name. The kernel's limits are 512 bytes for a symbol and a page for a format. */
@@ -28,7 +28,7 @@ static bool take_eight_digits(struct span *line, uint64_t *value)
 }
 
 /* "ffffffff81000000 T name\t[module]" */
-static bool cut_symbol(struct span *line, uint64_t *address)
+static bool take_symbol(struct span *line, uint64_t *address)
 {
     *address = 0;
     if (take_eight_digits(line, address))
@@ -42,7 +42,7 @@ static bool cut_symbol(struct span *line, uint64_t *address)
 }
 
 /* `0xffffffff82000000 : "text"`, which is unescaped in place. */
-static bool cut_string(struct span *line, uint64_t *address, char *text)
+static bool take_string(struct span *line, uint64_t *address, char *text)
 {
     if (!take_hex(line, address) || !span_take(line, SPAN(" : \"")) || !span_ends_with(*line, SPAN("\"")))
         return false;
@@ -61,7 +61,7 @@ static bool cut_string(struct span *line, uint64_t *address, char *text)
 }
 
 /* "412 mixer" */
-static bool cut_task(struct span *line, uint64_t *tid)
+static bool take_task(struct span *line, uint64_t *tid)
 {
     return take_decimal(line, tid) && span_take_char(line, ' ') && !span_equals(*line, SPAN("<...>"));
 }
@@ -103,44 +103,24 @@ static bool sort_names(struct name_table *table, struct job *job)
     return true;
 }
 
-static bool read_lines(struct name_table *table, struct span text, enum part part, struct job *job)
+bool names_index(struct name_table *table, struct span text, enum name_kind kind, struct job *job)
 {
     for (size_t lines = 1; text.size; lines++) {
         if (lines % 65536 == 0 && !job_continues(job))
             return false;
         if (table->entries.count == NAME_LIMIT)
-            return job_fail(job, "the trace.dat lists more than %d symbols, strings or tasks", NAME_LIMIT);
+            return job_fail(job, "the trace lists more than %d symbols, strings or tasks", NAME_LIMIT);
         struct span line = span_take_until(&text, '\n');
         uint64_t key;
-        bool named =
-            line.size <= LONGEST_LINE && (part == PART_KALLSYMS ? cut_symbol(&line, &key)
-                                          : part == PART_PRINTK ? cut_string(&line, &key, table->text.bytes)
-                                                                : cut_task(&line, &key));
+        bool named = line.size <= LONGEST_LINE &&
+                     (kind == NAMES_SYMBOLS   ? take_symbol(&line, &key)
+                      : kind == NAMES_STRINGS ? take_string(&line, &key, table->text.bytes)
+                                              : take_task(&line, &key));
         if (named && !VEC_PUSH(&table->entries, (struct name){key, (uint32_t)(line.at - table->text.bytes),
                                                               (uint32_t)line.size}))
             return job_no_memory(job);
     }
     return sort_names(table, job);
-}
-
-bool names_load(struct name_table *table, struct container *container, enum part part, struct job *job)
-{
-    static const char *const complaints[] = {
-        [PART_KALLSYMS] = "the kernel's symbols are unreadable, so functions have no names",
-        [PART_PRINTK] = "the trace_printk formats are unreadable",
-        [PART_CMDLINES] = "the saved command lines are unreadable, so some threads have no names",
-    };
-    if (table->loaded || !container->parts[part].size)
-        return true;
-    container_load(container, container->parts[part], &table->text, job);
-    struct cursor cursor = container_cursor(container, buffer_span(&table->text));
-    struct span text = cursor_sized(&cursor, part == PART_CMDLINES ? 8 : 4);
-    table->loaded = job->status == JOB_OK &&
-                    (cursor.overrun ? container_flaw(container, PROBLEM_CORRUPT_DATA, complaints[part], job)
-                                    : read_lines(table, text, part, job));
-    if (!table->loaded)
-        names_free(table);
-    return table->loaded;
 }
 
 size_t names_bytes(const struct name_table *table)
@@ -172,7 +152,7 @@ struct span names_find(const struct name_table *table, uint64_t key)
                                       : (struct span){0};
 }
 
-bool symbol_at(const struct name_table *kallsyms, uint64_t address, struct symbol *symbol)
+bool names_find_symbol(const struct name_table *kallsyms, uint64_t address, struct symbol *symbol)
 {
     /* kallsyms gives no sizes. An address this far past a symbol is in none: it is between modules. */
     const uint64_t largest_function = 1 << 20;
@@ -185,20 +165,4 @@ bool symbol_at(const struct name_table *kallsyms, uint64_t address, struct symbo
     symbol->module = (struct span){kallsyms->text.bytes + entry->offset, entry->size};
     symbol->name = span_take_until(&symbol->module, '\t');
     return true;
-}
-
-void symbol_append(struct buffer *out, const struct name_table *kallsyms, uint64_t address, bool offset)
-{
-    struct symbol symbol;
-    if (!symbol_at(kallsyms, address, &symbol)) {
-        buffer_printf(out, "0x%" PRIx64, address);
-        return;
-    }
-    buffer_append(out, symbol.name);
-    if (offset)
-        buffer_printf(out, "+0x%" PRIx64 "/0x%" PRIx64, symbol.offset, symbol.size);
-    if (symbol.module.size) {
-        buffer_append_char(out, ' ');
-        buffer_append(out, symbol.module);
-    }
 }

@@ -1,6 +1,6 @@
 /* Numbers and strings in a file's byte order, read with bounds checks. */
-#ifndef FTRACE_DAT_BYTES_H
-#define FTRACE_DAT_BYTES_H
+#ifndef FTRACE_TRACEFMT_BYTES_H
+#define FTRACE_TRACEFMT_BYTES_H
 
 #include "parsers/base/hash.h"
 
@@ -45,38 +45,38 @@ static inline bool is_one_of(struct span word, const char *choices)
 }
 
 /* Reading past the end sets `overrun` and gives zero or nothing, so check once when done. */
-struct cursor {
+struct unpacker {
     struct span rest;
     bool big_endian, overrun;
 };
 
-static inline struct span cursor_bytes(struct cursor *cursor, uint64_t size)
+static inline struct span unpack_bytes(struct unpacker *unpacker, uint64_t size)
 {
-    if (cursor->overrun || size > cursor->rest.size) {
-        cursor->overrun = true;
+    if (unpacker->overrun || size > unpacker->rest.size) {
+        unpacker->overrun = true;
         return SPAN("");
     }
-    struct span taken = {cursor->rest.at, (size_t)size};
-    cursor->rest = span_skip(cursor->rest, taken.size);
+    struct span taken = {unpacker->rest.at, (size_t)size};
+    unpacker->rest = span_skip(unpacker->rest, taken.size);
     return taken;
 }
 
-static inline uint64_t cursor_number(struct cursor *cursor, size_t size)
+static inline uint64_t unpack_number(struct unpacker *unpacker, size_t size)
 {
-    struct span bytes = cursor_bytes(cursor, size);
-    return cursor->overrun ? 0 : load_number(bytes.at, size, cursor->big_endian);
+    struct span bytes = unpack_bytes(unpacker, size);
+    return unpacker->overrun ? 0 : load_number(bytes.at, size, unpacker->big_endian);
 }
 
 /* Bytes that follow their own count, which is `width` bytes wide. */
-static inline struct span cursor_sized(struct cursor *cursor, size_t width)
+static inline struct span unpack_sized(struct unpacker *unpacker, size_t width)
 {
-    return cursor_bytes(cursor, cursor_number(cursor, width));
+    return unpack_bytes(unpacker, unpack_number(unpacker, width));
 }
 
 /* A NUL-terminated string, without the NUL. */
-static inline struct span cursor_string(struct cursor *cursor)
+static inline struct span unpack_string(struct unpacker *unpacker)
 {
-    return until_nul(cursor_bytes(cursor, until_nul(cursor->rest).size + 1));
+    return until_nul(unpack_bytes(unpacker, until_nul(unpacker->rest).size + 1));
 }
 
 #endif

@@ -1,18 +1,11 @@
-#include "parsers/formats/dat/members.h"
+#include "parsers/tracefmt/raw_fields.h"
 
 #include "parsers/base/json.h"
+#include "parsers/tracefmt/payload.h"
 
 #include <inttypes.h>
 
-struct span without_terminator(struct span bytes)
-{
-    struct span text = until_nul(bytes);
-    while (span_ends_with(text, SPAN("\n")))
-        text.size--;
-    return text;
-}
-
-static void append_number(struct buffer *out, const struct format *format, const struct member *member,
+static void append_number(struct buffer *out, const struct event_format *format, const struct member *member,
                           const char *at, bool json)
 {
     uint64_t value = member_load(format, member, at);
@@ -22,7 +15,7 @@ static void append_number(struct buffer *out, const struct format *format, const
         buffer_printf(out, json ? "\"0x%" PRIx64 "\"" : "0x%" PRIx64, value);
 }
 
-static void append_value(struct buffer *out, const struct format *format, const struct member *member,
+static void append_value(struct buffer *out, const struct event_format *format, const struct member *member,
                          struct span bytes, bool json)
 {
     if (member->shape == SHAPE_NUMBER) {
@@ -41,7 +34,8 @@ static void append_value(struct buffer *out, const struct format *format, const 
     }
 }
 
-static void append_members(struct buffer *out, const struct format *format, struct span record, bool json)
+static void append_members(struct buffer *out, const struct event_format *format, struct span record,
+                           bool json)
 {
     /* Real members do not overlap. Ones that did could make the output far larger than the record. */
     size_t allowance = 2 * record.size;
@@ -64,14 +58,19 @@ static void append_members(struct buffer *out, const struct format *format, stru
     }
 }
 
-void members_append_json(struct buffer *out, const struct format *format, struct span record)
+bool tracepoint_raw_fields(struct tracepoint_reader *reader, struct span record, struct buffer *out,
+                           struct job *job)
 {
+    const struct tracepoint *tracepoint = tracepoints_find_again(reader->tracepoints, record, job);
+    if (!tracepoint)
+        return false;
     buffer_append_char(out, '{');
-    append_members(out, format, record, true);
+    append_members(out, &tracepoint->format, record, true);
     buffer_append_char(out, '}');
+    return !out->failed || job_no_memory(job);
 }
 
-void members_append_text(struct buffer *out, const struct format *format, struct span record)
+void raw_fields_append_pairs(struct buffer *out, const struct event_format *format, struct span record)
 {
     append_members(out, format, record, false);
 }

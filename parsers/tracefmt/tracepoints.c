@@ -1,0 +1,177 @@
+#include "parsers/base/utf8.h"
+#include "parsers/tracefmt/tracepoint.h"
+
+#include <stdlib.h>
+
+/* All the formats of a distribution's kernel take a small part of this when they are parsed. */
+enum { PARSED_LIMIT = 256 << 20 };
+enum { KEPT_LABELS = 1 << 16, KEPT_LABEL_SIZE = 512 };
+
+static bool index_system(struct tracepoints *tracepoints, struct unpacker *list, bool of_ftrace,
+                         struct job *job)
+{
+    for (uint64_t count = unpack_number(list, 4); count && !list->overrun; count--) {
+        struct span text = unpack_sized(list, 8), rest = text, name;
+        uint64_t id;
+        if (text.size > FORMAT_TEXT_LIMIT || !format_take_heading(&rest, &name, &id))
+            continue;
+        if (!VEC_EXTEND(&tracepoints->by_id, id + 1))
+            return job_no_memory(job);
+        struct format_slot *slot = &tracepoints->by_id.items[id];
+        if (!slot->text.size) {
+            slot->text = text;
+            slot->of_ftrace = of_ftrace;
+        }
+    }
+    return true;
+}
+
+static bool index_part(struct tracepoints *tracepoints, const struct tracing_data *data, enum part part,
+                       struct job *job)
+{
+    bool of_ftrace = part == PART_FTRACE_FORMATS;
+    struct unpacker list = {data->parts[part], data->big_endian};
+    if (!list.rest.size)
+        return true;
+    for (uint64_t systems = of_ftrace ? 1 : unpack_number(&list, 4); systems && !list.overrun; systems--) {
+        if (!of_ftrace)
+            unpack_string(&list);
+        if (!index_system(tracepoints, &list, of_ftrace, job))
+            return false;
+    }
+    tracepoints->whole &= !list.overrun;
+    return true;
+}
+
+static bool read_abi(struct abi *abi, const struct tracing_data *data, struct job *job)
+{
+    struct unpacker headers = {data->parts[PART_HEADERS], data->big_endian};
+    if (!span_equals(unpack_string(&headers), SPAN("header_page")))
+        return job_fail(job, "the header that describes the ring buffer is truncated or corrupt");
+    *abi = (struct abi){long_size_of_pages(unpack_sized(&headers, 8)), data->big_endian};
+    return abi->long_size || job_fail(job, "the ring buffer's pages have a layout that is not known");
+}
+
+struct tracepoints *tracepoints_open(const struct tracing_data *data, const struct decoder *decoder,
+                                     name_loader load, void *owner, struct job *job)
+{
+    struct tracepoints *tracepoints = malloc(sizeof *tracepoints);
+    if (!tracepoints) {
+        job_no_memory(job);
+        return NULL;
+    }
+    *tracepoints = (struct tracepoints){.whole = true, .decoder = decoder, .lock = PTHREAD_MUTEX_INITIALIZER};
+    kernel_names_init(&tracepoints->names, load, owner);
+    if (read_abi(&tracepoints->abi, data, job) && index_part(tracepoints, data, PART_FTRACE_FORMATS, job) &&
+        index_part(tracepoints, data, PART_EVENT_FORMATS, job))
+        return tracepoints;
+    tracepoints_close(tracepoints);
+    return NULL;
+}
+
+void tracepoints_close(struct tracepoints *tracepoints)
+{
+    if (!tracepoints)
+        return;
+    kernel_names_free(&tracepoints->names);
+    VEC_FREE(&tracepoints->by_id);
+    pthread_mutex_destroy(&tracepoints->lock);
+    arena_free(&tracepoints->storage);
+    strings_free(&tracepoints->labels);
+    free(tracepoints);
+}
+
+size_t tracepoints_bytes(struct tracepoints *tracepoints)
+{
+    pthread_mutex_lock(&tracepoints->lock);
+    size_t parsed = tracepoints->storage.bytes + strings_bytes(&tracepoints->labels);
+    pthread_mutex_unlock(&tracepoints->lock);
+    return sizeof *tracepoints + parsed + VEC_BYTES(&tracepoints->by_id) +
+           kernel_names_bytes(&tracepoints->names);
+}
+
+bool tracepoints_are_whole(const struct tracepoints *tracepoints)
+{
+    return tracepoints->whole;
+}
+
+uint8_t tracepoints_long_size(const struct tracepoints *tracepoints)
+{
+    return tracepoints->abi.long_size;
+}
+
+struct kernel_names *tracepoints_names(struct tracepoints *tracepoints)
+{
+    return &tracepoints->names;
+}
+
+static const struct tracepoint *parse(struct tracepoints *tracepoints, const struct format_slot *slot,
+                                      struct job *job)
+{
+    struct arena *storage = &tracepoints->storage;
+    if (storage->bytes > PARSED_LIMIT) {
+        job_fail(job, "the formats of the trace's events need more than %d MiB", PARSED_LIMIT >> 20);
+        return NULL;
+    }
+    struct tracepoint *made = arena_alloc(storage, sizeof *made);
+    if (!made) {
+        job_no_memory(job);
+        return NULL;
+    }
+    *made = (struct tracepoint){0};
+    if (!format_parse(&made->format, slot->text, slot->of_ftrace, tracepoints->abi, storage, job) ||
+        (made->format.role == ROLE_ORDINARY && !print_fmt_parse(&made->print, &made->format, storage, job)))
+        return NULL;
+    made->ip = format_member(&made->format, SPAN("ip"));
+    binding_make(&made->binding, &made->format, &made->print, tracepoints->decoder);
+    return made;
+}
+
+const struct tracepoint *tracepoints_parse(struct tracepoints *tracepoints, size_t id, struct job *job)
+{
+    struct format_slot *slot = &tracepoints->by_id.items[id];
+    pthread_mutex_lock(&tracepoints->lock);
+    if (slot->text.size && job_continues(job)) {
+        slot->parsed = parse(tracepoints, slot, job);
+        if (job->status == JOB_OK)
+            slot->text.size = 0;
+    }
+    pthread_mutex_unlock(&tracepoints->lock);
+    return slot->parsed;
+}
+
+const struct tracepoint *tracepoints_find_again(struct tracepoints *tracepoints, struct span record,
+                                                struct job *job)
+{
+    const struct tracepoint *found = tracepoints_find(tracepoints, record, job);
+    if (!found)
+        job_fail(job, "the file changed after it was read");
+    return found;
+}
+
+struct span tracepoints_keep_label(struct tracepoints *tracepoints, struct span text, struct job *job)
+{
+    struct strings *labels = &tracepoints->labels;
+    struct span kept = {0};
+    /* The pool would repair invalid text, and a label must not depend on whether there was room for it. */
+    if (text.size > KEPT_LABEL_SIZE || utf8_valid_prefix(text) < text.size)
+        return kept;
+    pthread_mutex_lock(&tracepoints->lock);
+    if (labels->texts.count < KEPT_LABELS) {
+        string_id id = strings_intern(labels, text);
+        if (id != NO_STRING || job_no_memory(job))
+            kept = strings_text(labels, id);
+    }
+    pthread_mutex_unlock(&tracepoints->lock);
+    return kept;
+}
+
+void tracepoint_reader_init(struct tracepoint_reader *reader, struct tracepoints *tracepoints)
+{
+    *reader = (struct tracepoint_reader){tracepoints, {&tracepoints->names}};
+}
+
+void tracepoint_reader_free(struct tracepoint_reader *reader)
+{
+    buffer_free(&reader->printed);
+}
