@@ -30,6 +30,12 @@ AS_PAIRS = (
     "i=-7 h=-2 b=65 q=0xfffffffffffffffe l=-3 s=full a=[1,-2,3] mac=[1,2,3,4,5,255] ip=[10,0,0,1] "
     "f=4112 c=64 d=dynamic r=relative w=[1,48879]"
 )
+# Each variable is used four times by the next, so that evaluating the last would take 4 ** 15 steps.
+DOUBLING = (
+    "({ int v0 = REC->i; "
+    + "".join(f"int v{n + 1} = v{n} + v{n} + v{n} + v{n}; " for n in range(15))
+    + "v15; })"
+)
 SYMBOLS = {0x1000: "probe\t[disk]", 0x1080: "caller", 0x2000: "end"}
 MACHINES = pytest.mark.parametrize(
     "machine", [{"long_size": 8}, {"long_size": 4, "big_endian": True}], ids=["little-64", "big-32"]
@@ -90,6 +96,24 @@ def test_args_are_valid_json_whatever_the_bytes(tmp_path):
         ),
         ('"%p %ps %pS", REC->f, (void *)REC->f, REC->f', "0x1010 probe [disk] probe+0x10/0x80 [disk]"),
         ('"%ps %s", (void *)REC->b, (char *)REC->f', "0x41 0x1010"),
+        # Integer promotions and the usual arithmetic conversions.
+        ('"%d %d %d", REC->i < 1U, REC->q > 1, REC->h < (u16)1', "0 1 1"),
+        (
+            '"%d %u %llu", REC->i >> 1, (u32)REC->i / 2, REC->q / 3',
+            f"-4 {(2**32 - 7) // 2} {(2**64 - 2) // 3}",
+        ),
+        ('"%lld %lld", (s64)(REC->b << 25), (s64)(0xffffffff + REC->b)', f"{(65 << 25) - 2**32} 64"),
+        ('"%lld %d", (s64)(REC->b ? REC->i : 0U), (bool)(REC->b << 8)', f"{2**32 - 7} 1"),
+        ('"%d %x", *REC->a, ((u8 *)REC->mac)[5]', "1 ff"),
+        ('"%d", ({ int x = (REC->b); unsigned long y = (128); ((x) < (y) ? (x) : (y)); })', "65"),
+        (
+            '"[%*s] [%*.*s] %+d % d %#x", REC->i, "x", 3, 2, REC->s, REC->b, REC->b, 0',
+            "[x      ] [ fu] +65  65 0x0",
+        ),
+        ('"%*pbl %*pb", 8, &REC->l, 12, &REC->l', "0,2-7 ffd"),
+        ('"%d", REC->ent.pid == REC->common_pid', "1"),
+        # The address of a page depends on a variable of the kernel's.
+        ('"page=%p pfn=%d", ((struct page *)vmemmap_base) + REC->b, REC->b', "page=? pfn=65"),
     ],
 )
 def test_payloads_are_what_c_would_print(tmp_path, machine, printing, expected):
@@ -99,14 +123,18 @@ def test_payloads_are_what_c_would_print(tmp_path, machine, printing, expected):
 @pytest.mark.parametrize(
     "printing, expected",
     [
-        # Given these as they are, libtraceevent faults, leaks or reads outside the record.
+        # Taken as they are, these would fault or read outside the record.
         ('"%d", 1 / 0', "0"),
         ('"%d %d", REC->i / (REC->b - 65), REC->i % (REC->b - 65)', "0 0"),
-        ('"%lld", (1 << 63) / (REC->a[0] - 2)', str(-(2**63))),
+        ('"%lld", (-9223372036854775807LL - 1) / (REC->a[0] - 2)', str(-(2**63))),
         ('"%d %d", REC->a[REC->q], REC->a[100000000]', "0 0"),
         ('"%s", __print_hex(REC->ip, REC->i)', "0a 00 00 01"),
         ('"%s", __print_array(REC->ip, 1 << 30, 1)', "{0xa,0x0,0x0,0x1}"),
-        ('"%*s", REC->i, "x"', "x".rjust(256)),
+        ('"%*s", 1 << 30, "x"', "x".rjust(256)),
+        pytest.param('"%d", ' + DOUBLING, AS_PAIRS, id="doubling"),
+        pytest.param(
+            '"%s", __print_flags(1, "' + "-" * 9999 + '"' + ', {0, "x"}' * 999 + ")", AS_PAIRS, id="wide"
+        ),
         ('"%s", __print_flags(REC->missing, "|", {1, "A"})', AS_PAIRS),
         ('"%s", __print_hex(12345, 4)', AS_PAIRS),
         ('"%s", __get_cpumask(missing)', AS_PAIRS),

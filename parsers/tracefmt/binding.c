@@ -1,7 +1,5 @@
 #include "parsers/tracefmt/binding.h"
 
-#include "parsers/tracefmt/payload.h"
-
 static const struct member *member_for(const struct event_format *format, const struct field *field)
 {
     const struct member *member = NULL;
@@ -10,22 +8,28 @@ static const struct member *member_for(const struct event_format *format, const 
     return member;
 }
 
-/* The first piece that prints the member in words, and those that touch it: "%s%s" prints a task's state. */
-static void find_pieces(struct bound_field *bound, const struct print_fmt *print, const struct member *member)
+/* The first value that shows the member in words. False if there is none, or if it lacks some names. */
+static bool find_pieces(struct bound_field *bound, const struct print_fmt *print, const struct member *member)
 {
-    for (const struct piece *piece = print->pieces; piece < print->pieces + print->count; piece++) {
-        bool shows = piece_member(piece) == member && piece_is_text(piece);
-        if (bound->pieces && (!shows || piece->before.size))
-            return;
+    bool named = true;
+    for (size_t i = 0; i < print->count; i++) {
+        const struct piece *piece = &print->pieces[i];
+        bool shows = piece_member(piece) == member &&
+                     (bound->pieces ? piece_continues_value(piece) : piece_is_text(piece));
+        if (!shows && bound->pieces)
+            break;
         if (shows && !bound->piece_count++)
             bound->pieces = piece;
+        named &= !shows || !piece->argument->lacks_names;
     }
+    return bound->pieces && named;
 }
 
 /* False if the member cannot give a field of this type. */
-static bool choose_transfer(struct bound_field *bound, enum field_type type, const struct print_fmt *print,
-                            const struct member *member)
+static bool choose_transfer(struct bound_field *bound, const struct field *field,
+                            const struct print_fmt *print, const struct member *member)
 {
+    enum field_type type = field->type;
     if (field_is_number(type)) {
         bound->transfer = TRANSFER_NUMBER;
         return member->shape == SHAPE_NUMBER;
@@ -34,20 +38,21 @@ static bool choose_transfer(struct bound_field *bound, enum field_type type, con
         bound->transfer = member->is_text ? TRANSFER_TEXT : TRANSFER_POINTER;
         return true;
     }
-    if (print->count)
-        find_pieces(bound, print, member);
-    bound->transfer = member->shape == SHAPE_NUMBER ? TRANSFER_LABEL : TRANSFER_PRINTED;
-    return bound->pieces || (member->shape == SHAPE_NUMBER && (type == FIELD_LABEL || type == FIELD_PHRASE));
+    bool named = find_pieces(bound, print, member);
+    if (member->shape != SHAPE_NUMBER) {
+        bound->transfer = TRANSFER_PRINTED;
+        return bound->pieces;
+    }
+    bound->transfer = type == FIELD_FUNCTION   ? TRANSFER_FUNCTION
+                      : field->names && !named ? TRANSFER_NAMED
+                                               : TRANSFER_LABEL;
+    return bound->pieces || field_is_label(type);
 }
 
 void binding_make(struct binding *binding, const struct event_format *format, const struct print_fmt *print,
-                  const struct decoder *decoder)
+                  const struct known_event *type)
 {
-    bool vendor_marker = is_one_of(format->name, MARKER_EVENT " 0");
-    *binding =
-        (struct binding){vendor_marker || payload_names_writer(format) ? SPAN(MARKER_EVENT) : format->name};
-    binding->type = decoder_find(decoder, binding->name);
-    binding->by_printing = vendor_marker;
+    *binding = (struct binding){type};
     for (uint8_t i = 0; binding->type && i < EVENT_MAX_FIELDS; i++) {
         const struct field *field = &binding->type->layout->fields[i];
         if (!field->name)
@@ -56,7 +61,7 @@ void binding_make(struct binding *binding, const struct event_format *format, co
         if (!member && field->optional)
             continue;
         struct bound_field bound = {.field = i};
-        if (!member || !choose_transfer(&bound, field->type, print, member)) {
+        if (!member || !choose_transfer(&bound, field, print, member)) {
             binding->by_printing = true;
             return;
         }

@@ -9,8 +9,11 @@ enum transfer {
     TRANSFER_NUMBER,
     TRANSFER_TEXT,
     TRANSFER_POINTER,
-    TRANSFER_LABEL,   /* a number, as its pieces print it; without any, as a function or in decimal */
     TRANSFER_PRINTED, /* an array, as its pieces print it */
+    /* These make a label of a number. */
+    TRANSFER_LABEL,    /* as its pieces print it; without any, in decimal */
+    TRANSFER_FUNCTION, /* by the kernel's symbols */
+    TRANSFER_NAMED,    /* by the family's own names, since the format has none for it or only some */
 };
 
 struct bound_field {
@@ -22,7 +25,6 @@ struct bound_field {
 };
 
 struct binding {
-    struct span name;
     const struct known_event *type;
     bool by_printing; /* a field has no member, so the payload is printed and read as text is */
     uint16_t present;
@@ -31,6 +33,6 @@ struct binding {
 };
 
 void binding_make(struct binding *binding, const struct event_format *format, const struct print_fmt *print,
-                  const struct decoder *decoder);
+                  const struct known_event *type);
 
 #endif

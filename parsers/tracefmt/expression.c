@@ -127,7 +127,9 @@ static bool parse_entries(struct parser *parser, struct node *call)
         if (!name || !take(parser, "}"))
             return false;
         ended |= name->kind != NODE_STRING; /* a null pointer */
-        if (ended || (key->kind != NODE_CONSTANT && !by_position))
+        bool known = by_position || key->kind == NODE_CONSTANT;
+        call->lacks_names |= !ended && !known;
+        if (ended || !known)
             continue;
         struct entry_name *entry = node_allocate(parser->maker, sizeof *entry);
         if (!entry)

@@ -18,6 +18,7 @@ const struct node *node_make(struct node_maker *maker, struct node node)
         if (node.depth <= operand->depth)
             node.depth = operand->depth + 1;
         node.cost += operand->cost;
+        node.lacks_names |= operand->lacks_names;
         if (!node.member)
             node.member = operand->member;
         node.several_members |=

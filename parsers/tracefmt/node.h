@@ -41,6 +41,7 @@ struct node {
     struct c_type working;
     bool is_typed_pointer; /* adding to it counts in things of a size that we do not know */
     bool several_members;  /* it reads others besides `member` */
+    bool lacks_names;      /* a table of names in it had keys that are not known */
     uint32_t depth, cost;
     uint64_t value;
     struct span text;

@@ -158,7 +158,7 @@ bool payload_append(struct tracepoint_reader *reader, const struct tracepoint *t
     struct printing printing = {reader, tracepoint, {&tracepoint->format, record, &reader->names, job}, out};
     if (!append_by_role(&printing)) {
         out->size = start;
-        raw_fields_append_pairs(out, &tracepoint->format, record);
+        members_append_pairs(out, &tracepoint->format, record);
     }
     while (out->size > start && out->bytes[out->size - 1] == '\n')
         out->size--;

@@ -83,3 +83,15 @@ bool print_fmt_parse(struct print_fmt *print, const struct event_format *format,
     print->ending = text;
     return job->status == JOB_OK;
 }
+
+bool print_fmt_may_be_marker(const struct print_fmt *print)
+{
+    if (!print->whole || !print->count)
+        return false;
+    const struct piece *first = print->pieces;
+    if (first->before.size)
+        return first->before.size >= 2 && first->before.at[1] == '|';
+    struct span after = print->count > 1 ? first[1].before : print->ending;
+    return (first->conversion.kind == CONVERT_STRING || first->conversion.kind == CONVERT_CHARACTER) &&
+           (!after.size || *after.at == '|' || *after.at == '\n');
+}

@@ -25,10 +25,20 @@ struct print_fmt {
 bool print_fmt_parse(struct print_fmt *print, const struct event_format *format, struct arena *arena,
                      struct job *job);
 
+/* Whether what it prints can start as a marker does: with one letter and a bar. */
+bool print_fmt_may_be_marker(const struct print_fmt *print);
+
 /* The one member that a piece shows, or NULL. */
 static inline const struct member *piece_member(const struct piece *piece)
 {
     return piece->argument && !piece->argument->several_members ? piece->argument->member : NULL;
+}
+
+/* Whether it prints more of the value that the piece before it began, as in "%d,%d" or "%s%s". */
+static inline bool piece_continues_value(const struct piece *piece)
+{
+    return !piece->before.size ||
+           (piece->before.size == 1 && span_find_char(SPAN(",:./|-+"), *piece->before.at));
 }
 
 /* Whether it prints words rather than digits. */

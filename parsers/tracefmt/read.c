@@ -1,4 +1,5 @@
 /* Reads a record as an event, by its format's binding. */
+#include "parsers/families/marker.h"
 #include "parsers/tracefmt/payload.h"
 
 #include <inttypes.h>
@@ -7,7 +8,7 @@ struct reading {
     struct tracepoint_reader *reader;
     const struct tracepoint *tracepoint;
     struct event *event;
-    struct arena *scratch;
+    struct batch *batch;
     struct job *job;
 };
 
@@ -15,22 +16,27 @@ struct reading {
 static bool keep_printed(const struct reading *reading, struct span *text)
 {
     const struct buffer *printed = &reading->reader->printed;
-    *text = arena_copy(reading->scratch, buffer_span(printed));
+    *text = arena_copy(&reading->batch->scratch, buffer_span(printed));
     return (text->at && !printed->failed) || job_no_memory(reading->job);
 }
 
 static bool read_printed(const struct reading *reading)
 {
     struct tracepoint_reader *reader = reading->reader;
-    struct span text;
+    struct event *event = reading->event;
     buffer_clear(&reader->printed);
     if (!job_continues(reading->job) ||
-        !payload_append(reader, reading->tracepoint, reading->event->payload, &reader->printed,
-                        reading->job) ||
-        !keep_printed(reading, &text))
+        !payload_append(reader, reading->tracepoint, event->payload, &reader->printed, reading->job))
         return false;
-    decode_payload(reading->event, text);
-    return true;
+    /* A driver's event is handled only if it prints a marker. */
+    if (!event->schema->known && !payload_is_driver_marker(buffer_span(&reader->printed)))
+        return true;
+    struct span text;
+    if (!keep_printed(reading, &text) ||
+        !batch_set_type(reading->batch, event, reading->tracepoint->binding.type))
+        return job_no_memory(reading->job);
+    decode_payload(event, text);
+    return event_name_labels(event, UNKNOWN_RELEASE, &reading->batch->scratch) || job_no_memory(reading->job);
 }
 
 /* False if the record is too short for them. */
@@ -50,21 +56,21 @@ static bool print_pieces(const struct reading *reading, const struct bound_field
 
 static void print_label(const struct reading *reading, const struct bound_field *bound, uint64_t value)
 {
-    if (bound->pieces && print_pieces(reading, bound))
+    if (bound->transfer == TRANSFER_LABEL && bound->pieces && print_pieces(reading, bound))
         return;
-    struct tracepoint_reader *reader = reading->reader;
-    const struct event_format *format = &reading->tracepoint->format;
-    bool may_be_function = bound->member.size == format->abi.long_size && !bound->member.is_signed;
-    struct symbol symbol;
-    buffer_clear(&reader->printed);
-    if (format->role != ROLE_ORDINARY && may_be_function)
-        append_symbol(&reader->printed, &reader->names, value, SYMBOL_BARE, reading->job);
-    else if (may_be_function && lookup_symbol(&reader->names, value, &symbol, reading->job))
-        buffer_append(&reader->printed, symbol.name);
-    else if (bound->member.is_signed)
-        buffer_append_integer(&reader->printed, (int64_t)value);
+    struct buffer *printed = &reading->reader->printed;
+    struct event *event = reading->event;
+    buffer_clear(printed);
+    if (bound->transfer == TRANSFER_FUNCTION)
+        append_symbol(printed, &reading->reader->names,
+                      c_convert(value, (struct c_type){bound->member.element_size}), SYMBOL_BARE,
+                      reading->job);
+    else if (bound->transfer == TRANSFER_LABEL)
+        buffer_printf(printed, bound->member.is_signed ? "%" PRId64 : "%" PRIu64, value);
+    else if (event_set_label(event, bound->field, (int64_t)value, UNKNOWN_RELEASE, &reading->batch->scratch))
+        buffer_append(printed, event_text(event, bound->field));
     else
-        buffer_printf(&reader->printed, "%" PRIu64, value);
+        printed->failed = true;
 }
 
 static bool read_label(const struct reading *reading, const struct bound_field *bound, uint64_t value,
@@ -84,7 +90,7 @@ static bool read_label(const struct reading *reading, const struct bound_field *
     *label = tracepoints_keep_label(reader->tracepoints, buffer_span(&reader->printed), reading->job);
     if (!job_continues(reading->job))
         return false;
-    if (!label->at)
+    if (!label->at || reading->event->dialect != DIALECT_KERNEL) /* the cache would not repeat the dialect */
         return keep_printed(reading, label);
     *recent = (struct recent_label){bound, reader->names.relocations, value, *label};
     return true;
@@ -93,7 +99,7 @@ static bool read_label(const struct reading *reading, const struct bound_field *
 static bool read_pointer(const struct reading *reading, uint64_t address, struct span *text)
 {
     enum { LONGEST = sizeof "0x" + 16 };
-    char *room = arena_alloc(reading->scratch, LONGEST);
+    char *room = arena_alloc(&reading->batch->scratch, LONGEST);
     if (!room)
         return job_no_memory(reading->job);
     char *at = room + LONGEST;
@@ -112,6 +118,9 @@ static bool read_members(const struct reading *reading)
     const struct event_format *format = &reading->tracepoint->format;
     const struct binding *binding = &reading->tracepoint->binding;
     struct event *event = reading->event;
+    if (!batch_set_type(reading->batch, event, binding->type))
+        return job_no_memory(reading->job);
+    event->present = binding->present;
     for (const struct bound_field *bound = binding->fields; bound < binding->fields + binding->count;
          bound++) {
         union field_value *field = &event->fields[bound->field];
@@ -132,6 +141,8 @@ static bool read_members(const struct reading *reading)
             read = read_pointer(reading, member_load(format, &bound->member, bytes.at), &field->text);
             break;
         case TRANSFER_LABEL:
+        case TRANSFER_FUNCTION:
+        case TRANSFER_NAMED:
             read = read_label(reading, bound, member_load(format, &bound->member, bytes.at), &field->text);
             break;
         case TRANSFER_PRINTED:
@@ -142,12 +153,11 @@ static bool read_members(const struct reading *reading)
         if (!read)
             return false;
     }
-    event->present = binding->present;
     return true;
 }
 
 bool tracepoint_read(struct tracepoint_reader *reader, struct span record, bool fields, struct event *event,
-                     struct arena *scratch, struct job *job)
+                     struct batch *batch, struct job *job)
 {
     const struct tracepoint *tracepoint = tracepoints_find(reader->tracepoints, record, job);
     if (!tracepoint)
@@ -160,15 +170,15 @@ bool tracepoint_read(struct tracepoint_reader *reader, struct span record, bool 
                       ? context_of_bits(member_load(format, format->flags, record.at + format->flags->offset))
                       : CONTEXT_UNKNOWN);
     event->payload = record;
-    if (payload_names_writer(format) && !payload_is_marker(reader, tracepoint, record, job)) {
-        event->name = format->name;
-        return job->status == JOB_OK;
+    event->schema = tracepoint->schema;
+    if (payload_names_writer(format)) {
+        if (!payload_is_marker(reader, tracepoint, record, job))
+            return job->status == JOB_OK;
+        event->schema = tracepoint->as_marker;
     }
     const struct binding *binding = &tracepoint->binding;
-    event->name = binding->name;
     if (!fields || !binding->type)
         return job->status == JOB_OK;
-    event->type = binding->type;
-    struct reading reading = {reader, tracepoint, event, scratch, job};
+    struct reading reading = {reader, tracepoint, event, batch, job};
     return job->status == JOB_OK && (binding->by_printing ? read_printed(&reading) : read_members(&reading));
 }

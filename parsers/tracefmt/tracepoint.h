@@ -6,12 +6,16 @@
 #include "parsers/tracefmt/binding.h"
 #include "parsers/tracefmt/evaluate.h"
 #include "parsers/tracefmt/tracepoints.h"
+#include "parsers/tracefmt/typed_layout.h"
 
 struct tracepoint {
     struct event_format format;
     struct print_fmt print;
     const struct member *ip; /* of the function that wrote the record, if it says */
+    const struct schema *schema;
+    const struct schema *as_marker; /* NULL unless its records may be markers */
     struct binding binding;
+    struct typed_layout typed;
 };
 
 struct format_slot {
@@ -23,7 +27,7 @@ struct format_slot {
 struct tracepoints {
     struct abi abi;
     bool whole;
-    const struct decoder *decoder;
+    struct schemas *schemas;
     struct kernel_names names;
     VEC(struct format_slot) by_id;
 

@@ -1,5 +1,5 @@
 #include "parsers/base/utf8.h"
-#include "parsers/tracefmt/tracepoint.h"
+#include "parsers/tracefmt/payload.h"
 
 #include <stdlib.h>
 
@@ -43,26 +43,28 @@ static bool index_part(struct tracepoints *tracepoints, const struct tracing_dat
     return true;
 }
 
-static bool read_abi(struct abi *abi, const struct tracing_data *data, struct job *job)
+static bool read_abi(struct abi *abi, const struct tracing_data *data, const char *kind, struct job *job)
 {
     struct unpacker headers = {data->parts[PART_HEADERS], data->big_endian};
     if (!span_equals(unpack_string(&headers), SPAN("header_page")))
-        return job_fail(job, "the header that describes the ring buffer is truncated or corrupt");
+        return job_fail(job, "the %s header is truncated or corrupt", kind);
     *abi = (struct abi){long_size_of_pages(unpack_sized(&headers, 8)), data->big_endian};
-    return abi->long_size || job_fail(job, "the ring buffer's pages have a layout that is not known");
+    return abi->long_size ||
+           job_fail(job, "the %s's ring buffer pages have a layout that is not known", kind);
 }
 
-struct tracepoints *tracepoints_open(const struct tracing_data *data, const struct decoder *decoder,
-                                     name_loader load, void *owner, struct job *job)
+struct tracepoints *tracepoints_open(const struct tracing_data *data, const char *kind,
+                                     struct schemas *schemas, name_loader load, void *owner, struct job *job)
 {
     struct tracepoints *tracepoints = malloc(sizeof *tracepoints);
     if (!tracepoints) {
         job_no_memory(job);
         return NULL;
     }
-    *tracepoints = (struct tracepoints){.whole = true, .decoder = decoder, .lock = PTHREAD_MUTEX_INITIALIZER};
+    *tracepoints = (struct tracepoints){.whole = true, .schemas = schemas, .lock = PTHREAD_MUTEX_INITIALIZER};
     kernel_names_init(&tracepoints->names, load, owner);
-    if (read_abi(&tracepoints->abi, data, job) && index_part(tracepoints, data, PART_FTRACE_FORMATS, job) &&
+    if (read_abi(&tracepoints->abi, data, kind, job) &&
+        index_part(tracepoints, data, PART_FTRACE_FORMATS, job) &&
         index_part(tracepoints, data, PART_EVENT_FORMATS, job))
         return tracepoints;
     tracepoints_close(tracepoints);
@@ -95,14 +97,33 @@ bool tracepoints_are_whole(const struct tracepoints *tracepoints)
     return tracepoints->whole;
 }
 
-uint8_t tracepoints_long_size(const struct tracepoints *tracepoints)
+struct abi tracepoints_abi(const struct tracepoints *tracepoints)
 {
-    return tracepoints->abi.long_size;
+    return tracepoints->abi;
 }
 
 struct kernel_names *tracepoints_names(struct tracepoints *tracepoints)
 {
     return &tracepoints->names;
+}
+
+static bool bind(struct tracepoint *made, struct schemas *schemas, struct job *job)
+{
+    const struct event_format *format = &made->format;
+    bool is_vendor_marker = is_one_of(format->name, MARKER_EVENT " 0");
+    made->schema = schemas_get(schemas, is_vendor_marker ? SPAN(MARKER_EVENT) : format->name);
+    if (!made->schema)
+        return job_no_memory(job);
+    const struct known_event *type = made->schema->known;
+    if (payload_names_writer(format) || (!type && print_fmt_may_be_marker(&made->print))) {
+        made->as_marker = schemas_get(schemas, SPAN(MARKER_EVENT));
+        if (!made->as_marker)
+            return job_no_memory(job);
+        type = made->as_marker->known;
+    }
+    binding_make(&made->binding, format, &made->print, type);
+    made->binding.by_printing |= is_vendor_marker || (made->as_marker && format->role != ROLE_PRINT);
+    return true;
 }
 
 static const struct tracepoint *parse(struct tracepoints *tracepoints, const struct format_slot *slot,
@@ -123,8 +144,10 @@ static const struct tracepoint *parse(struct tracepoints *tracepoints, const str
         (made->format.role == ROLE_ORDINARY && !print_fmt_parse(&made->print, &made->format, storage, job)))
         return NULL;
     made->ip = format_member(&made->format, SPAN("ip"));
-    binding_make(&made->binding, &made->format, &made->print, tracepoints->decoder);
-    return made;
+    return bind(made, tracepoints->schemas, job) &&
+                   typed_layout_make(&made->typed, &made->format, &made->print, storage, job)
+               ? made
+               : NULL;
 }
 
 const struct tracepoint *tracepoints_parse(struct tracepoints *tracepoints, size_t id, struct job *job)

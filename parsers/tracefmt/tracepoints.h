@@ -3,7 +3,9 @@
 #ifndef FTRACE_TRACEFMT_TRACEPOINTS_H
 #define FTRACE_TRACEFMT_TRACEPOINTS_H
 
-#include "parsers/events/decoder.h"
+#include "parsers/events/batch.h"
+#include "parsers/events/values.h"
+#include "parsers/tracefmt/c_type.h"
 #include "parsers/tracefmt/kernel_names.h"
 #include "parsers/tracefmt/tracing_data.h"
 
@@ -11,15 +13,15 @@
 struct tracepoints;
 
 /* Finds each event's format, but parses none. The first three parts must outlive the result; the names come
- * from `load`, when they are first needed. NULL if the job failed. */
-struct tracepoints *tracepoints_open(const struct tracing_data *data, const struct decoder *decoder,
-                                     name_loader load, void *owner, struct job *job);
+ * from `load`, when they are first needed. Messages call the file `kind`. NULL if the job failed. */
+struct tracepoints *tracepoints_open(const struct tracing_data *data, const char *kind,
+                                     struct schemas *schemas, name_loader load, void *owner, struct job *job);
 void tracepoints_close(struct tracepoints *tracepoints);
 size_t tracepoints_bytes(struct tracepoints *tracepoints);
 
 /* False if the list of formats was truncated, so that some are missing. */
 bool tracepoints_are_whole(const struct tracepoints *tracepoints);
-uint8_t tracepoints_long_size(const struct tracepoints *tracepoints);
+struct abi tracepoints_abi(const struct tracepoints *tracepoints);
 struct kernel_names *tracepoints_names(struct tracepoints *tracepoints);
 
 /* One thread's caches. Nothing that it hands out points into it. */
@@ -40,11 +42,11 @@ struct tracepoint_reader {
 void tracepoint_reader_init(struct tracepoint_reader *reader, struct tracepoints *tracepoints);
 void tracepoint_reader_free(struct tracepoint_reader *reader);
 
-/* Sets an event's payload to `record`, which starts with its `common_type`, and its name, tid and context.
+/* Sets an event's payload to `record`, which starts with its `common_type`, and its schema, tid and context.
  * With `fields`, also its type and the fields of that. False, without failing the job, if the file has no
  * format that fits the record. */
 bool tracepoint_read(struct tracepoint_reader *reader, struct span record, bool fields, struct event *event,
-                     struct arena *scratch, struct job *job);
+                     struct batch *batch, struct job *job);
 
 /* These take a record that tracepoint_read accepted. */
 
@@ -52,8 +54,10 @@ bool tracepoint_read(struct tracepoint_reader *reader, struct span record, bool 
 bool tracepoint_payload(struct tracepoint_reader *reader, struct span record, struct buffer *out,
                         struct job *job);
 
-/* Appends every member but the common ones, as a JSON object. */
-bool tracepoint_raw_fields(struct tracepoint_reader *reader, struct span record, struct buffer *out,
+/* As `raw_fields` and `typed_fields` in `struct trace_format`. */
+bool tracepoint_raw_fields(struct tracepoint_reader *reader, struct span record, struct values *out,
                            struct job *job);
+bool tracepoint_typed_fields(struct tracepoint_reader *reader, struct span record, struct values *out,
+                             struct job *job);
 
 #endif

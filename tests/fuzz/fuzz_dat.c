@@ -50,16 +50,13 @@ static void wrap(struct span input, struct buffer *out)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static struct decoder *decoder;
-    if (!decoder)
-        decoder = decoder_create();
     struct span input = {(const char *)data, size};
     struct buffer wrapped = {0};
     if (!span_starts_with(input, SPAN("\x17\x08\x44"))) {
         wrap(input, &wrapped);
         input = buffer_span(&wrapped);
     }
-    read_dat(input, decoder, &(struct reading){.most_records = 500}, &(struct job){0});
+    read_dat(input, &(struct reading){.most_records = 500}, &(struct job){0});
     buffer_free(&wrapped);
     return 0;
 }

@@ -1,34 +1,45 @@
-/* For the tests of parsers/dat: uses everything that a reader offers, and checks what it promises. */
+/* For the tests of trace.dat: uses everything that the format offers, and checks what it promises. */
 #ifndef FTRACE_TESTS_DAT_READING_H
 #define FTRACE_TESTS_DAT_READING_H
 
 #include "parsers/base/hash.h"
 #include "parsers/base/number.h"
 #include "parsers/base/utf8.h"
-#include "parsers/formats/dat/dat.h"
 #include "parsers/formats/registry.h"
+#include "parsers/order/fetcher.h"
+#include "parsers/order/pass.h"
 #include "tests/unit/check.h"
 
-#include <sys/mman.h>
 #include <unistd.h>
 
 struct reading {
     size_t most_records; /* stops after this many; 0 for no limit */
-    size_t events, errors;
+    size_t records, events, errors;
     uint64_t digest; /* of the events */
 };
+
+static inline bool describe_values(struct reader *reader, const struct event *event, bool typed,
+                                   struct buffer *out, struct job *job)
+{
+    const struct trace_format *format = reader->file->format;
+    struct values values = {0};
+    bool read = (typed ? format->typed_fields : format->raw_fields)(reader, event, &values, job);
+    if (read)
+        values_append_json(&values, out);
+    values_free(&values);
+    return read;
+}
 
 /* False if the job failed. */
 static inline bool describe_event(struct reader *reader, const struct event *event, struct buffer *out,
                                   struct job *job)
 {
-    buffer_clear(out);
-    if (!reader->ops->args(reader, event, out, job))
+    if (!describe_values(reader, event, false, out, job) || !describe_values(reader, event, true, out, job))
         return false;
-    CHECK(utf8_valid_prefix(buffer_span(out)) == out->size);
+    CHECK(out->failed || utf8_valid_prefix(buffer_span(out)) == out->size);
     buffer_printf(out, "%d %u %u ", event->tid, event->cpu, event->context);
-    buffer_append(out, event->comm);
-    buffer_append(out, event->name);
+    buffer_append(out, event_comm(event));
+    buffer_append(out, event_name(event));
     for (int i = 0; event->type && !event->malformed && i < EVENT_MAX_FIELDS; i++) {
         const struct field *field = &event->type->layout->fields[i];
         CHECK(event_has(event, i) ? field->name != NULL : !field->name || field->optional);
@@ -37,18 +48,18 @@ static inline bool describe_event(struct reader *reader, const struct event *eve
         else if (event_has(event, i))
             buffer_append(out, event_text(event, i));
     }
-    return reader->ops->payload(reader, event, out, job);
+    return reader->file->format->payload(reader, event, out, job);
 }
 
-static inline bool read_event(struct reader *reader, const struct event *event, struct reading *reading,
+static inline bool read_event(struct fetcher *fetcher, const struct event *event, struct reading *reading,
                               struct job *job)
 {
-    CHECK(event->ts >= 0 && event->ts < TIME_LIMIT && event->cpu < CPU_LIMIT && event->name.size);
+    CHECK(event->ts >= 0 && event->ts < TIME_LIMIT && event->cpu < CPU_LIMIT && event_name(event).size);
     struct buffer first = {0}, second = {0};
     struct batch again = {0};
-    bool read = describe_event(reader, event, &first, job) &&
-                reader->ops->fetch(reader, event->locator, &again, job) &&
-                describe_event(reader, again.events.items, &second, job);
+    bool read = fetch_event(fetcher, event->locator, &again, job) &&
+                describe_event(fetcher->reader, event, &first, job) &&
+                describe_event(fetcher->reader, again.events.items, &second, job);
     /* What was read once can be read again. */
     CHECK(read ? span_equals(buffer_span(&first), buffer_span(&second)) : job->status != JOB_FAILED);
     reading->events++;
@@ -60,43 +71,58 @@ static inline bool read_event(struct reader *reader, const struct event *event, 
     return read;
 }
 
-static inline void read_records(struct reader *reader, struct reading *reading, struct job *job)
+/* False once the job has failed, or enough has been read. */
+static inline bool read_batch(struct fetcher *fetcher, const struct batch *batch, struct reading *reading,
+                              struct job *job)
 {
-    reader->decode = true;
-    const struct batch *batch;
-    for (size_t records = 0; reader->ops->next(reader, &batch, job) && batch;) {
-        for (size_t i = 0; i < batch->events.count; i++) {
-            const struct event *record = &batch->events.items[i];
-            if (record->kind == RECORD_EVENT && !read_event(reader, record, reading, job))
-                return;
-            if (record->kind == RECORD_PROBLEM) {
-                CHECK(record->notice.message.size);
-                reading->errors += record->notice.problem < PROBLEM_FIRST_WARNING;
-            }
-            if (++records == reading->most_records)
-                return;
+    for (size_t i = 0; i < batch->events.count; i++) {
+        const struct event *record = &batch->events.items[i];
+        if (record->kind == RECORD_EVENT && !read_event(fetcher, record, reading, job))
+            return false;
+        if (record->kind == RECORD_PROBLEM) {
+            CHECK(record->notice->message.size);
+            reading->errors += record->notice->problem < PROBLEM_FIRST_WARNING;
         }
+        if (++reading->records == reading->most_records)
+            return false;
     }
+    return true;
+}
+
+static inline void read_records(struct format_file *file, struct reading *reading, struct job *job)
+{
+    struct wanted wanted = {.fields = true, .payloads = true};
+    struct pass pass = {file, wanted};
+    struct fetcher fetcher = {file, wanted};
+    const struct pass_step *step;
+    do
+        step = pass_next(&pass, job);
+    while (step && read_batch(&fetcher, &step->loaded->batch, reading, job) && !step->is_ending);
+    fetcher_free(&fetcher);
+    pass_free(&pass);
 }
 
 /* The outcome is in the job. */
-static inline void read_dat(struct span bytes, const struct decoder *decoder, struct reading *reading,
-                            struct job *job)
+static inline void read_dat(struct span bytes, struct reading *reading, struct job *job)
 {
-    int descriptor = memfd_create("trace.dat", 0);
+    int descriptor = platform_temporary_file();
     CHECK(descriptor >= 0 && write(descriptor, bytes.at, bytes.size) == (ssize_t)bytes.size);
     CHECK(lseek(descriptor, 0, SEEK_SET) == 0);
     struct source *source = source_open(descriptor, is_binary_trace, job);
-    struct dat_file *file = source ? dat_open(source, decoder, job) : NULL;
-    struct reader *reader = file ? dat_reader_open(file, job) : NULL;
-    CHECK(!reader == (job->status != JOB_OK));
-    if (reader) {
-        read_records(reader, reading, job);
-        CHECK(dat_bytes(file) > 0);
-        reader->ops->close(reader);
+    struct schemas *schemas = source ? schemas_create() : NULL;
+    if (!schemas)
+        job_no_memory(job);
+    struct format_file *file =
+        schemas && source_is_binary(source) ? format_open(source, schemas, 1, job) : NULL;
+    if (file) {
+        read_records(file, reading, job);
+        CHECK(file->format->bytes(file) > 0);
+    } else {
+        job_fail(job, "not a trace.dat");
     }
     CHECK(job->status != JOB_FAILED || *job->message);
-    dat_close(file);
+    format_close(file);
+    schemas_free(schemas);
     if (source)
         source_close(source);
 }

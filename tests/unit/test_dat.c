@@ -16,14 +16,13 @@ static struct span load_sample(const char *name, char *room, size_t size)
     return bytes;
 }
 
-static void test_every_allocation_may_fail(struct span bytes, const struct decoder *decoder,
-                                           struct reading whole)
+static void test_every_allocation_may_fail(struct span bytes, struct reading whole)
 {
     for (long successes = 0;; successes++) {
         struct job job = {0};
         struct reading reading = {0};
         fail_allocation_after(successes);
-        read_dat(bytes, decoder, &reading, &job);
+        read_dat(bytes, &reading, &job);
         if (!allocation_failed()) {
             CHECK(successes > 20 && job.status == JOB_OK && reading.digest == whole.digest);
             return;
@@ -37,14 +36,13 @@ static bool countdown(void *left)
     return --*(long *)left < 0;
 }
 
-static void test_every_step_may_be_interrupted(struct span bytes, const struct decoder *decoder,
-                                               struct reading whole)
+static void test_every_step_may_be_interrupted(struct span bytes, struct reading whole)
 {
     for (long steps = 0;; steps++) {
         long left = steps;
         struct job job = {countdown, &left};
         struct reading reading = {0};
-        read_dat(bytes, decoder, &reading, &job);
+        read_dat(bytes, &reading, &job);
         if (left >= 0) {
             CHECK(steps > 5 && job.status == JOB_OK && reading.digest == whole.digest);
             return;
@@ -53,14 +51,13 @@ static void test_every_step_may_be_interrupted(struct span bytes, const struct d
     }
 }
 
-static void test_no_cut_loses_events_unnoticed(struct span bytes, const struct decoder *decoder,
-                                               struct reading whole)
+static void test_no_cut_loses_events_unnoticed(struct span bytes, struct reading whole)
 {
     size_t partly_read = 0, events = 0;
     for (size_t size = 0; size < bytes.size; size++) {
         struct job job = {0};
         struct reading reading = {0};
-        read_dat((struct span){bytes.at, size}, decoder, &reading, &job);
+        read_dat((struct span){bytes.at, size}, &reading, &job);
         CHECK(job.status == JOB_FAILED || reading.errors || reading.digest == whole.digest);
         CHECK(reading.events >= events && reading.events <= whole.events);
         events = reading.events;
@@ -72,19 +69,16 @@ static void test_no_cut_loses_events_unnoticed(struct span bytes, const struct d
 
 int main(void)
 {
-    struct decoder *decoder = decoder_create();
-    CHECK(decoder);
     for (size_t i = 0; i < COUNT_OF(samples); i++) {
         char room[8192];
         struct span bytes = load_sample(samples[i], room, sizeof room);
         struct job job = {0};
         struct reading whole = {0};
-        read_dat(bytes, decoder, &whole, &job);
+        read_dat(bytes, &whole, &job);
         CHECK(job.status == JOB_OK && whole.events && !whole.errors);
-        test_every_allocation_may_fail(bytes, decoder, whole);
-        test_every_step_may_be_interrupted(bytes, decoder, whole);
-        test_no_cut_loses_events_unnoticed(bytes, decoder, whole);
+        test_every_allocation_may_fail(bytes, whole);
+        test_every_step_may_be_interrupted(bytes, whole);
+        test_no_cut_loses_events_unnoticed(bytes, whole);
     }
-    decoder_free(decoder);
     return 0;
 }

@@ -26,6 +26,19 @@ uint64_t cpu_statistic(struct span text, struct span label)
     return take_decimal(&text, &value) ? value : 0;
 }
 
+static bool keep_text(struct container *container, struct span data, struct span *text, struct job *job)
+{
+    *text = arena_copy(&container->texts, until_nul(data));
+    return text->at || job_no_memory(job);
+}
+
+bool header_name_instance(struct container *container, uint32_t instance, struct span name, struct job *job)
+{
+    return keep_text(container, name, &name, job) &&
+           (VEC_PUSH(&container->instance_names, (struct instance_name){name, instance}) ||
+            job_no_memory(job));
+}
+
 bool header_read_option(struct container *container, uint64_t id, struct span data, struct job *job)
 {
     switch (id) {
@@ -43,6 +56,11 @@ bool header_read_option(struct container *container, uint64_t id, struct span da
     case OPTION_TRACE_CLOCK:
         container->clock.ticks = clock_counts_ticks(until_nul(data));
         return true;
+    case OPTION_UNAME:
+        return keep_text(container, data, &container->uname, job);
+    case OPTION_LAST_BOOT:
+        return container->last_boot_count == LAST_BOOT_LIMIT ||
+               keep_text(container, data, &container->last_boots[container->last_boot_count++], job);
     case OPTION_CPU_STATISTICS:
         container->overwritten += cpu_statistic(data, SPAN("\noverrun:"));
         container->dropped += cpu_statistic(data, SPAN("\ndropped events:"));
@@ -67,22 +85,36 @@ bool header_add_stream(struct container *container, struct stream_place place, u
     return VEC_PUSH(&container->streams, place) || job_no_memory(job);
 }
 
+static int compare_numbers(uint64_t a, uint64_t b)
+{
+    return (a > b) - (a < b);
+}
+
+/* Events of equal time go in this order, as in trace-cmd. */
+static int compare_ranks(const void *a, const void *b)
+{
+    const struct stream_place *first = a, *second = b;
+    if (first->instance != second->instance)
+        return compare_numbers(first->instance, second->instance);
+    return first->cpu != second->cpu ? first->cpu - second->cpu
+                                     : compare_numbers(first->data.offset, second->data.offset);
+}
+
 static int compare_places(const void *a, const void *b)
 {
     const struct stream_place *first = a, *second = b;
-    if (first->data.offset != second->data.offset)
-        return first->data.offset < second->data.offset ? -1 : 1;
-    if (first->instance != second->instance)
-        return first->instance < second->instance ? -1 : 1;
-    return first->cpu - second->cpu;
+    return first->data.offset != second->data.offset
+               ? compare_numbers(first->data.offset, second->data.offset)
+               : compare_ranks(a, b);
 }
 
 /* No byte is read twice, or a small file could describe a huge trace. */
 static bool separate_streams(struct container *container, struct job *job)
 {
     struct stream_place *places = container->streams.items;
-    if (container->streams.count)
-        qsort(places, container->streams.count, sizeof *places, compare_places);
+    if (!container->streams.count)
+        return true;
+    qsort(places, container->streams.count, sizeof *places, compare_places);
     for (size_t i = 0; i < container->streams.count; i++) {
         struct extent *data = &places[i].data;
         uint64_t room =
@@ -95,6 +127,7 @@ static bool separate_streams(struct container *container, struct job *job)
         if (data->size > room)
             data->size = room;
     }
+    qsort(places, container->streams.count, sizeof *places, compare_ranks);
     return true;
 }
 

@@ -10,12 +10,15 @@ enum option_id {
     OPTION_CPU_STATISTICS = 2,
     OPTION_BUFFER = 3,
     OPTION_TRACE_CLOCK = 4,
+    OPTION_UNAME = 5,
     OPTION_OFFSET = 7,
     OPTION_CPU_COUNT = 8,
     OPTION_TIME_SHIFT = 12,
     OPTION_TSC_TO_NS = 14,
     OPTION_FIRST_PART = 16,
     OPTION_BUFFER_TEXT = 22,
+    OPTION_LAST_BOOT = 24,
+    OPTION_MODULES = 25,
 };
 
 /* These continue at `offset`, after the page size. */
@@ -28,6 +31,7 @@ bool header_read_option(struct container *container, uint64_t id, struct span da
 /* The number after a label such as "\noverrun:" in a CPU's statistics; 0 if there is none. */
 uint64_t cpu_statistic(struct span text, struct span label);
 
+bool header_name_instance(struct container *container, uint32_t instance, struct span name, struct job *job);
 bool header_add_stream(struct container *container, struct stream_place place, uint64_t cpu, struct job *job);
 
 /* These fail the job, unless it has failed already. */

@@ -66,9 +66,12 @@ static bool read_options(struct walk *walk, struct options *options)
             return header_damaged(job_of(walk));
         struct span data = buffer_span(&options->data);
         options->has_clock |= id == OPTION_TRACE_CLOCK;
-        if (id == OPTION_BUFFER && data.size >= 8 &&
-            !VEC_PUSH(&options->instances, load_number(data.at, 8, container->big_endian)))
-            return job_no_memory(job_of(walk));
+        if (id == OPTION_BUFFER && data.size >= 8) {
+            if (!VEC_PUSH(&options->instances, load_number(data.at, 8, container->big_endian)))
+                return job_no_memory(job_of(walk));
+            if (!header_name_instance(container, container->instances++, span_skip(data, 8), job_of(walk)))
+                return false;
+        }
         if (!header_read_option(container, id, data, job_of(walk)))
             return false;
     }
@@ -85,7 +88,7 @@ static bool read_instances(struct walk *walk, const struct options *options)
         table.offset = offset;
         table.lost = offset < walk->offset;
         bool tagged = span_equals(walk_bytes(&table, TAG_SIZE), SPAN("flyrecord\0"));
-        if (tagged && !read_cpus(&table, container->instances++, options->has_clock))
+        if (tagged && !read_cpus(&table, (uint32_t)i + 1, options->has_clock))
             return false;
         if (tagged)
             walk->offset = table.offset;

@@ -37,7 +37,10 @@ static bool read_buffer(struct chain *chain, struct unpacker option)
 {
     struct container *container = chain->container;
     struct section section = section_at(chain, unpack_number(&option, 8));
-    struct stream_place place = {.instance = unpack_string(&option).size ? container->instances++ : 0};
+    struct span name = unpack_string(&option);
+    struct stream_place place = {.instance = name.size ? container->instances++ : 0};
+    if (!header_name_instance(container, place.instance, name, chain->job))
+        return false;
     place.ticks = clock_counts_ticks(unpack_string(&option));
     place.page_size = (uint32_t)unpack_number(&option, 4);
     place.data.compressed = section.id == SECTION_BUFFER ? section.content.compressed
@@ -82,6 +85,8 @@ static bool read_option(struct chain *chain, uint64_t id, struct span data)
         return read_buffer(chain, option);
     if (id >= OPTION_FIRST_PART && id < OPTION_FIRST_PART + PART_COUNT && data.size == 8)
         return find_part(chain, (enum part)(id - OPTION_FIRST_PART), unpack_number(&option, 8));
+    if (id == OPTION_MODULES && data.size == 8)
+        container->modules = section_at(chain, unpack_number(&option, 8)).content;
     if (id == OPTION_CPU_STATISTICS && !note_busy_cpu(chain, data))
         return false;
     if (id == OPTION_CPU_COUNT && data.size == 4) {
