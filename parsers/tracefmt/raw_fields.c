@@ -1,6 +1,6 @@
 #include "parsers/tracefmt/raw_fields.h"
 
-#include "parsers/events/pairs.h"
+#include "parsers/events/printed_args.h"
 #include "parsers/tracefmt/payload.h"
 
 bool member_text(const struct event_format *format, const struct member *member, struct span *bytes)
