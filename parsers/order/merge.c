@@ -28,7 +28,7 @@ static void spend(struct merge *merge, struct loaded_block *loaded)
 bool merge_add(struct merge *merge, struct loaded_block *loaded, size_t skipped, struct job *job)
 {
     size_t count = loaded->by_time.count;
-    if (skipped == count || !VEC_ADD(&merge->heap)) {
+    if (skipped == count || !VEC_PUSH(&merge->heap, (struct merge_lane){0})) {
         spend(merge, loaded);
         return skipped == count || job_no_memory(job);
     }

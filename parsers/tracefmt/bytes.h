@@ -45,38 +45,38 @@ static inline bool is_one_of(struct span word, const char *choices)
 }
 
 /* Reading past the end sets `overrun` and gives zero or nothing, so check once when done. */
-struct unpacker {
+struct binary {
     struct span rest;
     bool big_endian, overrun;
 };
 
-static inline struct span unpack_bytes(struct unpacker *unpacker, uint64_t size)
+static inline struct span binary_bytes(struct binary *binary, uint64_t size)
 {
-    if (unpacker->overrun || size > unpacker->rest.size) {
-        unpacker->overrun = true;
+    if (binary->overrun || size > binary->rest.size) {
+        binary->overrun = true;
         return SPAN("");
     }
-    struct span taken = {unpacker->rest.at, (size_t)size};
-    unpacker->rest = span_skip(unpacker->rest, taken.size);
+    struct span taken = {binary->rest.at, (size_t)size};
+    binary->rest = span_skip(binary->rest, taken.size);
     return taken;
 }
 
-static inline uint64_t unpack_number(struct unpacker *unpacker, size_t size)
+static inline uint64_t binary_number(struct binary *binary, size_t size)
 {
-    struct span bytes = unpack_bytes(unpacker, size);
-    return unpacker->overrun ? 0 : load_number(bytes.at, size, unpacker->big_endian);
+    struct span bytes = binary_bytes(binary, size);
+    return binary->overrun ? 0 : load_number(bytes.at, size, binary->big_endian);
 }
 
 /* Bytes that follow their own count, which is `width` bytes wide. */
-static inline struct span unpack_sized(struct unpacker *unpacker, size_t width)
+static inline struct span binary_sized(struct binary *binary, size_t width)
 {
-    return unpack_bytes(unpacker, unpack_number(unpacker, width));
+    return binary_bytes(binary, binary_number(binary, width));
 }
 
 /* A NUL-terminated string, without the NUL. */
-static inline struct span unpack_string(struct unpacker *unpacker)
+static inline struct span binary_string(struct binary *binary)
 {
-    return until_nul(unpack_bytes(unpacker, until_nul(unpacker->rest).size + 1));
+    return until_nul(binary_bytes(binary, until_nul(binary->rest).size + 1));
 }
 
 #endif

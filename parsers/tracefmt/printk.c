@@ -2,16 +2,16 @@
 #include "parsers/tracefmt/printk.h"
 
 struct arguments {
-    struct unpacker unpacker;
+    struct binary binary;
     const char *start;
 };
 
 /* A number is aligned to its size, but never to more than 4 bytes. */
 static uint64_t take_number(struct arguments *arguments, size_t size)
 {
-    size_t alignment = size < 4 ? size : 4, used = (size_t)(arguments->unpacker.rest.at - arguments->start);
-    unpack_bytes(&arguments->unpacker, (alignment - used % alignment) % alignment);
-    return unpack_number(&arguments->unpacker, size);
+    size_t alignment = size < 4 ? size : 4, used = (size_t)(arguments->binary.rest.at - arguments->start);
+    binary_bytes(&arguments->binary, (alignment - used % alignment) % alignment);
+    return binary_number(&arguments->binary, size);
 }
 
 static void append_conversion(struct evaluation *evaluation, struct conversion *conversion,
@@ -27,10 +27,10 @@ static void append_conversion(struct evaluation *evaluation, struct conversion *
         buffer_append_char(out, '%');
         break;
     case CONVERT_POINTEE: /* it was printed when the record was written */
-        buffer_append(out, unpack_string(&arguments->unpacker));
+        buffer_append(out, binary_string(&arguments->binary));
         break;
     case CONVERT_STRING:
-        buffer_append(out, unpack_string(&arguments->unpacker));
+        buffer_append(out, binary_string(&arguments->binary));
         conversion_fit_text(out, start, conversion);
         break;
     case CONVERT_SYMBOL:
@@ -57,7 +57,7 @@ void printk_append(struct evaluation *evaluation, struct span format, struct spa
             break;
         size_t size = out->size;
         append_conversion(evaluation, &conversion, &arguments, out);
-        if (arguments.unpacker.overrun) {
+        if (arguments.binary.overrun) {
             out->size = size;
             break;
         }

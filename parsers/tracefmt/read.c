@@ -171,6 +171,7 @@ bool tracepoint_read(struct tracepoint_reader *reader, struct span record, bool 
                       : CONTEXT_UNKNOWN);
     event->payload = record;
     event->schema = tracepoint->schema;
+    event->regular = tracepoint->regular && record.size >= format->fixed_size;
     if (payload_names_writer(format)) {
         if (!payload_is_marker(reader, tracepoint, record, job))
             return job->status == JOB_OK;

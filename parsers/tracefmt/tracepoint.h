@@ -14,13 +14,14 @@ struct tracepoint {
     const struct member *ip; /* of the function that wrote the record, if it says */
     const struct schema *schema;
     const struct schema *as_marker; /* NULL unless its records may be markers */
+    bool regular;                   /* as in `struct event` */
     struct binding binding;
     struct typed_layout typed;
 };
 
 struct format_slot {
     struct span text; /* emptied once it has been parsed */
-    bool of_ftrace;
+    bool of_ftrace, shares_name;
     _Atomic(const struct tracepoint *) parsed;
 };
 

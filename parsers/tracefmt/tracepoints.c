@@ -1,3 +1,4 @@
+#include "parsers/base/map.h"
 #include "parsers/base/utf8.h"
 #include "parsers/tracefmt/payload.h"
 
@@ -7,11 +8,11 @@
 enum { PARSED_LIMIT = 256 << 20 };
 enum { KEPT_LABELS = 1 << 16, KEPT_LABEL_SIZE = 512 };
 
-static bool index_system(struct tracepoints *tracepoints, struct unpacker *list, bool of_ftrace,
+static bool index_system(struct tracepoints *tracepoints, struct binary *list, bool of_ftrace,
                          struct job *job)
 {
-    for (uint64_t count = unpack_number(list, 4); count && !list->overrun; count--) {
-        struct span text = unpack_sized(list, 8), rest = text, name;
+    for (uint64_t count = binary_number(list, 4); count && !list->overrun; count--) {
+        struct span text = binary_sized(list, 8), rest = text, name;
         uint64_t id;
         if (text.size > FORMAT_TEXT_LIMIT || !format_take_heading(&rest, &name, &id))
             continue;
@@ -30,12 +31,12 @@ static bool index_part(struct tracepoints *tracepoints, const struct tracing_dat
                        struct job *job)
 {
     bool of_ftrace = part == PART_FTRACE_FORMATS;
-    struct unpacker list = {data->parts[part], data->big_endian};
+    struct binary list = {data->parts[part], data->big_endian};
     if (!list.rest.size)
         return true;
-    for (uint64_t systems = of_ftrace ? 1 : unpack_number(&list, 4); systems && !list.overrun; systems--) {
+    for (uint64_t systems = of_ftrace ? 1 : binary_number(&list, 4); systems && !list.overrun; systems--) {
         if (!of_ftrace)
-            unpack_string(&list);
+            binary_string(&list);
         if (!index_system(tracepoints, &list, of_ftrace, job))
             return false;
     }
@@ -43,12 +44,32 @@ static bool index_part(struct tracepoints *tracepoints, const struct tracing_dat
     return true;
 }
 
+/* Two systems may each have an event of one name. A clash of hashes only costs a query some time. */
+static bool find_shared_names(struct tracepoints *tracepoints, struct job *job)
+{
+    struct map ids = {0};
+    struct format_slot *slots = tracepoints->by_id.items;
+    for (size_t i = 0; i < tracepoints->by_id.count && job->status == JOB_OK; i++) {
+        struct span text = slots[i].text;
+        if (!text.size)
+            continue;
+        struct map_key key = {hash_span(span_take_until(&text, '\n'))};
+        uint32_t other = map_get(&ids, key);
+        if (other)
+            slots[i].shares_name = slots[other - 1].shares_name = true;
+        else if (!map_put(&ids, key, (uint32_t)i + 1))
+            job_no_memory(job);
+    }
+    map_free(&ids);
+    return job->status == JOB_OK;
+}
+
 static bool read_abi(struct abi *abi, const struct tracing_data *data, const char *kind, struct job *job)
 {
-    struct unpacker headers = {data->parts[PART_HEADERS], data->big_endian};
-    if (!span_equals(unpack_string(&headers), SPAN("header_page")))
+    struct binary headers = {data->parts[PART_HEADERS], data->big_endian};
+    if (!span_equals(binary_string(&headers), SPAN("header_page")))
         return job_fail(job, "the %s header is truncated or corrupt", kind);
-    *abi = (struct abi){long_size_of_pages(unpack_sized(&headers, 8)), data->big_endian};
+    *abi = (struct abi){long_size_of_pages(binary_sized(&headers, 8)), data->big_endian};
     return abi->long_size ||
            job_fail(job, "the %s's ring buffer pages have a layout that is not known", kind);
 }
@@ -65,7 +86,7 @@ struct tracepoints *tracepoints_open(const struct tracing_data *data, const char
     kernel_names_init(&tracepoints->names, load, owner);
     if (read_abi(&tracepoints->abi, data, kind, job) &&
         index_part(tracepoints, data, PART_FTRACE_FORMATS, job) &&
-        index_part(tracepoints, data, PART_EVENT_FORMATS, job))
+        index_part(tracepoints, data, PART_EVENT_FORMATS, job) && find_shared_names(tracepoints, job))
         return tracepoints;
     tracepoints_close(tracepoints);
     return NULL;
@@ -114,6 +135,7 @@ static bool bind(struct tracepoint *made, struct schemas *schemas, struct job *j
     made->schema = schemas_get(schemas, is_vendor_marker ? SPAN(MARKER_EVENT) : format->name);
     if (!made->schema)
         return job_no_memory(job);
+    made->regular &= !is_vendor_marker && !payload_names_writer(format);
     const struct known_event *type = made->schema->known;
     if (payload_names_writer(format) || (!type && print_fmt_may_be_marker(&made->print))) {
         made->as_marker = schemas_get(schemas, SPAN(MARKER_EVENT));
@@ -139,7 +161,7 @@ static const struct tracepoint *parse(struct tracepoints *tracepoints, const str
         job_no_memory(job);
         return NULL;
     }
-    *made = (struct tracepoint){0};
+    *made = (struct tracepoint){.regular = !slot->shares_name};
     if (!format_parse(&made->format, slot->text, slot->of_ftrace, tracepoints->abi, storage, job) ||
         (made->format.role == ROLE_ORDINARY && !print_fmt_parse(&made->print, &made->format, storage, job)))
         return NULL;

@@ -2,13 +2,13 @@
 
 bool tracing_preamble_read(struct span bytes, struct tracing_preamble *preamble)
 {
-    struct unpacker start = {bytes};
-    struct span magic = unpack_bytes(&start, strlen(TRACING_MAGIC));
-    preamble->version = unpack_string(&start);
-    uint64_t endianness = unpack_number(&start, 1);
+    struct binary start = {bytes};
+    struct span magic = binary_bytes(&start, strlen(TRACING_MAGIC));
+    preamble->version = binary_string(&start);
+    uint64_t endianness = binary_number(&start, 1);
     preamble->big_endian = start.big_endian = endianness == 1;
-    unpack_number(&start, 1); /* the size of user space's long; events have the kernel's */
-    preamble->page_size = (uint32_t)unpack_number(&start, 4);
+    binary_number(&start, 1); /* the size of user space's long; events have the kernel's */
+    preamble->page_size = (uint32_t)binary_number(&start, 4);
     preamble->size = bytes.size - start.rest.size;
     return !start.overrun && span_equals(magic, SPAN(TRACING_MAGIC)) && endianness <= 1;
 }
@@ -40,8 +40,8 @@ uint64_t walk_number(struct walk *walk, size_t size)
 
 static void skip_name(struct walk *walk)
 {
-    struct unpacker name = {peek(walk, sizeof walk->room)};
-    walk->offset += unpack_string(&name).size + 1;
+    struct binary name = {peek(walk, sizeof walk->room)};
+    walk->offset += binary_string(&name).size + 1;
     walk->lost |= name.overrun;
 }
 
@@ -106,7 +106,7 @@ bool tracing_data_read(struct span bytes, struct tracing_data *data)
 
 bool tracing_data_names(struct span part, enum name_kind kind, bool big_endian, struct span *text)
 {
-    struct unpacker sized = {part, big_endian};
-    *text = unpack_sized(&sized, width_of_size(part_of_names(kind)));
+    struct binary sized = {part, big_endian};
+    *text = binary_sized(&sized, width_of_size(part_of_names(kind)));
     return !sized.overrun;
 }

@@ -28,9 +28,9 @@ static struct chunk compressed_chunk_at(const struct container *container, uint6
                                         struct job *job)
 {
     char bytes[PACKED_HEADER_SIZE];
-    struct unpacker header = container_peek(container, offset, bytes, sizeof bytes, job);
-    struct chunk chunk = {offset + PACKED_HEADER_SIZE, (uint32_t)unpack_number(&header, 4)};
-    uint64_t size = unpack_number(&header, 4);
+    struct binary header = container_peek(container, offset, bytes, sizeof bytes, job);
+    struct chunk chunk = {offset + PACKED_HEADER_SIZE, (uint32_t)binary_number(&header, 4)};
+    uint64_t size = binary_number(&header, 4);
     bool fits = chunk.packed_size && chunk.offset + chunk.packed_size <= end;
     if (header.overrun || (fits && !container_holds(container, chunk.offset, chunk.packed_size)))
         chunk.damage = CHUNK_MISSING;
@@ -47,8 +47,8 @@ static bool list_compressed(struct chunk_list *list, const struct container *con
                             const struct stream_place *place, struct job *job)
 {
     char bytes[4];
-    struct unpacker word = container_peek(container, place->data.offset, bytes, sizeof bytes, job);
-    uint64_t count = unpack_number(&word, sizeof bytes), end = place->data.offset + place->data.size;
+    struct binary word = container_peek(container, place->data.offset, bytes, sizeof bytes, job);
+    uint64_t count = binary_number(&word, sizeof bytes), end = place->data.offset + place->data.size;
     if (word.overrun)
         return add(list, (struct chunk){.damage = CHUNK_MISSING}, job);
     /* The size decides where the data ends, since a count of chunks that is too low would lose events

@@ -24,10 +24,10 @@ void clock_read_offset(struct clock *clock, struct span text, uint64_t unit)
         clock->offset += (uint64_t)value * unit;
 }
 
-void clock_read_tsc_scale(struct clock *clock, struct unpacker option)
+void clock_read_tsc_scale(struct clock *clock, struct binary option)
 {
-    uint32_t multiplier = (uint32_t)unpack_number(&option, 4), shift = (uint32_t)unpack_number(&option, 4);
-    unpack_number(&option, 8); /* an offset, which trace-cmd does not apply */
+    uint32_t multiplier = (uint32_t)binary_number(&option, 4), shift = (uint32_t)binary_number(&option, 4);
+    binary_number(&option, 8); /* an offset, which trace-cmd does not apply */
     if (!option.overrun && !option.rest.size && shift <= 32) {
         clock->multiplier = multiplier;
         clock->shift = shift;
@@ -55,15 +55,15 @@ static void sort_samples(struct clock *clock, struct sample_range *range)
     range->count = kept;
 }
 
-bool clock_read_guest_shift(struct clock *clock, struct unpacker option, struct job *job)
+bool clock_read_guest_shift(struct clock *clock, struct binary option, struct job *job)
 {
     clock->samples.count = clock->cpus.count = 0;
-    unpack_number(&option, 8); /* the host's trace id */
-    clock->interpolate = unpack_number(&option, 4) & FLAG_INTERPOLATE;
-    uint64_t cpus = unpack_number(&option, 4);
+    binary_number(&option, 8); /* the host's trace id */
+    clock->interpolate = binary_number(&option, 4) & FLAG_INTERPOLATE;
+    uint64_t cpus = binary_number(&option, 4);
     for (uint64_t cpu = 0; cpu < cpus && cpu < CPU_LIMIT && !option.overrun; cpu++) {
-        struct sample_range range = {clock->samples.count, (size_t)unpack_number(&option, 4)};
-        const char *columns = unpack_bytes(&option, (uint64_t)range.count * 3 * 8).at;
+        struct sample_range range = {clock->samples.count, (size_t)binary_number(&option, 4)};
+        const char *columns = binary_bytes(&option, (uint64_t)range.count * 3 * 8).at;
         if (option.overrun)
             break;
         if (!VEC_PUSH(&clock->cpus, range) || !VEC_EXTEND(&clock->samples, range.first + range.count))
@@ -78,7 +78,7 @@ bool clock_read_guest_shift(struct clock *clock, struct unpacker option, struct 
     /* Later versions of trace-cmd append a fourth column. */
     if (option.rest.size)
         for (size_t i = 0; i < clock->samples.count; i++)
-            clock->samples.items[i].fraction_bits = unpack_number(&option, 8) % 64;
+            clock->samples.items[i].fraction_bits = binary_number(&option, 8) % 64;
     if (option.overrun)
         clock->cpus.count = 0;
     for (size_t cpu = 0; cpu < clock->cpus.count; cpu++)

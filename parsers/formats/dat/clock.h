@@ -30,8 +30,8 @@ bool clock_counts_ticks(struct span name);
 
 /* These read the data of an option, and ignore it if it makes no sense. */
 void clock_read_offset(struct clock *clock, struct span text, uint64_t unit);
-void clock_read_tsc_scale(struct clock *clock, struct unpacker option);
-bool clock_read_guest_shift(struct clock *clock, struct unpacker option, struct job *job);
+void clock_read_tsc_scale(struct clock *clock, struct binary option);
+bool clock_read_guest_shift(struct clock *clock, struct binary option, struct job *job);
 
 uint64_t clock_rescale(const struct clock *clock, unsigned cpu, uint64_t stamp);
 void clock_free(struct clock *clock);

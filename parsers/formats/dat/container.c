@@ -19,13 +19,13 @@ bool container_flaw(struct container *container, enum problem_kind kind, const c
     return VEC_PUSH(&container->flaws, (struct flaw){kind, message}) || job_no_memory(job);
 }
 
-struct unpacker container_peek(const struct container *container, uint64_t offset, char *into, size_t size,
-                               struct job *job)
+struct binary container_peek(const struct container *container, uint64_t offset, char *into, size_t size,
+                             struct job *job)
 {
     size_t got = 0;
     bool read = job_continues(job) &&
                 (offset >= container->size || source_read(container->source, offset, into, size, &got, job));
-    return (struct unpacker){{into, read ? got : 0}, container->big_endian, !read};
+    return (struct binary){{into, read ? got : 0}, container->big_endian, !read};
 }
 
 bool container_append(const struct container *container, uint64_t offset, uint64_t size, struct buffer *out,
@@ -81,8 +81,8 @@ bool container_load(const struct container *container, struct extent extent, str
     if (!extent.compressed)
         return container_append(container, extent.offset, extent.size, out, job);
     char bytes[PACKED_HEADER_SIZE];
-    struct unpacker header = container_peek(container, extent.offset, bytes, sizeof bytes, job);
-    uint64_t packed_size = unpack_number(&header, 4), size = unpack_number(&header, 4);
+    struct binary header = container_peek(container, extent.offset, bytes, sizeof bytes, job);
+    uint64_t packed_size = binary_number(&header, 4), size = binary_number(&header, 4);
     if (header.overrun || size > PART_LIMIT || !container_can_expand(container, packed_size, size))
         return false;
     struct expander expander = {0};

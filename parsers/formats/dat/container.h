@@ -70,9 +70,9 @@ void container_free(struct container *container);
 bool container_flaw(struct container *container, enum problem_kind kind, const char *message,
                     struct job *job);
 
-/* Reads `size` bytes into `into`, or as many as the file has. The unpacker is overrun if the job failed. */
-struct unpacker container_peek(const struct container *container, uint64_t offset, char *into, size_t size,
-                               struct job *job);
+/* Reads `size` bytes into `into`, or as many as the file has. The binary is overrun if the job failed. */
+struct binary container_peek(const struct container *container, uint64_t offset, char *into, size_t size,
+                             struct job *job);
 
 /* The functions that follow return false without failing the job if the file is damaged. */
 
@@ -101,9 +101,9 @@ static inline bool container_holds(const struct container *container, uint64_t o
     return offset <= container->size && size <= container->size - offset;
 }
 
-static inline struct unpacker container_unpacker(const struct container *container, struct span bytes)
+static inline struct binary container_binary(const struct container *container, struct span bytes)
 {
-    return (struct unpacker){bytes, container->big_endian};
+    return (struct binary){bytes, container->big_endian};
 }
 
 #endif

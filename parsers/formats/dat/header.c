@@ -49,10 +49,10 @@ bool header_read_option(struct container *container, uint64_t id, struct span da
         clock_read_offset(&container->clock, data, 1);
         return true;
     case OPTION_TSC_TO_NS:
-        clock_read_tsc_scale(&container->clock, container_unpacker(container, data));
+        clock_read_tsc_scale(&container->clock, container_binary(container, data));
         return true;
     case OPTION_TIME_SHIFT:
-        return clock_read_guest_shift(&container->clock, container_unpacker(container, data), job);
+        return clock_read_guest_shift(&container->clock, container_binary(container, data), job);
     case OPTION_TRACE_CLOCK:
         container->clock.ticks = clock_counts_ticks(until_nul(data));
         return true;

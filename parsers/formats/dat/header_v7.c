@@ -23,33 +23,33 @@ struct chain {
 static struct section section_at(struct chain *chain, uint64_t offset)
 {
     char bytes[SECTION_HEADER_SIZE];
-    struct unpacker header = container_peek(chain->container, offset, bytes, sizeof bytes, chain->job);
-    struct section section = {(int)unpack_number(&header, 2), {offset + SECTION_HEADER_SIZE}};
-    section.content.compressed = unpack_number(&header, 2) & FLAG_COMPRESSED;
-    unpack_number(&header, 4); /* its description */
-    section.content.size = unpack_number(&header, 8);
+    struct binary header = container_peek(chain->container, offset, bytes, sizeof bytes, chain->job);
+    struct section section = {(int)binary_number(&header, 2), {offset + SECTION_HEADER_SIZE}};
+    section.content.compressed = binary_number(&header, 2) & FLAG_COMPRESSED;
+    binary_number(&header, 4); /* its description */
+    section.content.size = binary_number(&header, 8);
     if (header.overrun)
         section.id = -1;
     return section;
 }
 
-static bool read_buffer(struct chain *chain, struct unpacker option)
+static bool read_buffer(struct chain *chain, struct binary option)
 {
     struct container *container = chain->container;
-    struct section section = section_at(chain, unpack_number(&option, 8));
-    struct span name = unpack_string(&option);
+    struct section section = section_at(chain, binary_number(&option, 8));
+    struct span name = binary_string(&option);
     struct stream_place place = {.instance = name.size ? container->instances++ : 0};
     if (!header_name_instance(container, place.instance, name, chain->job))
         return false;
-    place.ticks = clock_counts_ticks(unpack_string(&option));
-    place.page_size = (uint32_t)unpack_number(&option, 4);
+    place.ticks = clock_counts_ticks(binary_string(&option));
+    place.page_size = (uint32_t)binary_number(&option, 4);
     place.data.compressed = section.id == SECTION_BUFFER ? section.content.compressed
                                                          : container->compression != COMPRESSION_NONE;
     chain->has_buffer = true;
-    for (uint64_t count = unpack_number(&option, 4); count && !option.overrun; count--) {
-        uint64_t cpu = unpack_number(&option, 4);
-        place.data.offset = unpack_number(&option, 8);
-        place.data.size = unpack_number(&option, 8);
+    for (uint64_t count = binary_number(&option, 4); count && !option.overrun; count--) {
+        uint64_t cpu = binary_number(&option, 4);
+        place.data.offset = binary_number(&option, 8);
+        place.data.size = binary_number(&option, 8);
         if (!header_add_stream(container, place, cpu, chain->job))
             return false;
     }
@@ -80,17 +80,17 @@ static bool note_busy_cpu(struct chain *chain, struct span statistics)
 static bool read_option(struct chain *chain, uint64_t id, struct span data)
 {
     struct container *container = chain->container;
-    struct unpacker option = container_unpacker(container, data);
+    struct binary option = container_binary(container, data);
     if (id == OPTION_BUFFER)
         return read_buffer(chain, option);
     if (id >= OPTION_FIRST_PART && id < OPTION_FIRST_PART + PART_COUNT && data.size == 8)
-        return find_part(chain, (enum part)(id - OPTION_FIRST_PART), unpack_number(&option, 8));
+        return find_part(chain, (enum part)(id - OPTION_FIRST_PART), binary_number(&option, 8));
     if (id == OPTION_MODULES && data.size == 8)
-        container->modules = section_at(chain, unpack_number(&option, 8)).content;
+        container->modules = section_at(chain, binary_number(&option, 8)).content;
     if (id == OPTION_CPU_STATISTICS && !note_busy_cpu(chain, data))
         return false;
     if (id == OPTION_CPU_COUNT && data.size == 4) {
-        uint64_t cpus = unpack_number(&option, 4);
+        uint64_t cpus = binary_number(&option, 4);
         container->cpus = cpus <= CPU_LIMIT ? (uint32_t)cpus : 0;
     }
     chain->has_text |= id == OPTION_BUFFER_TEXT;
@@ -111,10 +111,10 @@ static bool read_options(struct chain *chain, struct buffer *content)
         return job_fail(chain->job, "the trace.dat has more than %d MiB of options", PART_LIMIT >> 20);
     chain->end = section.content.offset + section.content.size;
 
-    struct unpacker options = container_unpacker(chain->container, buffer_span(content));
+    struct binary options = container_binary(chain->container, buffer_span(content));
     while (job_continues(chain->job)) {
-        uint64_t id = unpack_number(&options, 2);
-        struct span data = unpack_sized(&options, 4);
+        uint64_t id = binary_number(&options, 2);
+        struct span data = binary_sized(&options, 4);
         if (options.overrun || (id == OPTION_DONE && data.size != 8))
             return false;
         if (id == OPTION_DONE) {
@@ -131,11 +131,11 @@ static bool read_options(struct chain *chain, struct buffer *content)
 static uint64_t end_of_chunks(struct chain *chain, uint64_t offset, uint64_t limit)
 {
     char bytes[4];
-    struct unpacker word = container_peek(chain->container, offset, bytes, sizeof bytes, chain->job);
+    struct binary word = container_peek(chain->container, offset, bytes, sizeof bytes, chain->job);
     offset += sizeof bytes;
-    for (uint64_t count = unpack_number(&word, 4); count && offset <= limit; count--) {
+    for (uint64_t count = binary_number(&word, 4); count && offset <= limit; count--) {
         word = container_peek(chain->container, offset, bytes, sizeof bytes, chain->job);
-        uint64_t size = unpack_number(&word, 4);
+        uint64_t size = binary_number(&word, 4);
         offset = size ? offset + PACKED_HEADER_SIZE + size : limit + 1;
     }
     return offset;
@@ -209,10 +209,10 @@ static bool read_chain(struct chain *chain, struct buffer *content)
 bool header_read_v7(struct container *container, uint64_t offset, struct job *job)
 {
     char bytes[256];
-    struct unpacker start = container_peek(container, offset, bytes, sizeof bytes, job);
-    struct span compression = unpack_string(&start);
-    unpack_string(&start); /* the compressor's version */
-    struct chain chain = {container, job, .next = unpack_number(&start, 8), .last_cpu = -1};
+    struct binary start = container_peek(container, offset, bytes, sizeof bytes, job);
+    struct span compression = binary_string(&start);
+    binary_string(&start); /* the compressor's version */
+    struct chain chain = {container, job, .next = binary_number(&start, 8), .last_cpu = -1};
     if (start.overrun)
         return header_damaged(job);
     if (span_equals(compression, SPAN("zstd")))

@@ -20,17 +20,17 @@ static inline bool page_open(struct page *page, struct span bytes, struct abi ab
 {
     /* Its `commit` is the size of its data, and two flags. */
     const uint32_t flag_lost = UINT32_C(1) << 31, flag_lost_counted = UINT32_C(1) << 30;
-    struct unpacker header = {bytes, abi.big_endian};
-    *page = (struct page){.stamp = unpack_number(&header, 8), .big_endian = abi.big_endian};
-    uint32_t commit = (uint32_t)unpack_number(&header, abi.long_size);
+    struct binary header = {bytes, abi.big_endian};
+    *page = (struct page){.stamp = binary_number(&header, 8), .big_endian = abi.big_endian};
+    uint32_t commit = (uint32_t)binary_number(&header, abi.long_size);
     size_t used = commit & (flag_lost_counted - 1);
     page->cut = cut && used >= header.rest.size;
-    page->rest = unpack_bytes(&header, page->cut ? header.rest.size : used);
+    page->rest = binary_bytes(&header, page->cut ? header.rest.size : used);
     if (header.overrun)
         return cut;
     page->follows_loss = commit & flag_lost;
     if (page->follows_loss && commit & flag_lost_counted)
-        page->lost = unpack_number(&header, abi.long_size);
+        page->lost = binary_number(&header, abi.long_size);
     return true;
 }
 
