@@ -8,6 +8,7 @@
  * a block's time, its first chunk is decompressed once more, so they are no smaller than that requires. */
 enum { BLOCK_SIZE = 128 << 10, BLOCKS_AT_ONCE_SIZE = 16 << 20, LEAST_CHUNK_WEIGHT = 1 << 10 };
 enum { BLOCKS_PER_TASK = 8, MOST_JOINED = 4 };
+enum { SIDE_BY_SIDE_MIB = 512 };
 
 #define TIME_UNKNOWN (-1)
 
@@ -125,13 +126,28 @@ static void link_blocks(struct format_file *file)
     file->blocks.count = kept;
 }
 
+static uint32_t largest_chunk_from(const struct chunk_list *chunks, size_t first)
+{
+    uint32_t largest = 0;
+    for (size_t i = first; i < chunks->all.count; i++)
+        largest = chunks->all.items[i].size > largest ? chunks->all.items[i].size : largest;
+    return largest;
+}
+
 bool dat_list_blocks(struct dat_file *file, struct job *job)
 {
     size_t streams = file->container.streams.count;
     size_t share = BLOCKS_AT_ONCE_SIZE / (streams + 1), block_size = share < BLOCK_SIZE ? share : BLOCK_SIZE;
-    for (uint32_t stream = 0; stream < streams; stream++)
+    uint64_t side_by_side = 0;
+    for (uint32_t stream = 0; stream < streams; stream++) {
+        size_t first = file->chunks.all.count;
         if (!add_blocks(file, stream, block_size, job))
             return false;
+        side_by_side += largest_chunk_from(&file->chunks, first);
+    }
+    if (side_by_side > (uint64_t)SIDE_BY_SIDE_MIB << 20)
+        return job_fail(job, "reading the trace.dat's CPUs side by side needs more than %d MiB",
+                        SIDE_BY_SIDE_MIB);
     if (!date_all_blocks(file, job))
         return false;
     link_blocks(&file->base);
