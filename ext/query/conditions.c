@@ -22,9 +22,10 @@ static struct place place_of_real(double real)
 }
 
 /* Text that looks like a number is compared as one, and other text and blobs sort above all numbers. */
-static struct place place_of_value(sqlite3_value *value)
+static struct place place_of_value(sqlite3_value *value, int type)
 {
-    int type = sqlite3_value_numeric_type(value);
+    if (type == SQLITE_TEXT)
+        type = sqlite3_value_numeric_type(value);
     if (type == SQLITE_INTEGER)
         return (struct place){sqlite3_value_int64(value), AT};
     return type == SQLITE_FLOAT ? place_of_real(sqlite3_value_double(value)) : (struct place){0, ABOVE_ALL};
@@ -73,7 +74,8 @@ static bool range_of_text(const struct column *column, const struct view *view, 
     const char *text = (const char *)sqlite3_value_text(value);
     if (!text)
         return false;
-    int64_t key = column_key_of_text(column, view, (struct span){text, (size_t)sqlite3_value_bytes(value)});
+    struct span wanted = {text, (size_t)sqlite3_value_bytes(value)};
+    int64_t key = column_has_key(column) ? column_key_of_text(column, view, wanted) : text_hash(wanted);
     *range = key == NULL_KEY ? NOTHING : (struct range){key, key};
     return true;
 }
@@ -81,17 +83,16 @@ static bool range_of_text(const struct column *column, const struct view *view, 
 static bool range_of(const struct column *column, const struct view *view, enum comparison comparison,
                      sqlite3_value *value, struct range *range)
 {
-    if (comparison >= IS_NULL)
-        *range = comparison == IS_NULL ? ONLY_NULL : NOT_NULL;
-    else if (sqlite3_value_type(value) == SQLITE_NULL)
-        *range = comparison == IS ? ONLY_NULL : NOTHING;
+    int type = comparison == IS_NULL ? SQLITE_NULL : sqlite3_value_type(value);
+    if (type == SQLITE_NULL)
+        *range = comparison == IS || comparison == IS_NULL ? ONLY_NULL : NOTHING;
     else if (column_is_text(column))
         return range_of_text(column, view, value, range);
     else if (column->type == COLUMN_REAL)
         *range = range_around(place_among_reals(value), comparison, 0);
     else
-        *range =
-            range_around(place_of_value(value), comparison, column->type == COLUMN_TIME ? view->shift : 0);
+        *range = range_around(place_of_value(value, type), comparison,
+                              column->type == COLUMN_TIME ? view->shift : 0);
     return true;
 }
 
@@ -144,6 +145,8 @@ bool conditions_build(struct conditions *conditions, const struct view *view, co
     for (size_t i = 0; i < plan->constraint_count; i++) {
         uint16_t column = plan->constraints[i].column;
         enum comparison comparison = plan->constraints[i].comparison;
+        if (column == plan->hashed_column && !view->text_hashes)
+            continue; /* SQLite checks it anyway */
         struct range range;
         if (comparison == IN)
             conditions->list_column = column;

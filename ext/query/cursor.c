@@ -1,14 +1,14 @@
-/* A cursor takes its arguments, comes by its trace, and leaves the rest to the table's row source. */
+/* SQLite's calls on a cursor, each of which is handed to its request. */
 #include "ext/query/virtual_table.h"
 
 #include <stdlib.h>
 
+/* SQLite 3.40 opens a new cursor for each pass of a subquery and each branch of an OR, and then at once
+ * closes the old one. The new one takes over the request, so that it goes on as if they were one. */
 struct cursor {
     sqlite3_vtab_cursor base;
-    struct request request;
-    const char *plan_text; /* which the request's plan was read from */
-    struct buffer text;
-    max_align_t state[];
+    struct request *request; /* NULL until it starts, unless it was taken over */
+    bool has_started;
 };
 
 static const struct virtual_table *table_of(const struct cursor *cursor)
@@ -18,42 +18,25 @@ static const struct virtual_table *table_of(const struct cursor *cursor)
 
 int cursor_open(sqlite3_vtab *vtab, sqlite3_vtab_cursor **opened)
 {
-    const struct virtual_table *virtual = (struct virtual_table *)vtab;
-    struct cursor *cursor = calloc(1, sizeof *cursor + virtual->source->state_size);
-    if (!cursor || !(cursor->request.run = statement_run_join(virtual->session))) {
-        free(cursor);
+    struct cursor *cursor = calloc(1, sizeof *cursor);
+    if (!cursor)
         return SQLITE_NOMEM;
-    }
-    cursor->request.session = virtual->session;
-    cursor->request.source = virtual->source;
-    cursor->request.state = cursor->state;
-    cursor->request.view.table = virtual->declared.table;
-    *opened = &cursor->base;
+    *opened = ((struct virtual_table *)vtab)->session->just_opened = &cursor->base;
     return SQLITE_OK;
-}
-
-static void leave_trace(struct request *request)
-{
-    search_end(&request->search);
-    if (request->source->leave)
-        request->source->leave(request);
-    loaded_trace_release(request->view.loaded);
-    sqlite3_free(request->path);
-    request->view.loaded = NULL;
-    request->path = NULL;
 }
 
 int cursor_close(sqlite3_vtab_cursor *base)
 {
     struct cursor *cursor = (struct cursor *)base;
-    struct request *request = &cursor->request;
-    leave_trace(request);
-    statement_run_leave(request->run);
-    for (int i = 0; i < MAX_ARGUMENTS; i++)
-        sqlite3_value_free(request->arguments[i]);
-    VEC_FREE(&request->conditions.list);
-    sqlite3_free(request->refusal);
-    buffer_free(&cursor->text);
+    struct session *session = table_of(cursor)->session;
+    struct cursor *heir = (struct cursor *)session->just_opened;
+    session->just_opened = NULL;
+    if (cursor->has_started)
+        cursor->request->run->started_cursors--;
+    if (heir && heir != cursor && heir->base.pVtab == base->pVtab)
+        heir->request = cursor->request;
+    else
+        request_destroy(cursor->request);
     free(cursor);
     return SQLITE_OK;
 }
@@ -61,7 +44,7 @@ int cursor_close(sqlite3_vtab_cursor *base)
 /* Reports why the request failed, and returns the code. */
 static int failure(struct cursor *cursor)
 {
-    struct request *request = &cursor->request;
+    struct request *request = cursor->request;
     char **message = &cursor->base.pVtab->zErrMsg;
     sqlite3_free(*message);
     *message = request->refusal;
@@ -69,78 +52,16 @@ static int failure(struct cursor *cursor)
     return request->refusal_code ? request->refusal_code : job_result(&request->job, request->path, message);
 }
 
-static bool use_path(struct request *request, const char *path)
+static bool join_statement(struct cursor *cursor, statement_tag statement)
 {
-    if (request->view.loaded && strcmp(request->path, path) == 0)
-        return true;
-    leave_trace(request);
-    if (!(request->path = sqlite3_mprintf("%s", path)))
-        return job_no_memory(&request->job);
-    return (request->view.loaded = statement_run_trace(request->run, path, &request->job)) != NULL;
-}
-
-static bool use_current_trace(struct request *request, bool clock_given)
-{
-    struct statement_run *run = request->run;
-    if (request->view.loaded)
-        return true;
-    const char *path = run->current.path ? run->current.path : request->session->current.path;
-    if (!path)
-        return request_fail(
-            request, SQLITE_ERROR,
-            sqlite3_mprintf("ftrace: no trace was named: give the table a path, as in "
-                            "cpu_slices('trace.txt'), or first call ftrace_open('trace.txt')"));
-    sqlite3_free(request->path);
-    if (!(request->path = sqlite3_mprintf("%s", path)))
-        return job_no_memory(&request->job);
-    if (!statement_run_take_current(run, &request->job))
-        return false;
-    if (!clock_given)
-        request->clock = run->current.clock;
-    request->view.loaded = loaded_trace_retain(run->current.loaded);
-    return true;
-}
-
-/* Finds the trace by the `trace` argument, by CREATE VIRTUAL TABLE or by ftrace_open. */
-static bool choose_trace(struct cursor *cursor, sqlite3_value *trace, sqlite3_value *clock)
-{
-    const struct virtual_table *virtual = table_of(cursor);
-    struct request *request = &cursor->request;
-    const char *path = virtual->path;
-    char *message = NULL;
-    int code = SQLITE_OK;
-    if (clock)
-        code = clock_from_name((const char *)sqlite3_value_text(clock), &request->clock, &message);
-    else if (trace || path)
-        request->clock = virtual->clock;
-    if (code == SQLITE_OK && trace)
-        code = path_from_value(trace, &path, &message);
-    if (code != SQLITE_OK)
-        return request_fail(request, code, message);
-    if (!(path ? use_path(request, path) : use_current_trace(request, clock != NULL)))
-        return false;
-    struct loaded_trace *loaded = request->view.loaded;
-    request->view = (struct view){request->view.table, loaded, loaded->file->trace};
-    return request->clock == CLOCK_OF_TRACE || request_import(request);
-}
-
-static bool keep_arguments(struct request *request, sqlite3_value *const *arguments, int count)
-{
-    const struct table *table = request->view.table;
-    for (int i = 0; i < count; i++) {
-        const char *name = table->arguments[i].name;
-        if (!arguments[i] && !table->arguments[i].optional)
-            return request_fail(request, SQLITE_ERROR,
-                                sqlite3_mprintf("ftrace: %s needs %s %s, as in %s(%s)", table->name,
-                                                strchr("aeiou", *name) ? "an" : "a", name, table->name,
-                                                table->example));
-        sqlite3_value_free(request->arguments[i]);
-        request->arguments[i] = NULL;
-        if (arguments[i] && sqlite3_value_type(arguments[i]) != SQLITE_NULL &&
-            !(request->arguments[i] = sqlite3_value_dup(arguments[i])))
-            return job_no_memory(&request->job);
+    if (cursor->request && cursor->request->run->statement != statement) {
+        request_destroy(cursor->request);
+        cursor->request = NULL;
     }
-    return true;
+    if (!cursor->request && !(cursor->request = request_create(table_of(cursor), statement)))
+        return false;
+    cursor->request->run->started_cursors++;
+    return cursor->has_started = true;
 }
 
 int cursor_start(sqlite3_vtab_cursor *base, int given, const char *plan, int count, sqlite3_value **values)
@@ -148,54 +69,47 @@ int cursor_start(sqlite3_vtab_cursor *base, int given, const char *plan, int cou
     (void)count;
     struct cursor *cursor = (struct cursor *)base;
     const struct virtual_table *virtual = table_of(cursor);
-    const struct table *table = virtual->declared.table;
-    struct request *request = &cursor->request;
-    session_start_job(request->session, &request->job);
-    request->refusal_code = SQLITE_OK;
-    request->row.exists = false;
-    if (cursor->plan_text != plan)
-        plan_read(table, cursor->plan_text = plan, &request->plan);
-
-    sqlite3_value *arguments[MAX_ARGUMENTS + TRACE_ARGUMENTS] = {0},
-                                             **after_own = arguments + virtual->own_arguments;
-    bool matches_nothing = false;
-    for (int i = 0; given >> i; i++) {
-        if (given >> i & 1) {
-            arguments[i] = *values++;
-            matches_nothing |= sqlite3_value_type(arguments[i]) == SQLITE_NULL &&
-                               (i >= virtual->own_arguments || !table->arguments[i].optional);
-        }
-    }
-    request->values = values;
-    if (!keep_arguments(request, arguments, virtual->own_arguments))
-        return failure(cursor);
-    if (matches_nothing)
-        return SQLITE_OK;
-    if (!table->needs_no_trace && !choose_trace(cursor, after_own[ARGUMENT_TRACE], after_own[ARGUMENT_CLOCK]))
-        return failure(cursor);
-    return request->source->start(request) ? SQLITE_OK : failure(cursor);
+    virtual->session->just_opened = NULL;
+    if (!cursor->has_started && !join_statement(cursor, statement_of_plan(plan)))
+        return SQLITE_NOMEM;
+    struct request *request = cursor->request;
+    if (request->plan_text != plan)
+        plan_read(virtual->declared.table, request->plan_text = plan, &request->plan);
+    return request_start(request, virtual, (unsigned)given, values) ? SQLITE_OK : failure(cursor);
 }
 
 int cursor_advance(sqlite3_vtab_cursor *base)
 {
-    struct cursor *cursor = (struct cursor *)base;
-    return cursor->request.source->advance(&cursor->request) ? SQLITE_OK : failure(cursor);
+    struct request *request = ((struct cursor *)base)->request;
+    return request->source->advance(request) ? SQLITE_OK : failure((struct cursor *)base);
 }
 
 int cursor_at_end(sqlite3_vtab_cursor *base)
 {
-    return !((struct cursor *)base)->request.row.exists;
+    return !((struct cursor *)base)->request->row.exists;
 }
 
+/* SQLite drops the repeats of an OR by rowid, and each branch may read another trace. So only the first
+ * trace, clock and arguments of a cursor have rowids that equal their ids. */
 int cursor_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *rowid)
 {
-    *rowid = ((struct cursor *)base)->request.row.id;
+    struct request *request = ((struct cursor *)base)->request;
+    if (!request->variant) {
+        struct map_key key = {hash_span(span_of(request->path ? request->path : "")),
+                              hash_span(buffer_span(&request->argument_bytes)), request->clock};
+        uint32_t known = map_get(&request->variants, key),
+                 number = known ? known : (uint32_t)request->variants.count + 1;
+        if (!known && !map_put(&request->variants, key, number))
+            return SQLITE_NOMEM;
+        request->variant = number;
+    }
+    *rowid = request->row.id + (int64_t)((uint64_t)(request->variant - 1) << 32);
     return SQLITE_OK;
 }
 
 static void give_argument(const struct cursor *cursor, sqlite3_context *result, int argument)
 {
-    const struct request *request = &cursor->request;
+    const struct request *request = cursor->request;
     int after_own = argument - table_of(cursor)->own_arguments;
     if (after_own >= 0)
         sqlite3_result_text(result, after_own == ARGUMENT_TRACE ? request->path : clock_names[request->clock],
@@ -218,10 +132,28 @@ static void give_key(sqlite3_context *result, const struct column *column, const
                             column->type == COLUMN_LABEL ? SQLITE_STATIC : SQLITE_TRANSIENT);
 }
 
+static bool give_computed(struct request *request, sqlite3_context *result, int number)
+{
+    const struct column *column = &request->view.table->columns[number];
+    if (column->type != COLUMN_COMPUTED_TEXT) {
+        struct buffer *text = &request->texts.latest;
+        buffer_clear(text);
+        struct cell cell = {result, column,         &request->view, request->row.data,
+                            text,   request->state, &request->job};
+        return column->compute(&cell);
+    }
+    struct span text;
+    if (!computed_text(request, number, &text))
+        return false;
+    if (text.at)
+        sqlite3_result_text64(result, text.at, text.size, SQLITE_TRANSIENT, SQLITE_UTF8);
+    return true;
+}
+
 int cursor_column(sqlite3_vtab_cursor *base, sqlite3_context *result, int declared_number)
 {
     struct cursor *cursor = (struct cursor *)base;
-    struct request *request = &cursor->request;
+    struct request *request = cursor->request;
     const struct view *view = &request->view;
     const struct declared_table *declared = &table_of(cursor)->declared;
     int number = declared_column(declared, declared_number);
@@ -233,12 +165,8 @@ int cursor_column(sqlite3_vtab_cursor *base, sqlite3_context *result, int declar
     size_t position = (size_t)request->row.id - 1;
     if (column->on_demand && !request->source->make_column(request, number, position))
         return failure(cursor);
-    if (!column_has_key(column)) {
-        buffer_clear(&cursor->text);
-        struct cell cell = {result,        column,         view,         request->row.data,
-                            &cursor->text, request->state, &request->job};
-        return column->compute(&cell) ? SQLITE_OK : failure(cursor);
-    }
+    if (!column_has_key(column))
+        return give_computed(request, result, number) ? SQLITE_OK : failure(cursor);
     give_key(result, column, view,
              column->get ? column->get(view, request->row.data) : column_key(column, view, position));
     return SQLITE_OK;

@@ -3,19 +3,8 @@
 #ifndef FTRACE_EXT_INDEX_H
 #define FTRACE_EXT_INDEX_H
 
+#include "ext/query/grouping.h"
 #include "ext/query/zones.h"
-
-enum { MAX_LOOKUP_KEYS = 4, MAX_INDEX_KEYS = MAX_LOOKUP_KEYS + MAX_SORT_KEYS };
-
-struct index_keys {
-    struct sort_key keys[MAX_INDEX_KEYS];
-    size_t count;
-};
-
-struct positions {
-    uint32_t *items;
-    size_t count, capacity;
-};
 
 struct index {
     struct derived derived;
@@ -23,20 +12,26 @@ struct index {
     struct index_keys keys;
     struct positions rows;         /* empty if there are no keys, for the table's own order */
     struct positions group_starts; /* and then the end of the last */
-    struct zones *zones;           /* of some columns, each built on first use */
+
+    /* What takes another pass over the rows is worked out only for an index that is searched again. */
+    bool was_searched;
+    struct zones *zones;
+    enum { ENDS_UNKNOWN, ENDS_ASCEND, ENDS_MIXED } ends;
 };
 
 /* The trace's index on these keys, with one more user. NULL on failure. */
 struct index *index_acquire(const struct view *view, const struct index_keys *keys, struct job *job);
 
-/* An index of only the rows at `rows`, which it takes over even on failure. NULL on failure. */
-struct index *index_of_rows(const struct view *view, const struct index_keys *keys, struct positions rows,
-                            struct job *job);
+/* An index of the rows at `rows`, which ascend, or of all if that is NULL. NULL on failure. */
+struct index *index_of_rows(const struct view *view, const struct index_keys *keys,
+                            const struct positions *rows, struct job *job);
 void index_destroy(struct derived *index);
 
-static inline bool index_has_keys(const struct index *index, const struct index_keys *keys)
+static inline bool index_is_of(const struct index *index, const struct view *view,
+                               const struct index_keys *keys)
 {
-    bool same = index->keys.count == keys->count;
+    bool same = index->derived.made_from == view->owner && index->table == view->table &&
+                index->keys.count == keys->count && index->keys.ties_reversed == keys->ties_reversed;
     for (size_t i = 0; same && i < keys->count; i++)
         same = index->keys.keys[i].column == keys->keys[i].column &&
                index->keys.keys[i].descending == keys->keys[i].descending;
@@ -54,5 +49,8 @@ void index_find(const struct index *index, const struct view *view, const int64_
 
 /* NULL on failure. */
 const struct zones *index_zones(struct index *index, const struct view *view, int column, struct job *job);
+
+/* Sets `ends`: whether end_ts ascends within each group, as it does where the rows of one do not overlap. */
+bool index_examine_ends(struct index *index, const struct view *view, int end_column, struct job *job);
 
 #endif

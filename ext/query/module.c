@@ -165,6 +165,20 @@ static int plan_argument(sqlite3_index_info *info, int column, int argument, int
     return given ? SQLITE_CONSTRAINT : SQLITE_OK;
 }
 
+static int tag_plan(sqlite3_index_info *info, statement_tag tag)
+{
+    size_t size = strlen(info->idxStr) + 1;
+    char *tagged = sqlite3_realloc64(info->idxStr, size + sizeof tag);
+    if (!tagged) {
+        sqlite3_free(info->idxStr);
+        info->idxStr = NULL;
+        return SQLITE_NOMEM;
+    }
+    memcpy(tagged + size, &tag, sizeof tag);
+    info->idxStr = tagged;
+    return SQLITE_OK;
+}
+
 static int best_index(sqlite3_vtab *vtab, sqlite3_index_info *info)
 {
     const struct virtual_table *virtual = (struct virtual_table *)vtab;
@@ -179,7 +193,7 @@ static int best_index(sqlite3_vtab *vtab, sqlite3_index_info *info)
     if (code == SQLITE_OK)
         code = plan_choose(declared, info, taken);
     info->estimatedCost *= cost_factor;
-    return code;
+    return code == SQLITE_OK ? tag_plan(info, statement_being_prepared(virtual->session->db)) : code;
 }
 
 static void unregister(void *data)

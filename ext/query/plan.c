@@ -8,15 +8,10 @@ static const struct {
     unsigned char op;
     const char *symbol;
 } comparisons[COMPARISON_COUNT] = {
-    [EQUAL] = {SQLITE_INDEX_CONSTRAINT_EQ, "="},
-    [LESS] = {SQLITE_INDEX_CONSTRAINT_LT, "<"},
-    [AT_MOST] = {SQLITE_INDEX_CONSTRAINT_LE, "<="},
-    [GREATER] = {SQLITE_INDEX_CONSTRAINT_GT, ">"},
-    [AT_LEAST] = {SQLITE_INDEX_CONSTRAINT_GE, ">="},
-    [IS] = {SQLITE_INDEX_CONSTRAINT_IS, ":is"},
-    [IN] = {SQLITE_INDEX_CONSTRAINT_EQ, ":in"},
-    [IS_NULL] = {SQLITE_INDEX_CONSTRAINT_ISNULL, ":null"},
-    [IS_NOT_NULL] = {SQLITE_INDEX_CONSTRAINT_ISNOTNULL, ":notnull"},
+    [EQUAL] = {SQLITE_INDEX_CONSTRAINT_EQ, "="},     [LESS] = {SQLITE_INDEX_CONSTRAINT_LT, "<"},
+    [AT_MOST] = {SQLITE_INDEX_CONSTRAINT_LE, "<="},  [GREATER] = {SQLITE_INDEX_CONSTRAINT_GT, ">"},
+    [AT_LEAST] = {SQLITE_INDEX_CONSTRAINT_GE, ">="}, [IS] = {SQLITE_INDEX_CONSTRAINT_IS, ":is"},
+    [IN] = {SQLITE_INDEX_CONSTRAINT_EQ, ":in"},      [IS_NULL] = {SQLITE_INDEX_CONSTRAINT_ISNULL, ":null"},
 };
 
 /* The trace may be unknown while planning, so sizes are guesses, chosen for the join orders that they give.
@@ -42,7 +37,8 @@ static void add_to_estimate(struct estimate *estimate, const struct column *colu
     estimate->by_id |= equality && column->type == COLUMN_ID;
     if (constant || comparison >= IN)
         return;
-    estimate->by_narrow_key |= equality && (column->spread == SPREAD_NARROW || column->type == COLUMN_TIME);
+    estimate->by_narrow_key |= equality && (column->spread == SPREAD_NARROW || column->type == COLUMN_TIME ||
+                                            !column_has_key(column));
     if (column->type == COLUMN_TIME || column->type == COLUMN_ID) {
         estimate->after_a_time |= comparison == GREATER || comparison == AT_LEAST;
         estimate->before_a_time |= comparison == LESS || comparison == AT_MOST;
@@ -91,10 +87,22 @@ static bool can_take(sqlite3_index_info *info, int i, const struct column *colum
 {
     if (comparison == COMPARISON_COUNT)
         return false;
-    if (comparison >= IS_NULL || !column_is_text(column))
+    if (comparison == IS_NULL || !column_is_text(column))
         return true;
     return (comparison == EQUAL || comparison >= IS) &&
            sqlite3_stricmp(sqlite3_vtab_collation(info, i), "BINARY") == 0;
+}
+
+/* A join on a computed text. One comparison with a constant costs no less by hashes than by SQLite's own. */
+static int joined_text_of(const struct declared_table *declared, sqlite3_index_info *info, int i)
+{
+    int number = declared_column(declared, info->aConstraint[i].iColumn);
+    sqlite3_value *constant;
+    bool is_join = number >= 0 && declared->table->columns[number].type == COLUMN_COMPUTED_TEXT &&
+                   info->aConstraint[i].usable && info->aConstraint[i].op == SQLITE_INDEX_CONSTRAINT_EQ &&
+                   !sqlite3_vtab_in(info, i, -1) &&
+                   sqlite3_vtab_rhs_value(info, i, &constant) == SQLITE_NOTFOUND;
+    return is_join ? number : -1;
 }
 
 static void take_constraints(const struct declared_table *declared, sqlite3_index_info *info, int arguments,
@@ -102,10 +110,12 @@ static void take_constraints(const struct declared_table *declared, sqlite3_inde
 {
     const struct table *table = declared->table;
     struct estimate estimate = {.rows = ROWS_OF_CPU_SLICES * table->relative_size};
-    bool has_list = false;
+    bool has_list = false, has_hash = false;
     for (int i = 0, taken = 0; i < info->nConstraint && taken < MAX_CONSTRAINTS; i++) {
         enum comparison comparison = comparison_of(info->aConstraint[i].op);
         int number = column_of(declared, info->aConstraint[i].iColumn);
+        if (number < 0 && !has_hash)
+            number = joined_text_of(declared, info, i);
         if (!info->aConstraint[i].usable || number < 0 ||
             !can_take(info, i, &table->columns[number], comparison))
             continue;
@@ -117,11 +127,12 @@ static void take_constraints(const struct declared_table *declared, sqlite3_inde
             comparison = IN;
         }
         const struct column *column = &table->columns[number];
+        has_hash |= !column_has_key(column);
         sqlite3_value *constant = NULL;
         if (comparison < IN)
             sqlite3_vtab_rhs_value(info, i, &constant);
         /* Whether a number equals a text depends on the other side's affinity, which only SQLite knows. */
-        info->aConstraintUsage[i].omit = !column_is_text(column) || comparison >= IS_NULL ||
+        info->aConstraintUsage[i].omit = !column_is_text(column) || comparison == IS_NULL ||
                                          (constant && sqlite3_value_type(constant) == SQLITE_TEXT);
         info->aConstraintUsage[i].argvIndex = arguments + ++taken;
         put_column(text, table, number);
@@ -195,7 +206,8 @@ static int time_column(const struct table *table, struct span name)
 void plan_read(const struct table *table, const char *text, struct plan *plan)
 {
     *plan = (struct plan){.ts_column = time_column(table, SPAN("ts")),
-                          .end_column = time_column(table, SPAN("end_ts"))};
+                          .end_column = time_column(table, SPAN("end_ts")),
+                          .hashed_column = -1};
     if (plan->ts_column < 0) /* a tracepoint's field may have taken the name */
         plan->ts_column = time_column(table, SPAN("common_ts"));
     for (struct span rest = span_of(text); rest.size;) {
@@ -210,8 +222,10 @@ void plan_read(const struct table *table, const char *text, struct plan *plan)
         } else {
             uint16_t column = take_column(table, &word);
             uint8_t comparison = 0;
-            while (comparison < IS_NOT_NULL && !span_equals(word, span_of(comparisons[comparison].symbol)))
+            while (comparison < IS_NULL && !span_equals(word, span_of(comparisons[comparison].symbol)))
                 comparison++;
+            if (!column_has_key(&table->columns[column]))
+                plan->hashed_column = column;
             plan->constraints[plan->constraint_count].column = column;
             plan->constraints[plan->constraint_count++].comparison = comparison;
         }

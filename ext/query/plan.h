@@ -2,7 +2,7 @@
  *
  * A plan travels from xBestIndex to xFilter as text, which EXPLAIN QUERY PLAN shows:
  *     utid= ts< end_ts>   constraints, in the order of their arguments
- *                         (also <=, >=, :is, :in, :null and :notnull)
+ *                         (also <=, >=, :is, :in and :null)
  *     +name -ts           sort keys, ascending and descending
  *     import              `events` needs the import
  *     uses:1f             SQLite's mask of the columns used, for a table that makes them on demand
@@ -12,7 +12,8 @@
 
 #include "ext/query/table.h"
 
-enum comparison { EQUAL, LESS, AT_MOST, GREATER, AT_LEAST, IS, IN, IS_NULL, IS_NOT_NULL, COMPARISON_COUNT };
+/* Not IS NOT NULL, which SQLite 3.40 offers to the left table of a LEFT JOIN from its ON clause. */
+enum comparison { EQUAL, LESS, AT_MOST, GREATER, AT_LEAST, IS, IN, IS_NULL, COMPARISON_COUNT };
 
 enum { MAX_CONSTRAINTS = 14, MAX_SORT_KEYS = 4 };
 
@@ -31,6 +32,7 @@ struct plan {
     bool needs_import;
     uint64_t used_columns;     /* the last bit stands for all later columns */
     int ts_column, end_column; /* -1 if the table has none */
+    int hashed_column;         /* the computed text that a constraint compares, or -1 */
 };
 
 /* A table is declared with its arguments, `trace` and `clock` before its first hidden column, since SQLite

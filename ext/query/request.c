@@ -20,11 +20,12 @@ static bool make_whole(struct request *request, int column)
 
 static bool show_found(struct request *request)
 {
-    const struct search *search = &request->search;
-    request->row.exists = search->has_row;
-    if (search->has_row) {
-        request->row.data = view_row(&request->view, search->position);
-        request->row.id = (int64_t)search->position + 1;
+    const struct index_walk *walk = &request->search.walk;
+    request->row.exists = walk->has_row;
+    if (walk->has_row) {
+        request->rows_given++;
+        request->row.data = view_row(&request->view, walk->position);
+        request->row.id = (int64_t)walk->position + 1;
     }
     return request->job.status == JOB_OK;
 }
@@ -35,7 +36,7 @@ static bool make_searched_columns(struct request *request)
     bool made = true;
     for (size_t i = 0; made && i < plan->constraint_count; i++) {
         int column = plan->constraints[i].column;
-        made = make_whole(request, column) &&
+        made = (column == plan->hashed_column || make_whole(request, column)) &&
                (column != plan->end_column || plan->ts_column < 0 || make_whole(request, plan->ts_column));
     }
     for (size_t i = 0; made && i < plan->order_count; i++)
@@ -48,6 +49,8 @@ bool request_search(struct request *request)
     struct view *view = &request->view;
     if (request->source->make_column && !make_searched_columns(request))
         return false;
+    if (!hash_texts_if_worthwhile(request))
+        return false;
     if (!conditions_build(&request->conditions, view, &request->plan, request->values))
         return job_no_memory(&request->job);
     return search_start(&request->search, view, &request->plan, &request->conditions, &request->job) &&
@@ -56,7 +59,7 @@ bool request_search(struct request *request)
 
 bool request_advance(struct request *request)
 {
-    search_advance(&request->search);
+    walk_advance(&request->search.walk);
     return show_found(request);
 }
 

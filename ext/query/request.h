@@ -2,6 +2,7 @@
 #ifndef FTRACE_EXT_REQUEST_H
 #define FTRACE_EXT_REQUEST_H
 
+#include "ext/query/computed_text.h"
 #include "ext/query/search.h"
 #include "ext/session/statement.h"
 
@@ -48,10 +49,17 @@ struct request {
 
     /* The rest is not for sources. */
     const struct row_source *source;
-    char *path; /* of the trace, as it was given */
+    const char *plan_text;        /* which `plan` was read from */
+    struct buffer argument_bytes; /* they differ if the arguments do */
+    char *path;                   /* of the trace, as it was given */
+    bool reads_current_trace;
     enum trace_clock clock;
     struct conditions conditions;
     struct search search;
+    struct text_memory texts;
+    uint64_t searches, rows_given; /* since the trace or the arguments last changed */
+    struct map variants; /* numbers each trace, clock and set of arguments whose rowids were asked for */
+    uint32_t variant;    /* 0 until then */
     int refusal_code;
     char *refusal;
 };

@@ -22,7 +22,6 @@ struct listing {
 
 struct listing_state {
     struct listing *listing; /* which has the cursor among its users */
-    struct buffer arguments;
 };
 
 static void destroy_listing(struct derived *derived)
@@ -33,41 +32,15 @@ static void destroy_listing(struct derived *derived)
     free(listing);
 }
 
-/* Bytes that differ if the arguments do. */
-static bool write_arguments(struct request *request, struct buffer *bytes)
-{
-    buffer_clear(bytes);
-    for (int i = 0; i < table_argument_count(request->view.table); i++) {
-        sqlite3_value *value = request->arguments[i];
-        int type = value ? sqlite3_value_type(value) : SQLITE_NULL;
-        int64_t number = 0;
-        struct span content = SPAN("");
-        if (type == SQLITE_INTEGER || type == SQLITE_FLOAT) {
-            number =
-                type == SQLITE_INTEGER ? sqlite3_value_int64(value) : real_key(sqlite3_value_double(value));
-        } else if (value && (number = sqlite3_value_bytes(value))) {
-            content = (struct span){sqlite3_value_blob(value), (size_t)number};
-            if (!content.at)
-                return job_no_memory(&request->job);
-        }
-        buffer_append_char(bytes, (char)type);
-        buffer_append(bytes, (struct span){(const char *)&number, sizeof number});
-        buffer_append(bytes, content);
-    }
-    return !bytes->failed || job_no_memory(&request->job);
-}
-
 static bool answers(const struct listing *listing, const struct request *request)
 {
-    const struct listing_state *state = request->state;
     return listing && listing->table == request->view.table &&
-           span_equals(buffer_span(&listing->arguments), buffer_span(&state->arguments));
+           span_equals(buffer_span(&listing->arguments), buffer_span(&request->argument_bytes));
 }
 
 static struct listing *make_listing(struct request *request)
 {
     const struct table *table = request->view.table;
-    const struct listing_state *state = request->state;
     struct listing *listing = calloc(1, sizeof *listing);
     if (!listing) {
         job_no_memory(&request->job);
@@ -75,7 +48,7 @@ static struct listing *make_listing(struct request *request)
     }
     listing->derived.destroy = destroy_listing;
     listing->table = table;
-    buffer_append(&listing->arguments, buffer_span(&state->arguments));
+    buffer_append(&listing->arguments, buffer_span(&request->argument_bytes));
     listing->result.failed = listing->arguments.failed;
     if (!table->list_rows(request, &listing->result) ||
         !result_finish(&listing->result, table, &request->job)) {
@@ -101,7 +74,7 @@ static struct listing *kept_listing(struct request *request)
 static bool start_kept(struct request *request)
 {
     struct listing_state *state = request->state;
-    if (!request_import(request) || !write_arguments(request, &state->arguments))
+    if (!request_import(request))
         return false;
     if (!answers(state->listing, request)) {
         if (state->listing)
@@ -121,7 +94,6 @@ static void leave_kept(struct request *request)
     if (state->listing)
         state->listing->derived.users--;
     state->listing = NULL;
-    buffer_free(&state->arguments);
 }
 
 const struct row_source kept_rows = {start_kept, request_advance, leave_kept, sizeof(struct listing_state)};
@@ -129,7 +101,7 @@ const struct row_source kept_rows = {start_kept, request_advance, leave_kept, si
 static bool start_fresh(struct request *request)
 {
     struct listing_state *state = request->state;
-    if ((request->view.loaded && !request_import(request)) || !write_arguments(request, &state->arguments))
+    if (request->view.loaded && !request_import(request))
         return false;
     if (!answers(state->listing, request)) {
         if (state->listing)
@@ -148,7 +120,6 @@ static void leave_fresh(struct request *request)
     if (state->listing)
         destroy_listing(&state->listing->derived);
     state->listing = NULL;
-    buffer_free(&state->arguments);
 }
 
 const struct row_source fresh_rows = {start_fresh, request_advance, leave_fresh,

@@ -1,335 +1,355 @@
 #include "ext/query/search.h"
 
-#include "parsers/base/sort.h"
-
-/* Scattered rows are fetched this far ahead, since each would otherwise wait for memory. */
-enum { PREFETCH_DISTANCE = 8 };
-
-static bool is_bounded(struct range range)
-{
-    return range.low != EVERYTHING.low || range.high != EVERYTHING.high;
-}
-
-/* The first place in [low, high) whose key is above `key`. `column` is NULL for the id. */
-static size_t first_above(const struct search *search, const struct column *column, size_t low, size_t high,
-                          int64_t key)
-{
-    if (!column && !search->index->rows.items)
-        return key < (int64_t)low ? low : key > (int64_t)high ? high : (size_t)key;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2, row = index_row(search->index, middle);
-        if ((column ? column_key(column, search->view, row) : (int64_t)row + 1) <= key)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
-static void narrow(struct search *search, const struct column *column, struct range range)
-{
-    if (range.low != EVERYTHING.low)
-        search->low = first_above(search, column, search->low, search->high, range.low - 1);
-    if (range.high != EVERYTHING.high)
-        search->high = first_above(search, column, search->low, search->high, range.high);
-}
-
-static void narrow_run(struct search *search)
-{
-    narrow(search, NULL, search->ids);
-    if (is_bounded(search->times))
-        narrow(search, &search->view->table->columns[search->ts_column], search->times);
-}
-
-static void enter_next_group(struct search *search)
-{
-    search->low = search->index->group_starts.items[search->group];
-    /* With nothing to do group by group, all that are left are one run. */
-    bool one_run = !search->backward && !is_bounded(search->ids) && !is_bounded(search->times);
-    search->group = one_run ? search->group_end : search->group + 1;
-    search->high = search->index->group_starts.items[search->group];
-    narrow_run(search);
-}
-
-static bool passes_checks(const struct search *search, size_t position)
-{
-    for (size_t i = 0; i < search->check_count; i++) {
-        const struct condition *check = &search->checks[i];
-        if (!range_holds(check->range,
-                         column_key(&search->view->table->columns[check->column], search->view, position)))
-            return false;
-    }
-    return true;
-}
-
-static void skip_by_zones(struct search *search)
-{
-    while (search->low < search->high) {
-        size_t at = search->backward ? search->high - 1 : search->low;
-        size_t skip = zones_skip(search->zones, at, search->checks[0].range, search->backward);
-        if (!skip)
-            return;
-        if (skip > search->high - search->low)
-            skip = search->high - search->low;
-        if (search->backward)
-            search->high -= skip;
-        else
-            search->low += skip;
-    }
-}
-
-void search_advance(struct search *search)
-{
-    for (;;) {
-        while (search->low == search->high) {
-            if (search->group == search->group_end) {
-                search->has_row = false;
-                return;
-            }
-            enter_next_group(search);
-        }
-        size_t at = search->backward ? --search->high : search->low++;
-        search->position = at;
-        const uint32_t *rows = search->index->rows.items;
-        if (rows) {
-            search->position = rows[at];
-            if (at + PREFETCH_DISTANCE < search->high)
-                __builtin_prefetch(view_row(search->view, rows[at + PREFETCH_DISTANCE]));
-        }
-        if (passes_checks(search, search->position))
-            return;
-        if (search->zones)
-            skip_by_zones(search);
-    }
-}
-
-/* The equalities that an index serves. */
-struct lookup {
+/* How one search uses its index. */
+struct route {
+    const struct plan *plan;
+    const struct conditions *conditions;
+    bool is_direct; /* it needs no index: the ids are given, or the rows are fleeting */
     struct index_keys keys;
+    size_t lookup_count; /* the keys after those only sort */
     int64_t values[MAX_LOOKUP_KEYS];
-    bool by_id; /* then one row at most is found, and no index is worth building */
+    struct condition ranges[MAX_CONSTRAINTS + 1]; /* the conditions that no lookup serves */
+    size_t range_count;
+    int64_t *listed_value; /* the one of `values` that takes each of IN's in turn, if any does */
 };
 
-static void add_check(struct search *search, struct condition condition, bool first)
+static const struct column *column_at(const struct search *search, int number)
 {
-    search->checks[search->check_count++] = condition;
-    if (first) {
-        search->checks[search->check_count - 1] = search->checks[0];
-        search->checks[0] = condition;
-    }
+    return &search->walk.view->table->columns[number];
 }
 
-static void drop_conditions(struct search *search)
+static bool is_listed(const struct route *route, int column)
 {
-    search->ids = search->times = EVERYTHING;
-    search->zones = NULL;
-    search->check_count = 0;
-    search->low = search->high = search->group = search->group_end = 0;
+    return route->conditions->list.count && route->conditions->list_column == column;
 }
 
-static void sort_out_conditions(struct search *search, const struct plan *plan,
-                                const struct conditions *conditions, struct lookup *lookup)
+/* Nothing ends before it starts. */
+static void bound_start_by_end(struct route *route)
 {
-    drop_conditions(search);
-    bool by_id = lookup->by_id = conditions->count && conditions->each[0].is_equality &&
-                                 search->view->table->columns[conditions->each[0].column].type == COLUMN_ID;
-    bool has_times = search->view->in_time_order && !by_id;
-    for (size_t i = 0; i < conditions->count; i++) {
-        struct condition condition = conditions->each[i];
-        enum column_type type = search->view->table->columns[condition.column].type;
-        if (type == COLUMN_ID) {
-            search->ids = condition.range;
-        } else if (condition.column == plan->ts_column && has_times) {
-            search->times = condition.range;
-        } else if (condition.is_equality && !by_id && !search->view->fleeting &&
-                   lookup->keys.count < MAX_LOOKUP_KEYS) {
-            lookup->values[lookup->keys.count] = condition.range.low;
-            lookup->keys.keys[lookup->keys.count++] = (struct sort_key){condition.column, false};
-        } else {
-            add_check(search, condition, type == COLUMN_TIME);
+    struct range ends = conditions_range(route->conditions, route->plan->end_column);
+    if (ends.low == NULL_KEY || ends.high == INT64_MAX)
+        return;
+    struct condition *start = route->ranges;
+    while (start < route->ranges + route->range_count && start->column != route->plan->ts_column)
+        start++;
+    if (start == route->ranges + route->range_count)
+        route->ranges[route->range_count++] =
+            (struct condition){(uint16_t)route->plan->ts_column, false, EVERYTHING};
+    start->range.high = ends.high < start->range.high ? ends.high : start->range.high;
+}
+
+static void choose_lookups(const struct search *search, struct route *route)
+{
+    const struct conditions *conditions = route->conditions;
+    const struct view *view = search->walk.view;
+    const struct condition *first = conditions->each;
+    route->is_direct =
+        view->fleeting || (conditions->count && column_at(search, first->column)->type == COLUMN_ID &&
+                           (first->is_equality || is_listed(route, first->column)));
+    route->keys.count = route->range_count = 0;
+    route->keys.ties_reversed = false;
+    route->listed_value = NULL;
+    for (const struct condition *condition = first; condition < first + conditions->count; condition++) {
+        bool listed = is_listed(route, condition->column);
+        if (route->is_direct || !(condition->is_equality || listed) || route->keys.count == MAX_LOOKUP_KEYS ||
+            (condition->column == route->plan->ts_column && view->in_time_order)) {
+            route->ranges[route->range_count++] = *condition;
+            continue;
         }
+        if (listed)
+            route->listed_value = &route->values[route->keys.count];
+        route->values[route->keys.count] = condition->range.low;
+        route->keys.keys[route->keys.count++] = (struct sort_key){condition->column, false};
     }
-    /* Nothing ends before it starts. */
-    int64_t latest_end = conditions_range(conditions, plan->end_column).high;
-    if (has_times && latest_end < search->times.high)
-        search->times.high = latest_end;
+    route->lookup_count = route->keys.count;
+    if (view->in_time_order && route->plan->end_column >= 0 && route->plan->ts_column >= 0)
+        bound_start_by_end(route);
 }
 
-static bool has_one_value(const struct conditions *conditions, int column)
+/* The plan's sort keys, less those that the rows obey anyway. */
+static void choose_order(const struct search *search, const struct route *route, struct index_keys *order)
 {
-    struct range range = conditions_range(conditions, column);
-    return range.low == range.high;
-}
-
-/* The plan's sort keys, less those that the rows of a group obey anyway. Sets the direction within a group.
- */
-static struct index_keys keys_to_sort_by(const struct search *search, const struct plan *plan,
-                                         const struct conditions *conditions, bool *backward)
-{
-    struct index_keys order = {0};
-    for (size_t i = 0; i < plan->order_count; i++) {
+    const struct plan *plan = route->plan;
+    bool by_id = false;
+    order->count = 0;
+    order->ties_reversed = false;
+    for (size_t i = 0; i < plan->order_count && !by_id; i++) {
         struct sort_key key = plan->order[i];
-        if (search->view->table->columns[key.column].type == COLUMN_ID) {
-            *backward = key.descending;
-            struct sort_key *last = order.count ? &order.keys[order.count - 1] : NULL;
-            if (last && last->column == plan->ts_column && last->descending == key.descending &&
-                search->view->in_time_order)
-                order.count--;
-            return order;
-        }
-        if (!has_one_value(conditions, key.column))
-            order.keys[order.count++] = key;
+        struct range range = conditions_range(route->conditions, key.column);
+        if ((by_id = column_at(search, key.column)->type == COLUMN_ID))
+            order->ties_reversed = key.descending;
+        else if (range.low != range.high)
+            order->keys[order->count++] = key;
     }
-    if (order.count && order.keys[order.count - 1].column == plan->ts_column && search->view->in_time_order)
-        *backward = order.keys[--order.count].descending;
-    return order;
+    const struct sort_key *last = order->count ? &order->keys[order->count - 1] : NULL;
+    if (last && last->column == plan->ts_column && search->walk.view->in_time_order &&
+        (!by_id || last->descending == order->ties_reversed))
+        order->ties_reversed = order->keys[--order->count].descending;
 }
 
-static bool use_shared_index(struct search *search, const struct index_keys *keys)
+static void release_shared(struct search *search)
 {
-    if (!search->shared || search->shared->derived.made_from != search->view->owner ||
-        !index_has_keys(search->shared, keys)) {
-        search_end(search);
-        search->shared = index_acquire(search->view, keys, search->job);
+    if (search->shared) {
+        search->shared->derived.users--;
+        memset(search->bookmarks, 0, sizeof search->bookmarks);
     }
-    search->index = search->shared;
-    return search->shared != NULL;
+    search->shared = NULL;
 }
 
-/* Runs the search to its end. */
-static bool collect_matches(struct search *search, struct positions *rows)
-{
-    for (search->has_row = true; search_advance(search), search->has_row;) {
-        if (!VEC_PUSH(rows, (uint32_t)search->position))
-            return false;
-    }
-    return true;
-}
-
-/* Makes the search one over `rows`, which it takes over, in sorted order. */
-static bool walk_matches(struct search *search, struct positions rows, const struct index_keys *order)
-{
-    drop_conditions(search);
-    if (!rows.count) {
-        VEC_FREE(&rows);
-        return true;
-    }
-    if (!(search->index = search->matches = index_of_rows(search->view, order, rows, search->job)))
-        return false;
-    index_find(search->index, search->view, NULL, 0, &search->group, &search->group_end);
-    return true;
-}
-
-static void drop_matches(struct search *search)
-{
-    if (search->matches)
-        index_destroy(&search->matches->derived);
-    search->matches = NULL;
-}
-
-/* Points the search at the groups that the lookup picks. Its keys after the first `value_count` only sort. */
-static bool find_groups(struct search *search, const struct lookup *lookup, size_t value_count)
+static bool use_index(struct search *search, const struct route *route)
 {
     static const struct index table_order;
-    if (search->view->fleeting) {
-        search->index = &table_order;
-        search->high = search->view->count;
-        narrow_run(search);
-        return true;
+    struct index_walk *walk = &search->walk;
+    if (!route->is_direct && (!search->shared || !index_is_of(search->shared, walk->view, &route->keys))) {
+        release_shared(search);
+        if (!(search->shared = index_acquire(walk->view, &route->keys, walk->job)))
+            return false;
     }
-    if (!use_shared_index(search, &lookup->keys))
-        return false;
-    if (search->check_count && !lookup->by_id &&
-        !(search->zones = index_zones(search->shared, search->view, search->checks[0].column, search->job)))
-        return false;
-    index_find(search->index, search->view, lookup->values, value_count, &search->group, &search->group_end);
+    walk->index = route->is_direct ? &table_order : search->shared;
+    walk->first_sort_key = route->lookup_count;
     return true;
 }
 
-static bool restore_table_order(struct positions *rows)
+/* Whether each stretch is sorted by the column, so that a range of it is found by bisection. */
+static bool sorts_stretches(const struct search *search, const struct route *route, int column)
 {
-    VEC(int64_t) keys = {0};
-    bool ok = VEC_RESERVE(&keys, rows->count);
-    for (size_t i = 0; ok && i < rows->count; i++)
-        keys.items[i] = rows->items[i];
-    ok = ok && sort_by_key(keys.items, rows->items, rows->count);
-    VEC_FREE(&keys);
-    return ok;
+    if (route->keys.count > route->lookup_count)
+        return column == route->keys.keys[route->lookup_count].column &&
+               !column_is_text(column_at(search, column));
+    if (column == route->plan->ts_column)
+        return search->walk.view->in_time_order;
+    if (column == route->plan->end_column)
+        return search->walk.index->ends == ENDS_ASCEND;
+    return column_at(search, column)->type == COLUMN_ID;
 }
 
-/* IN is one lookup for each distinct value. */
-static bool collect_listed(struct search *search, const struct plan *plan,
-                           const struct conditions *conditions, struct positions *rows)
+/* Moves the ranges that bisection cannot find to the walk's checks. */
+static bool choose_checks(struct search *search, struct route *route)
 {
-    struct conditions single = *conditions;
-    struct condition *condition = single.each;
-    while (condition->column != conditions->list_column)
-        condition++;
-    struct range allowed = condition->range;
+    struct index_walk *walk = &search->walk;
+    struct index *again = !route->is_direct && search->shared->was_searched ? search->shared : NULL;
+    size_t kept = 0;
+    for (size_t i = 0; i < route->range_count; i++) {
+        struct condition range = route->ranges[i];
+        if (range.column == route->plan->end_column && again && again->ends == ENDS_UNKNOWN &&
+            route->keys.count == route->lookup_count &&
+            !index_examine_ends(again, walk->view, range.column, walk->job))
+            return false;
+        if (is_listed(route, range.column))
+            walk->listed = route->conditions;
+        if (sorts_stretches(search, route, range.column)) {
+            route->ranges[kept++] = range;
+            continue;
+        }
+        /* Zones do best by time. */
+        size_t at = column_at(search, range.column)->type == COLUMN_TIME ? 0 : walk->check_count;
+        walk->checks[walk->check_count++] = walk->checks[at];
+        walk->checks[at] = range;
+    }
+    route->range_count = kept;
+    if (!route->is_direct)
+        search->shared->was_searched = true;
+    return !again || !walk->check_count ||
+           (walk->zones = index_zones(again, walk->view, walk->checks[0].column, walk->job)) != NULL;
+}
+
+/* Keys as a stretch has them, which ascend. */
+struct ascending {
+    const struct index_walk *walk;
+    const struct column *column;
+    int64_t flip; /* all ones for a descending column */
+};
+
+static inline bool is_above(const struct ascending *keys, size_t place, int64_t key)
+{
+    return (column_key(keys->column, keys->walk->view, index_row(keys->walk->index, place)) ^ keys->flip) >
+           key;
+}
+
+/* The first place in the stretch whose key is above `key`. It looks near `guess` first, in steps that double.
+ */
+static uint32_t first_above(const struct ascending *keys, struct stretch stretch, int64_t key, size_t guess)
+{
+    size_t low = stretch.low, high = stretch.high;
+    if (keys->column->type == COLUMN_ID && !keys->walk->index->rows.items)
+        return (uint32_t)(key < (int64_t)low ? low : key > (int64_t)high ? high : (size_t)key);
+    size_t probe = guess < low ? low : guess >= high ? high - 1 : guess;
+    for (size_t step = 1; low < high; step *= 2) {
+        bool above = is_above(keys, probe, key);
+        if (above)
+            high = probe;
+        else
+            low = probe + 1;
+        if (step > (high - low) / 2)
+            break;
+        probe = above ? high - step : low + step - 1;
+    }
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (is_above(keys, middle, key))
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return (uint32_t)low;
+}
+
+static struct bookmark *look_up(struct search *search, const struct route *route)
+{
+    uint64_t hash = 0;
+    for (size_t k = 0; k < route->lookup_count; k++)
+        hash = hash * 31 + (uint64_t)route->values[k];
+    struct bookmark *bookmark = &search->bookmarks[hash % BOOKMARK_COUNT];
+    bool same = bookmark->lookup_count == route->lookup_count && bookmark->is_set;
+    for (size_t k = 0; same && k < route->lookup_count; k++)
+        same = bookmark->values[k] == route->values[k];
+    if (!same) {
+        size_t first, end;
+        index_find(search->shared, search->walk.view, route->values, route->lookup_count, &first, &end);
+        struct stretch stretch = {search->shared->group_starts.items[first],
+                                  search->shared->group_starts.items[end]};
+        *bookmark = (struct bookmark){true, (uint8_t)route->lookup_count, stretch.low, stretch};
+        memcpy(bookmark->values, route->values, route->lookup_count * sizeof *route->values);
+    }
+    return bookmark;
+}
+
+static bool add_stretch(struct search *search, const struct route *route)
+{
+    struct index_walk *walk = &search->walk;
+    struct bookmark whole = {.stretch = {0, (uint32_t)walk->view->count}};
+    struct bookmark *bookmark = route->is_direct ? &whole : look_up(search, route);
+    struct stretch stretch = bookmark->stretch;
+    bool descends =
+        route->keys.count > route->lookup_count && route->keys.keys[route->lookup_count].descending;
+    for (size_t i = 0; i < route->range_count; i++) {
+        struct ascending keys = {walk, column_at(search, route->ranges[i].column), descends ? -1 : 0};
+        struct range range = route->ranges[i].range;
+        if (descends)
+            range = (struct range){~range.high, ~range.low};
+        if (range.low != INT64_MIN)
+            bookmark->place = stretch.low = first_above(&keys, stretch, range.low - 1, bookmark->place);
+        if (range.high != INT64_MAX)
+            bookmark->place = stretch.high = first_above(&keys, stretch, range.high, bookmark->place);
+    }
+    return stretch.low == stretch.high || VEC_PUSH(&walk->stretches, stretch) || job_no_memory(walk->job);
+}
+
+/* IN is a stretch for each of its values, unless it has become a check. */
+static bool add_stretches(struct search *search, struct route *route)
+{
+    const struct conditions *conditions = route->conditions;
+    struct range *listed_range = NULL;
+    for (size_t i = 0; i < route->range_count; i++) {
+        if (is_listed(route, route->ranges[i].column))
+            listed_range = &route->ranges[i].range;
+    }
+    if (!listed_range && !route->listed_value)
+        return add_stretch(search, route);
+    search->walk.listed = NULL;
+    struct range allowed = conditions_range(conditions, conditions->list_column);
     for (size_t i = 0; i < conditions->list.count; i++) {
         int64_t key = conditions->list.items[i];
         if (!range_holds(allowed, key) || (i && key == conditions->list.items[i - 1]))
             continue;
-        *condition = (struct condition){conditions->list_column, true, {key, key}};
-        struct lookup lookup = {0};
-        sort_out_conditions(search, plan, &single, &lookup);
-        if (!find_groups(search, &lookup, lookup.keys.count) || !collect_matches(search, rows))
+        if (listed_range)
+            *listed_range = (struct range){key, key};
+        else
+            *route->listed_value = key;
+        if (!add_stretch(search, route) || !job_continues_at(search->walk.job, i))
             return false;
     }
-    return restore_table_order(rows);
+    return true;
 }
 
-static bool prepare(struct search *search, const struct plan *plan, const struct conditions *conditions)
+static void clear_walk(struct index_walk *walk)
 {
-    struct lookup lookup = {0};
-    sort_out_conditions(search, plan, conditions, &lookup);
-    bool backward = false;
-    struct index_keys order = {0};
-    if (!lookup.by_id)
-        order = keys_to_sort_by(search, plan, conditions, &backward);
-    size_t value_count = lookup.keys.count;
+    walk->has_row = walk->backward = false;
+    walk->stretches.count = walk->check_count = 0;
+    walk->zones = NULL;
+    walk->listed = NULL;
+}
 
-    /* Walking an index in sorted order would visit every group, however few rows a range leaves. */
-    bool has_range = search->check_count || is_bounded(search->ids) || is_bounded(search->times);
-    if (!conditions->list.count && !(order.count && (has_range || search->view->fleeting))) {
-        for (size_t i = 0; i < order.count; i++)
-            lookup.keys.keys[lookup.keys.count++] = order.keys[i];
-        search->backward = backward;
-        return find_groups(search, &lookup, value_count);
-    }
-    struct positions rows = {0};
-    if (conditions->list.count
-            ? !collect_listed(search, plan, conditions, &rows)
-            : !find_groups(search, &lookup, value_count) || !collect_matches(search, &rows)) {
-        VEC_FREE(&rows);
+static bool follow(struct search *search, struct route *route)
+{
+    if (!use_index(search, route) || !choose_checks(search, route) || !add_stretches(search, route))
         return false;
+    walk_begin(&search->walk);
+    return search->walk.job->status == JOB_OK;
+}
+
+/* Walks to the end, and then starts a walk of the same rows in order. */
+static bool sort_matches(struct search *search, const struct index_keys *order)
+{
+    struct index_walk *walk = &search->walk;
+    struct positions rows = {0};
+    for (; walk->has_row && job_continues_at(walk->job, search->sorted_in_vain++); walk_advance(walk)) {
+        if (!VEC_PUSH(&rows, (uint32_t)walk->position))
+            job_no_memory(walk->job);
     }
-    search->backward = backward;
-    return walk_matches(search, rows, &order);
+    clear_walk(walk);
+    if (rows.count && walk->job->status == JOB_OK &&
+        (search->matches = index_of_rows(walk->view, order, &rows, walk->job))) {
+        walk->index = search->matches;
+        walk->stretches.items[walk->stretches.count++] = (struct stretch){0, (uint32_t)rows.count};
+        walk_begin(walk);
+    }
+    VEC_FREE(&rows);
+    return walk->job->status == JOB_OK;
+}
+
+/* Settles what the last search wasted. */
+static void finish_last(struct search *search)
+{
+    struct index_walk *walk = &search->walk;
+    if (search->matches) {
+        search->sorted_in_vain -=
+            walk->has_row ? walk->stretches.items[0].low + 1 : search->matches->rows.count;
+        index_destroy(&search->matches->derived);
+    }
+    if (search->is_in_index_order)
+        search->rejected_in_order += walk->rejected - search->rejected_before;
+    search->rejected_before = walk->rejected;
+    search->matches = NULL;
+    search->is_in_index_order = false;
+    clear_walk(walk);
 }
 
 bool search_start(struct search *search, const struct view *view, const struct plan *plan,
                   const struct conditions *conditions, struct job *job)
 {
-    drop_matches(search);
-    search->job = job;
-    search->view = view;
-    search->ts_column = plan->ts_column;
-    search->has_row = search->backward = false;
+    finish_last(search);
+    search->walk.view = view;
+    search->walk.job = job;
     if (conditions->matches_nothing || !view->count)
         return true;
-    if (!prepare(search, plan, conditions))
-        return job_no_memory(job); /* unless it has failed otherwise */
-    search->has_row = true;
-    search_advance(search);
-    return true;
+    struct route route;
+    route.plan = plan;
+    route.conditions = conditions;
+    choose_lookups(search, &route);
+    struct index_keys order;
+    choose_order(search, &route, &order);
+    if (!order.count) {
+        search->walk.backward = order.ties_reversed;
+        return follow(search, &route);
+    }
+    bool wants_whole_stretches = !route.range_count && !conditions->list.count;
+    /* Building the index counts as wasting every row once. */
+    search->is_in_index_order =
+        !route.is_direct &&
+        (wants_whole_stretches || search->sorted_in_vain > search->rejected_in_order + view->count);
+    if (!search->is_in_index_order)
+        return follow(search, &route) && sort_matches(search, &order);
+    for (size_t i = 0; i < order.count; i++)
+        route.keys.keys[route.keys.count++] = order.keys[i];
+    route.keys.ties_reversed = order.ties_reversed;
+    return follow(search, &route);
 }
 
 void search_end(struct search *search)
 {
-    drop_matches(search);
-    if (search->shared)
-        search->shared->derived.users--;
-    search->shared = NULL;
-    search->has_row = false;
+    finish_last(search);
+    release_shared(search);
+    VEC_FREE(&search->walk.stretches);
+    search->sorted_in_vain = search->rejected_in_order = 0;
 }

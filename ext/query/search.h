@@ -1,40 +1,44 @@
 /* Finds the rows that meet some conditions, in a plan's order, at a cost in proportion to their number.
  *
- * Equalities pick a group of an index. In it, ranges of id and ts are found by bisection, and zones skip to
- * the rows within one more range. Any other condition is checked row by row. */
+ * Equalities pick a stretch of an index, and IN picks several. Ranges of the columns that a stretch is sorted
+ * by are found by bisection, and zones skip to the rows within one more range. The rest are checked row by
+ * row.
+ *
+ * An order is had by sorting the matches, or from an index that has it. Sorting wastes the rows that a LIMIT
+ * leaves unread, and such an index wastes the rows that fail their checks. Each search of a cursor goes the
+ * way that has wasted less so far. */
 #ifndef FTRACE_EXT_SEARCH_H
 #define FTRACE_EXT_SEARCH_H
 
-#include "ext/query/index.h"
+#include "ext/query/walk.h"
+
+enum { BOOKMARK_COUNT = 128 };
+
+/* Where a lookup led last time. A join moves through time, so the next one ends close by. */
+struct bookmark {
+    bool is_set;
+    uint8_t lookup_count;
+    uint32_t place;
+    struct stretch stretch;
+    int64_t values[MAX_LOOKUP_KEYS];
+};
 
 /* A zeroed search is at its end. */
 struct search {
-    size_t position; /* of the current row */
-    bool has_row;
-
-    struct job *job;
-    const struct view *view;
-    struct index *shared;      /* the trace's, kept from one search to the next */
-    struct index *matches;     /* the matching rows, sorted for this search alone */
-    const struct index *index; /* whichever of the two is being walked */
-    size_t group, group_end;
-    size_t low, high; /* what is left of the current group */
-    bool backward;
-
-    int ts_column;
-    struct range ids, times;
-    const struct zones *zones;
-    struct condition checks[MAX_CONSTRAINTS]; /* the zones, if any, are of the first */
-    size_t check_count;
+    struct index_walk walk;
+    struct index *shared;  /* the trace's, kept from one search to the next */
+    struct index *matches; /* the matching rows, sorted for this search alone */
+    uint64_t sorted_in_vain, rejected_in_order;
+    uint64_t rejected_before; /* by the walk, when this search began */
+    bool is_in_index_order;
+    struct bookmark bookmarks[BOOKMARK_COUNT]; /* in `shared` */
 };
 
-/* Moves to the first row. */
+/* Moves to the first row; walk_advance moves on. */
 bool search_start(struct search *search, const struct view *view, const struct plan *plan,
                   const struct conditions *conditions, struct job *job);
 
-void search_advance(struct search *search);
-
-/* Lets go of the trace's index. */
+/* Lets go of the trace's index, and of all memory. */
 void search_end(struct search *search);
 
 #endif

@@ -28,7 +28,7 @@ int64_t column_key_of_text(const struct column *column, const struct view *view,
 
 int column_compare(const struct column *column, const struct view *view, int64_t a, int64_t b)
 {
-    if (a == b || a == NULL_KEY || b == NULL_KEY || !column_is_text(column))
+    if (a == b || a == NULL_KEY || b == NULL_KEY || !column_sorts_by_text(column))
         return (a > b) - (a < b);
     return span_compare(column_text(column, view, a), column_text(column, view, b));
 }
@@ -76,6 +76,9 @@ bool cell_give_text(const struct cell *cell)
     if (cell->text->failed)
         return job_no_memory(cell->job);
     struct span text = buffer_span(cell->text);
-    sqlite3_result_text64(cell->result, text.at, text.size, SQLITE_TRANSIENT, SQLITE_UTF8);
+    if (cell->given)
+        *cell->given = text;
+    else
+        sqlite3_result_text64(cell->result, text.at, text.size, SQLITE_TRANSIENT, SQLITE_UTF8);
     return true;
 }

@@ -5,6 +5,7 @@
 
 #include "ext/session/cache.h"
 #include "ext/sqlite.h"
+#include "parsers/base/hash.h"
 
 /* What a getter returns for NULL. Like NULL, it sorts first. */
 #define NULL_KEY INT64_MIN
@@ -21,7 +22,8 @@ struct view {
     const char *rows;
     size_t count, row_size;
     bool in_time_order;
-    int64_t *const *keys; /* if set, a column without a getter has its keys in the array at its slot */
+    int64_t *const *keys;        /* if set, a column without a getter has its keys in the array at its slot */
+    const uint32_t *text_hashes; /* if set, the keys of the computed text that a search compares */
 
     /* What the rows and their indexes last as long as: the import, unless one of these is set. */
     struct derived *owner;
@@ -35,13 +37,14 @@ static inline const void *view_row(const struct view *view, size_t position)
 
 /* What a computed column is given. */
 struct cell {
-    sqlite3_context *result;
+    sqlite3_context *result; /* NULL for a COLUMN_COMPUTED_TEXT, which calls cell_give_text instead */
     const struct column *column;
     const struct view *view;
     const void *row;
     struct buffer *text; /* empty, to build the value in */
     void *state;         /* the row source's */
     struct job *job;
+    struct span *given; /* where cell_give_text leaves such a text */
 };
 
 /* Unless it is computed, a column has an integer key, by which it can be searched and sorted. */
@@ -61,7 +64,7 @@ enum column_type {
 /* How many rows share a value, as a hint for the planner. */
 enum spread { SPREAD_BROAD, SPREAD_MEDIUM, SPREAD_NARROW };
 
-struct column {
+struct column { /* NOLINT(clang-analyzer-optin.performance.Padding): in the order that tables give them */
     const char *name;
     const char *description;
     enum column_type type;
@@ -131,12 +134,25 @@ static inline bool column_is_text(const struct column *column)
     return column->type >= COLUMN_STRING && column->type <= COLUMN_COMPUTED_TEXT;
 }
 
+static inline bool column_sorts_by_text(const struct column *column)
+{
+    return column_is_text(column) && column_has_key(column);
+}
+
+/* Never 0, which stands for NULL. */
+static inline uint32_t text_hash(struct span text)
+{
+    return (uint32_t)hash_span(text) | 1;
+}
+
 static inline int64_t column_key(const struct column *column, const struct view *view, size_t position)
 {
-    if (column->get)
+    if (column->get && column_has_key(column))
         return column->get(view, view_row(view, position));
     if (column->type == COLUMN_ID)
         return (int64_t)position + 1;
+    if (column->type == COLUMN_COMPUTED_TEXT)
+        return view->text_hashes[position];
     return view->keys ? view->keys[column->slot][position]
                       : column_get(column, view, view_row(view, position));
 }

@@ -20,6 +20,20 @@ struct virtual_table {
     struct table *made; /* by the maker */
 };
 
+/* After the end of a plan's text comes the statement that it is for, where EXPLAIN does not show it. */
+static inline statement_tag statement_of_plan(const char *text)
+{
+    return load_u64(text + strlen(text) + 1);
+}
+
+/* NULL if memory ran out. */
+struct request *request_create(const struct virtual_table *virtual, statement_tag statement);
+void request_destroy(struct request *request);
+
+/* Takes xFilter's values, of which the arguments that are `given` come first, and starts the row source. */
+bool request_start(struct request *request, const struct virtual_table *virtual, unsigned given,
+                   sqlite3_value **values);
+
 int cursor_open(sqlite3_vtab *vtab, sqlite3_vtab_cursor **opened);
 int cursor_close(sqlite3_vtab_cursor *base);
 int cursor_start(sqlite3_vtab_cursor *base, int given, const char *plan, int count, sqlite3_value **values);

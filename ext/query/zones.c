@@ -14,20 +14,26 @@ static void widen(struct range *zone, struct range part)
 }
 
 struct zones *zones_build(const struct column *column, const struct view *view, const uint32_t *positions,
-                          size_t count)
+                          size_t count, struct job *job)
 {
     size_t sizes[ZONE_LEVELS], total = 0;
     for (size_t level = 0; level < ZONE_LEVELS; level++)
         total += sizes[level] = nodes_over(level ? sizes[level - 1] - 1 : count);
     size_t bytes = sizeof(struct zones) + total * sizeof(struct range);
     struct zones *zones = malloc(bytes);
-    if (!zones)
+    if (!zones) {
+        job_no_memory(job);
         return NULL;
+    }
     zones->bytes = bytes;
     for (size_t i = 0; i < total; i++)
         zones->nodes[i] = (struct range){INT64_MAX, INT64_MIN};
     zones->levels[0] = zones->nodes;
     for (size_t i = 0; i < count; i++) {
+        if (!job_continues_at(job, i)) {
+            free(zones);
+            return NULL;
+        }
         int64_t key = column_key(column, view, positions ? positions[i] : i);
         widen(&zones->nodes[i >> ZONE_BITS], (struct range){key, key});
     }

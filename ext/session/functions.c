@@ -32,7 +32,7 @@ static int make_current(struct session *session, const char *path, enum trace_cl
     char *given = sqlite3_mprintf("%s", path), *location = lasting_location(session, path);
     struct loaded_trace *loaded = NULL;
     if (given && location)
-        loaded = cache_get(&session->cache, path, session->root, true, &job);
+        loaded = session_get_trace(session, path, true, &job);
     if (!loaded || !session_import(session, loaded, clock, &job)) {
         sqlite3_free(given);
         sqlite3_free(location);
@@ -136,6 +136,38 @@ const struct sql_function threads_function = {"ftrace_threads",
                                               1,
                                               SQLITE_DIRECTONLY,
                                               call_threads};
+
+static void call_progress(sqlite3_context *context, int count, sqlite3_value **values)
+{
+    (void)count;
+    struct host_watch *watch = &((struct session *)sqlite3_user_data(context))->watch;
+    char *function = NULL;
+    if (sqlite3_value_type(values[0]) == SQLITE_TEXT) {
+        const unsigned char *name = sqlite3_value_text(values[0]);
+        char *message = NULL;
+        int code = name && (function = sqlite3_mprintf("%s", name))
+                       ? host_watch_check_function(watch, function, &message)
+                       : SQLITE_NOMEM;
+        if (code != SQLITE_OK) {
+            sqlite3_free(function);
+            report(context, code, message);
+            return;
+        }
+    }
+    sqlite3_free(watch->progress_function);
+    watch->progress_function = function;
+    watch->logs_progress = !function && sqlite3_value_int64(values[0]);
+}
+
+const struct sql_function progress_function = {
+    "ftrace_progress",
+    "where",
+    "Has a long import tell its progress each second: 1 to SQLite's log, or the name of a function of (done, "
+    "total) to call. 0 turns it off.",
+    1,
+    1,
+    SQLITE_DIRECTONLY,
+    call_progress};
 
 static void call_poll(sqlite3_context *context, int count, sqlite3_value **values)
 {

@@ -4,7 +4,6 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <time.h>
 
 const char *const clock_names[TRACE_CLOCK_COUNT] = {"trace", "parent", "realtime"};
 
@@ -35,7 +34,7 @@ int session_create(sqlite3 *db, const struct catalog *catalog, struct session **
     if (!session)
         return SQLITE_NOMEM;
     session->references = 1;
-    session->db = db;
+    session->db = session->watch.db = db;
     session->catalog = catalog;
     int code = read_environment(session, message);
     if (code != SQLITE_OK)
@@ -51,7 +50,7 @@ struct session *session_create_pinned(sqlite3 *db, const struct catalog *catalog
         return NULL;
     }
     session->references = 1;
-    session->db = db;
+    session->db = session->watch.db = db;
     session->catalog = catalog;
     session->threads = 1;
     session->current.loaded = loaded_trace_retain(loaded);
@@ -71,6 +70,7 @@ void session_release(void *opaque)
     if (--session->references)
         return;
     session_close_traces(session);
+    sqlite3_free(session->watch.progress_function);
     free(session->root);
     free(session);
 }
@@ -84,49 +84,10 @@ void session_close_traces(struct session *session)
     cache_clear(&session->cache);
 }
 
-/* While a statement is running, sqlite3_interrupt also fails any other that starts. */
-static bool was_interrupted(sqlite3 *db)
+struct loaded_trace *session_get_trace(struct session *session, const char *path, bool reread,
+                                       struct job *job)
 {
-#if SQLITE_VERSION_NUMBER >= 3041000
-    if (sqlite3_libversion_number() >= 3041000 && sqlite3_is_interrupted(db))
-        return true;
-#endif
-    sqlite3_stmt *poll;
-    int code = sqlite3_prepare_v2(db, "SELECT 1 WHERE ftrace_poll()", -1, &poll, NULL);
-    if (code != SQLITE_OK) /* an authorizer may refuse the function */
-        return code == SQLITE_INTERRUPT || sqlite3_exec(db, "SELECT 1", NULL, NULL, NULL) == SQLITE_INTERRUPT;
-    code = sqlite3_step(poll);
-    sqlite3_finalize(poll);
-    return code != SQLITE_DONE && code != SQLITE_NOMEM;
-}
-
-static int64_t milliseconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
-
-/* The host's trace and authorizer hooks can see a poll, so a short job makes none. */
-static bool poll_for_interrupt(void *host)
-{
-    enum { POLL_INTERVAL_MS = 50 };
-    struct session *session = host;
-    int64_t now = milliseconds_now();
-    if (!session->last_poll_ms)
-        session->last_poll_ms = now;
-    if (now - session->last_poll_ms < POLL_INTERVAL_MS)
-        return false;
-    session->last_poll_ms = now;
-    return was_interrupted(session->db);
-}
-
-void session_start_job(struct session *session, struct job *job)
-{
-    session->last_poll_ms = 0;
-    job->interrupted = poll_for_interrupt;
-    job->host = session;
-    job->status = JOB_OK;
+    return cache_get(&session->cache, path, session->root, reread, job);
 }
 
 int job_result(const struct job *job, const char *path, char **message)
@@ -140,8 +101,17 @@ int job_result(const struct job *job, const char *path, char **message)
 bool session_import(struct session *session, struct loaded_trace *loaded, enum trace_clock clock,
                     struct job *job)
 {
-    if (!trace_file_import(loaded->file, session->threads, job))
-        return false;
+    if (!loaded->file->trace) {
+        if (session->is_importing)
+            return job_fail(job, "a function that an import calls cannot start another import");
+        session->is_importing = true;
+        host_watch_import_begins(&session->watch, job);
+        bool imported = trace_file_import(loaded->file, session->threads, job);
+        host_watch_import_ends(&session->watch, imported);
+        session->is_importing = false;
+        if (!imported)
+            return false;
+    }
     return loaded->file->trace->clocks[clock].known ||
            job_fail(job,
                     "the '%s' clock needs a marker 'trace_event_clock_sync: %s_ts=', and the trace has none",

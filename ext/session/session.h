@@ -3,7 +3,7 @@
 #define FTRACE_EXT_SESSION_H
 
 #include "ext/session/cache.h"
-#include "ext/sqlite.h"
+#include "ext/session/host_watch.h"
 
 struct catalog;
 
@@ -24,7 +24,9 @@ struct session {
     } current;
     bool pinned; /* the current trace stays as it is, whatever becomes of its file */
 
-    int64_t last_poll_ms;
+    sqlite3_vtab_cursor *just_opened; /* if opening it is the last thing that any cursor did */
+    struct host_watch watch;
+    bool is_importing;
 };
 
 /* Reads FTRACE_ROOT and FTRACE_THREADS. On failure returns an SQLite code, and a message for sqlite3_free. */
@@ -37,8 +39,15 @@ struct session *session_create_pinned(sqlite3 *db, const struct catalog *catalog
 struct session *session_retain(struct session *session);
 void session_release(void *session);
 
-/* Readies a job that sqlite3_interrupt stops. Use it only while a statement is running. */
-void session_start_job(struct session *session, struct job *job);
+/* Readies a job that the host can stop. Use it only while a statement is running. */
+static inline void session_start_job(struct session *session, struct job *job)
+{
+    host_watch_start(&session->watch, job);
+}
+
+/* As cache_get, within the session's directory. */
+struct loaded_trace *session_get_trace(struct session *session, const char *path, bool reread,
+                                       struct job *job);
 
 /* Sets `*message` to `text`, which is from sqlite3_mprintf, and returns the code to go with it. */
 int fail_with(char **message, char *text);

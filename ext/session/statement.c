@@ -2,38 +2,44 @@
 
 #include "parsers/base/hash.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
-static uint64_t running_statements(sqlite3 *db)
+/* A statement has no SQL until it is prepared, and the newest comes first, so the last such is the one that
+ * any triggers are part of. When SQLite prepares a statement again, it does so at another address, which is
+ * then free for a new statement; the counts of those occasions tell the two apart. */
+statement_tag statement_being_prepared(sqlite3 *db)
 {
-    uint64_t signature = 0;
+    const sqlite3_stmt *unfinished = NULL;
+    uint64_t preparations = 0;
     for (sqlite3_stmt *statement = NULL; (statement = sqlite3_next_stmt(db, statement));) {
-        if (sqlite3_stmt_busy(statement))
-            signature = hash_mix(hash_mix(signature, (uintptr_t)statement),
-                                 (uint64_t)sqlite3_stmt_status(statement, SQLITE_STMTSTATUS_RUN, 0));
+        int again = sqlite3_stmt_status(statement, SQLITE_STMTSTATUS_REPREPARE, 0);
+        if (again)
+            preparations = hash_mix(hash_mix(preparations, (uintptr_t)statement), (uint64_t)again);
+        if (!sqlite3_sql(statement) && !sqlite3_stmt_busy(statement))
+            unfinished = statement;
     }
-    return signature;
+    return hash_mix(preparations, (uintptr_t)unfinished);
 }
 
-struct statement_run *statement_run_join(struct session *session)
+struct statement_run *statement_run_join(struct session *session, statement_tag statement)
 {
-    uint64_t signature = running_statements(session->db);
     struct statement_run *run = session->runs;
-    while (run && run->signature != signature)
+    while (run && (run->statement != statement || !run->started_cursors))
         run = run->next;
     if (!run) {
         if (!(run = malloc(sizeof *run)))
             return NULL;
-        *run = (struct statement_run){session->runs, session_retain(session), signature};
+        *run = (struct statement_run){session->runs, session_retain(session), statement};
         session->runs = run;
     }
-    run->cursors++;
+    run->requests++;
     return run;
 }
 
 void statement_run_leave(struct statement_run *run)
 {
-    if (!run || --run->cursors)
+    if (!run || --run->requests)
         return;
     struct statement_run **link = &run->session->runs;
     while (*link != run)
@@ -43,11 +49,27 @@ void statement_run_leave(struct statement_run *run)
         sqlite3_free(run->held[i].path);
         loaded_trace_release(run->held[i].loaded);
     }
+    map_free(&run->versions);
     sqlite3_free(run->current.path);
     loaded_trace_release(run->current.loaded);
     cache_trim(&run->session->cache);
     session_release(run->session);
     free(run);
+}
+
+static bool is_version_seen_before(struct statement_run *run, const char *path, const struct stat *status,
+                                   struct job *job)
+{
+    if (!S_ISREG(status->st_mode))
+        return true;
+    struct timespec modified = platform_modified_at(status);
+    uint64_t hash = hash_mix(hash_mix(status->st_ino, (uint64_t)modified.tv_sec), (uint64_t)modified.tv_nsec);
+    uint32_t version = (uint32_t)hash_mix(hash, (uint64_t)status->st_size) | 1;
+    struct map_key key = {hash_span(span_of(path))};
+    uint32_t before = map_get(&run->versions, key);
+    if (!before)
+        return map_put(&run->versions, key, version) || job_no_memory(job);
+    return before == version || job_fail(job, "the file changed while the statement was running");
 }
 
 struct loaded_trace *statement_run_trace(struct statement_run *run, const char *path, struct job *job)
@@ -64,8 +86,25 @@ struct loaded_trace *statement_run_trace(struct statement_run *run, const char *
         job_no_memory(job);
         return NULL;
     }
-    run->held[slot].loaded = cache_get(&run->session->cache, path, run->session->root, false, job);
-    return run->held[slot].loaded ? loaded_trace_retain(run->held[slot].loaded) : NULL;
+    struct loaded_trace *loaded = session_get_trace(run->session, path, false, job);
+    if (!loaded || !is_version_seen_before(run, path, &loaded->status, job)) {
+        loaded_trace_release(loaded);
+        return NULL;
+    }
+    return loaded_trace_retain(run->held[slot].loaded = loaded);
+}
+
+/* If its file is gone, the trace that was read from it still serves. */
+static struct loaded_trace *latest_current_trace(struct statement_run *run, struct job *job)
+{
+    struct session *session = run->session;
+    struct loaded_trace *loaded =
+        session->pinned ? NULL : statement_run_trace(run, session->current.location, job);
+    bool is_gone = job->status == JOB_FAILED && (job->error == ENOENT || job->error == ENOTDIR);
+    if (!session->pinned && !is_gone)
+        return loaded;
+    job->status = JOB_OK;
+    return loaded_trace_retain(session->current.loaded);
 }
 
 bool statement_run_take_current(struct statement_run *run, struct job *job)
@@ -73,8 +112,7 @@ bool statement_run_take_current(struct statement_run *run, struct job *job)
     struct session *session = run->session;
     if (run->current.path)
         return true;
-    struct loaded_trace *loaded = session->pinned ? loaded_trace_retain(session->current.loaded)
-                                                  : statement_run_trace(run, session->current.location, job);
+    struct loaded_trace *loaded = latest_current_trace(run, job);
     if (!loaded)
         return false;
     loaded_trace_release(session->current.loaded);

@@ -1,26 +1,34 @@
 /* One run of a statement keeps the version of each trace that it started with, and looks at the file only
  * once.
  *
- * SQLite does not tell a cursor which statement it belongs to. Cursors that open while the same set of
- * statements is running are taken to belong together. */
+ * SQLite does not tell a cursor which statement it belongs to, so each plan carries a tag of its statement.
+ */
 #ifndef FTRACE_EXT_STATEMENT_H
 #define FTRACE_EXT_STATEMENT_H
 
 #include "ext/session/session.h"
+#include "parsers/base/map.h"
 
 /* A statement that goes through many traces holds only the latest. */
 enum { TRACES_PER_RUN = 4 };
 
+typedef uint64_t statement_tag;
+
+/* For xBestIndex: the same throughout one statement, and not that of any other that exists. */
+statement_tag statement_being_prepared(sqlite3 *db);
+
 struct statement_run {
     struct statement_run *next;
     struct session *session;
-    uint64_t signature;
-    unsigned cursors;
+    statement_tag statement;
+    unsigned requests;
+    unsigned started_cursors; /* without any, it may be over, so nothing else joins it */
     struct {
         char *path;
         struct loaded_trace *loaded;
     } held[TRACES_PER_RUN];
     size_t held_count;
+    struct map versions; /* of each file that it has read, in case it comes back to one that it let go */
     struct {
         char *path; /* NULL until a cursor asks for the current trace */
         enum trace_clock clock;
@@ -29,8 +37,8 @@ struct statement_run {
     const struct loaded_trace *scanned; /* whose events it has read through once, with a filter */
 };
 
-/* Called as a cursor opens and closes. NULL if memory ran out. */
-struct statement_run *statement_run_join(struct session *session);
+/* Called as a request is made and destroyed. NULL if memory ran out. */
+struct statement_run *statement_run_join(struct session *session, statement_tag statement);
 void statement_run_leave(struct statement_run *run);
 
 /* The caller owns one reference. */

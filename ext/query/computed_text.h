@@ -1,0 +1,30 @@
+/* Texts that are built when they are asked for, such as `payload` and `args`. A join asks for the same ones
+ * again and again, so a cursor remembers those, and comes to search by their hashes. */
+#ifndef FTRACE_EXT_COMPUTED_TEXT_H
+#define FTRACE_EXT_COMPUTED_TEXT_H
+
+#include "ext/query/table.h"
+#include "parsers/base/map.h"
+
+/* Of one view's rows. A zeroed one is empty. */
+struct text_memory {
+    struct buffer latest;
+    VEC(uint64_t) seen; /* a bit for each row */
+    size_t latest_position;
+    bool latest_was_seen;
+    struct map numbers; /* by row and column: the place in `texts`, plus one */
+    VEC(struct span) texts;
+    struct arena storage;
+    struct derived *hashes; /* which has the cursor among its users */
+};
+
+/* The text of the current row, until the next call; its `at` is NULL for NULL. */
+bool computed_text(struct request *request, int column, struct span *text);
+
+/* Sets the view's `text_hashes`, if the plan compares such a text and enough rows have gone unsearched to pay
+ * for hashing them all. */
+bool hash_texts_if_worthwhile(struct request *request);
+
+void text_memory_clear(struct text_memory *memory);
+
+#endif

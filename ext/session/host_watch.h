@@ -1,0 +1,40 @@
+/* How long work hears from the host that it should stop, and tells it how far an import has come. Both go
+ * through small statements on the host's connection, since its hooks are out of our reach. */
+#ifndef FTRACE_EXT_HOST_WATCH_H
+#define FTRACE_EXT_HOST_WATCH_H
+
+#include "ext/sqlite.h"
+#include "parsers/base/job.h"
+
+struct host_watch {
+    sqlite3 *db;
+    int64_t job_began_ms; /* 0 until the latest job first asks whether to go on */
+    int64_t last_poll_ms;
+    uint64_t running_at_last_poll; /* a hash of the statements */
+    unsigned polls;
+
+    bool logs_progress;
+    char *progress_function;  /* its name, or NULL */
+    const struct job *import; /* while one runs whose progress is wanted */
+    int64_t next_progress_ms;
+    bool progress_was_shown;
+};
+
+bool host_wants_stop(void *watch);
+
+static inline void host_watch_start(struct host_watch *watch, struct job *job)
+{
+    watch->job_began_ms = 0;
+    job->interrupted = host_wants_stop;
+    job->host = watch;
+    job->status = JOB_OK;
+}
+
+void host_watch_import_begins(struct host_watch *watch, struct job *job);
+void host_watch_import_ends(struct host_watch *watch, bool succeeded);
+
+/* Whether progress could be told to that function. On failure returns an SQLite code, and a message for
+ * sqlite3_free. */
+int host_watch_check_function(struct host_watch *watch, const char *name, char **message);
+
+#endif
