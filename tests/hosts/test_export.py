@@ -9,13 +9,13 @@ from pathlib import Path
 
 import pytest
 from conftest import TRACE, example, output
-from support import connect, one, rows
+from support import columns_of, connect, one, rows
 
 pytestmark = pytest.mark.usefixtures("installed")
 
 
 def test_the_copy_has_every_row_and_needs_no_extension():
-    output(example("install.md", "sh", "ftrace-export"))
+    output(example("install.md", "sh", "ftrace-export trace.txt"))
     copy, original = sqlite3.connect("trace.db"), connect(TRACE)
     tables = rows(original, "SELECT name FROM ftrace_help WHERE kind IN ('table', 'report')")
     assert len(tables) > 20
@@ -24,6 +24,18 @@ def test_the_copy_has_every_row_and_needs_no_extension():
     plan = rows(copy, "EXPLAIN QUERY PLAN SELECT * FROM thread_states WHERE utid = 3 AND ts < 5")
     assert "thread_states_by_utid (utid=? AND ts<?)" in plan[0][-1]
     assert os.stat("trace.db").st_mode == os.stat(shutil.copyfile(TRACE, "new")).st_mode
+
+
+def test_hidden_columns_and_tracepoints_on_request():
+    output(example("install.md", "sh", "--tracepoint"))
+    copy, original = sqlite3.connect("trace.db"), connect(TRACE)
+    hidden = rows(original, "SELECT name, column_name FROM ftrace_help WHERE type LIKE '%HIDDEN'")
+    exported = [pair for pair in hidden if columns_of(copy, pair[0])]
+    assert exported
+    for table, column in [*exported, ("sched_switch", "*")]:
+        query = f"SELECT {column} FROM {table} NOT INDEXED"
+        assert rows(copy, query) == rows(original, query), query
+    assert one(copy, "SELECT count(*) FROM sched_switch") == TRACE.read_text().count(": sched_switch: ")
 
 
 def test_options_and_awkward_names():
@@ -44,6 +56,7 @@ def test_options_and_awkward_names():
         ("ftrace-export absent new.db", "No such file"),
         ("ftrace-export --force old.db trace.txt", "cannot read"),
         ("ftrace-export --force trace.txt ./trace.txt", "is the trace"),
+        ("ftrace-export --force old.db/member old.db", "is the trace"),
         ("ftrace-export trace.txt old.db", "exists"),
         ("ftrace-export trace.txt", "usage"),
         ("trap '' XFSZ; ulimit -f 200; ftrace-export --force trace.txt old.db", "disk"),
