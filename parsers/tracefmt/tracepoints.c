@@ -167,7 +167,7 @@ static const struct tracepoint *parse(struct tracepoints *tracepoints, const str
         return NULL;
     made->ip = format_member(&made->format, SPAN("ip"));
     return bind(made, tracepoints->schemas, job) &&
-                   typed_layout_make(&made->typed, &made->format, &made->print, storage, job)
+                   typed_layout_make(&made->typed, &made->format, &made->print, &made->binding, storage, job)
                ? made
                : NULL;
 }

@@ -1,4 +1,5 @@
 /* A record's fields, as the tracepoint tables show them. */
+#include "parsers/events/layout_values.h"
 #include "parsers/tracefmt/payload.h"
 #include "parsers/tracefmt/raw_fields.h"
 
@@ -40,24 +41,39 @@ static struct value value_of_member(struct typing *typing, const struct member *
     return printed_value(typing);
 }
 
-/* False unless the member is a label that only its family can name. */
-static bool name_by_family(struct typing *typing, const struct member *member, struct value *value)
+static struct value named_by_family(struct typing *typing, const struct bound_field *bound, int64_t number)
 {
-    const struct binding *binding = typing->binding;
-    const struct bound_field *bound = binding->fields, *end = bound + binding->count;
-    while (bound < end && bound->member.offset != member->offset)
-        bound++;
-    struct span bytes;
-    if (bound == end || bound->transfer != TRANSFER_NAMED ||
-        !member_walk_take(&typing->members, &bound->member, &bytes))
-        return false;
     union field_value fields[EVENT_MAX_FIELDS];
-    struct event event = {.type = binding->type, .fields = fields, .present = binding->present};
-    int64_t number = (int64_t)member_load(typing->evaluation.format, &bound->member, bytes.at);
+    struct event event = {
+        .type = typing->binding->type, .fields = fields, .present = typing->binding->present};
     typing->out->failed |=
         !event_set_label(&event, bound->field, number, UNKNOWN_RELEASE, &typing->out->scratch);
-    *value = text_value(event_text(&event, bound->field));
+    return text_value(event_text(&event, bound->field));
+}
+
+/* False unless the family knows better than the format how the member is shown. */
+static bool value_by_family(struct typing *typing, const struct bound_field *bound, struct value *value)
+{
+    bool is_device = typing->binding->type->layout->fields[bound->field].type == FIELD_DEVICE;
+    if (!is_device && bound->transfer != TRANSFER_NAMED)
+        return false;
+    *value = value_of_member(typing, &bound->member);
+    if (value->type == VALUE_INTEGER)
+        *value = is_device ? device_value(typing->out, value->integer)
+                           : named_by_family(typing, bound, value->integer);
     return true;
+}
+
+static int64_t octal_digits(uint32_t number)
+{
+    return number ? octal_digits(number / 8) * 10 + number % 8 : 0;
+}
+
+static bool is_plain_text(const struct typed_field *field)
+{
+    const struct piece *piece = field->pieces;
+    return field->member && field->member->is_text && piece->conversion.kind == CONVERT_STRING &&
+           piece->argument->kind == NODE_MEMBER && !piece->precision;
 }
 
 static struct value value_of(struct typing *typing, const struct typed_field *field)
@@ -66,14 +82,15 @@ static struct value value_of(struct typing *typing, const struct typed_field *fi
     buffer_clear(typing->printed);
     evaluation->failed = false;
     struct value value;
-    if (field->member && name_by_family(typing, field->member, &value))
+    if (field->bound && value_by_family(typing, field->bound, &value))
         return value;
-    if (!field->pieces ||
-        (field->member && field->member->is_text && field->pieces->conversion.kind == CONVERT_STRING &&
-         field->pieces->argument->kind == NODE_MEMBER && !field->pieces->precision))
+    if (!field->pieces || is_plain_text(field))
         return value_of_member(typing, field->member);
     if (field->piece_count == 1 && !piece_is_text(field->pieces)) {
         value = integer_value((int64_t)evaluate_number(evaluation, field->pieces));
+        /* Text cannot tell that a file's mode is octal, so its digits stand for it. */
+        if (field->pieces->conversion.letter == 'o' && !field->bound)
+            value.integer = octal_digits((uint32_t)value.integer);
     } else {
         evaluate_pieces(evaluation, field->pieces, field->piece_count, typing->printed);
         value = printed_value(typing);

@@ -40,6 +40,10 @@ static struct run take_run(const struct piece **next, const struct piece *end, b
         ++*next;
     } while (*next < end && piece_continues_value(*next) &&
              (!one_member || piece_member(*next) == run.member));
+    /* In "range=(%lx ~ %lx)" the value goes on. */
+    if (span_ends_with(run.pieces->before, SPAN("(")) && *next < end &&
+        !span_find_char((*next)->before, ')') && !piece_continues_value(*next))
+        run.key = SPAN("");
     run.count = known ? (size_t)(*next - run.pieces) : 0;
     return run;
 }
@@ -95,6 +99,26 @@ static void attach_runs(struct typed_layout *layout, const struct event_format *
     }
 }
 
+/* Every format names a family's field alike, though an older kernel's struct may not. */
+static void attach_family(struct typed_layout *layout, const struct binding *binding)
+{
+    for (const struct bound_field *bound = binding->fields; bound < binding->fields + binding->count;
+         bound++) {
+        struct typed_field *field = find_field(layout, bound->member.name);
+        if (!field || field->bound)
+            continue;
+        field->bound = bound;
+        const struct field *declared = &binding->type->layout->fields[bound->field];
+        struct span name = field_member(declared), key = span_of(declared->name);
+        if (!span_equals(name, field->name) && (span_equals(name, field->key) || !find_field(layout, name))) {
+            field->key = field->name;
+            field->name = name;
+        }
+        if (!field->key.size && !find_field(layout, key))
+            field->key = key;
+    }
+}
+
 static void add_other_keys(struct typed_layout *layout, const struct print_fmt *print)
 {
     for (const struct piece *next = print->pieces, *end = next + print->count; next < end;) {
@@ -118,7 +142,8 @@ static bool spell_as_column(struct span *key, struct arena *arena)
 }
 
 bool typed_layout_make(struct typed_layout *layout, const struct event_format *format,
-                       const struct print_fmt *print, struct arena *arena, struct job *job)
+                       const struct print_fmt *print, const struct binding *binding, struct arena *arena,
+                       struct job *job)
 {
     *layout = (struct typed_layout){
         arena_alloc(arena, (format->member_count + print->count) * sizeof *layout->fields)};
@@ -135,6 +160,7 @@ bool typed_layout_make(struct typed_layout *layout, const struct event_format *f
     }
     struct print_fmt respelled = {pieces, print->count};
     attach_runs(layout, format, &respelled);
+    attach_family(layout, binding);
     add_other_keys(layout, &respelled);
     return true;
 }

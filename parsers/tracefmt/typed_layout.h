@@ -3,13 +3,14 @@
 #ifndef FTRACE_TRACEFMT_TYPED_LAYOUT_H
 #define FTRACE_TRACEFMT_TYPED_LAYOUT_H
 
-#include "parsers/tracefmt/print_fmt.h"
+#include "parsers/tracefmt/binding.h"
 
 struct typed_field {
     struct span name, key;       /* as in `struct named_value` */
     const struct member *member; /* NULL for a printed key that is worked out from the members */
     const struct piece *pieces;  /* NULL if the member is taken as it is */
     size_t piece_count;
+    const struct bound_field *bound; /* the family's field for the member, if there is one */
 };
 
 struct typed_layout {
@@ -18,6 +19,7 @@ struct typed_layout {
 };
 
 bool typed_layout_make(struct typed_layout *layout, const struct event_format *format,
-                       const struct print_fmt *print, struct arena *arena, struct job *job);
+                       const struct print_fmt *print, const struct binding *binding, struct arena *arena,
+                       struct job *job);
 
 #endif
