@@ -56,7 +56,10 @@ static bool on_switch(const struct scope *scope, const struct event *event)
     int32_t priority = (int32_t)event_number(event, NEXT_PRIO);
     if (!event_text(event, PREV_STATE).size || priority != (int16_t)priority)
         return false;
-    struct thread *prev = named_thread(scope, event_number(event, PREV_PID), event_text(event, PREV_COMM));
+    /* Perfetto may not know who ran before. Like the idle task, an unknown one has no state to record. */
+    bool has_prev = event_has(event, PREV_PID);
+    struct thread *prev =
+        named_thread(scope, has_prev ? event_number(event, PREV_PID) : 0, event_text(event, PREV_COMM));
     struct thread *next =
         returning_thread(scope, event_number(event, NEXT_PID), event_text(event, NEXT_COMM));
     if (!prev || !next)
@@ -64,7 +67,8 @@ static bool on_switch(const struct scope *scope, const struct event *event)
     enum thread_state state =
         task_states_switch(scope->trace, &sched->states, scope->cpu, prev, event_text(event, PREV_STATE),
                            event->dialect, next, (int16_t)priority);
-    check_state(scope, event, prev, state);
+    if (has_prev)
+        check_state(scope, event, prev, state);
     return true;
 }
 

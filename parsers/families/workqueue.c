@@ -8,7 +8,7 @@ static const struct slice_kind softirq_work = {"workqueue", .exclusive = true};
 enum { FUNCTION };
 
 static const struct event_layout layout = {
-    .fields = {{"function", FIELD_FUNCTION, OPTIONAL}, {"work", FIELD_POINTER, OPTIONAL}},
+    .fields = {{"function", FIELD_FUNCTION, OPTIONAL}, {"work", FIELD_POINTER}},
     .spellings = {"work struct {work}: function {function}", "work struct {work}"},
 };
 
@@ -22,8 +22,6 @@ static bool is_in_softirq(const struct scope *scope, const struct event *event, 
 
 static bool on_start(const struct scope *scope, const struct event *event)
 {
-    if (!event->present)
-        return false;
     bool in_softirq = is_in_softirq(scope, event, &work);
     if (event->context == CONTEXT_UNKNOWN && slice_innermost(scope->trace, scope->thread, &work))
         slice_doubt(scope->trace, scope->thread, scope->thread->innermost);

@@ -52,7 +52,7 @@ struct slice *async_begin(struct trace *trace, struct async_key key, const struc
                         .utid = thread ? thread->utid : 0,
                         .name = name,
                         .track = track,
-                        .cpu = cpu->number,
+                        .cpu = cpu ? cpu->number : NO_CPU,
                         .kind = kind_number(trace, key.kind)};
     if (!trace_check(trace, VEC_PUSH(&async->links, 0) && VEC_PUSH(&async->rows, row))) {
         trace->slices.stand_in = row;
@@ -82,6 +82,8 @@ static const struct gap *first_gap_since(const struct trace *trace, const struct
 static const struct gap *gap_that_cuts(const struct trace *trace, const struct slice *slice, bool ambiguous,
                                        const struct cpu *cpu)
 {
+    if (slice->cpu == NO_CPU)
+        return NULL;
     if (ambiguous)
         return first_gap_since(trace, &trace->gaps, slice);
     const struct gap *gap = first_gap_since(trace, &trace->cpus.items[slice->cpu]->gaps, slice);
@@ -135,7 +137,7 @@ void async_finish(struct trace *trace)
     for (size_t i = 0; i < async->rows.count; i++) {
         struct slice *slice = &async->rows.items[i];
         if (slice->time.end == STILL_OPEN) {
-            const struct gap *gap = first_gap_since(trace, &trace->gaps, slice);
+            const struct gap *gap = slice->cpu == NO_CPU ? NULL : first_gap_since(trace, &trace->gaps, slice);
             cut(slice, gap ? gap->ts : trace->now);
         }
     }

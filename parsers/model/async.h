@@ -19,7 +19,8 @@ struct async {
     VEC(row_id) links;
 };
 
-/* Never NULL. The pointer is valid until the next slice is added. */
+/* Never NULL. The pointer is valid until the next slice is added. A slice that the kernel did not record has
+ * no `cpu`, here or at its end, and no gap cuts it. */
 struct slice *async_begin(struct trace *trace, struct async_key key, const struct thread *thread,
                           const struct cpu *cpu, string_id name, string_id track);
 

@@ -31,6 +31,12 @@ void kind_append_args(const struct trace *trace, uint8_t number, uint64_t presen
     for (size_t i = 0; present >> i; i++) {
         if (!(present >> i & 1))
             continue;
+        if (kind->args[i].type == ARG_MEMBERS) {
+            if (present & ((UINT64_C(1) << i) - 1))
+                buffer_append_char(out, ',');
+            buffer_append(out, strings_text(&trace->strings, (string_id)values[i]));
+            continue;
+        }
         json_append_key(out, span_of(kind->args[i].name));
         if (kind->args[i].type == ARG_TEXT)
             json_append_string(out, strings_text(&trace->strings, (string_id)values[i]));

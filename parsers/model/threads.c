@@ -78,6 +78,13 @@ static struct thread *unnumbered_thread(struct trace *trace, struct cpu *cpu)
     return cpu->unnumbered;
 }
 
+struct thread *thread_unknown(struct trace *trace)
+{
+    struct thread *unknown = &trace->threads.unknown;
+    unknown->tid = unknown->pid = NO_TASK;
+    return unknown;
+}
+
 struct thread *thread_get(struct trace *trace, int32_t tid, struct cpu *cpu)
 {
     if (tid <= 0)

@@ -72,7 +72,8 @@ struct threads {
     struct map by_tid, by_pid;
     struct thread *recent[RECENT_THREADS]; /* a cache in front of `by_tid` */
     VEC(uint32_t) replaced;                /* utids whose number was reused, by tid, then age */
-    struct thread stand_in;                /* handed out once memory has run out */
+    struct thread unknown;
+    struct thread stand_in; /* handed out once memory has run out */
 };
 
 /* The latest holder of `tid`, or NULL. */
@@ -80,6 +81,9 @@ struct thread *thread_find(struct trace *trace, int32_t tid);
 
 /* The living thread that `tid` means on `cpu`, made if need be. Never NULL. */
 struct thread *thread_get(struct trace *trace, int32_t tid, struct cpu *cpu);
+
+/* Stands for a task that the file does not tell at all. It is no row of `threads`. */
+struct thread *thread_unknown(struct trace *trace);
 
 /* A new thread that takes over `tid`. Never NULL. */
 struct thread *thread_create(struct trace *trace, int32_t tid);
