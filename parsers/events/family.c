@@ -66,12 +66,6 @@ void copy_fields(const struct scope *scope, struct slice *slice, const struct ev
         copy_field(scope, slice, i, event, i);
 }
 
-bool label_is_set(struct span label, struct span word)
-{
-    int64_t number;
-    return parse_integer(label, &number) ? number != 0 : span_equals(label, word);
-}
-
 string_id device_name(struct trace *trace, int64_t device)
 {
     char text[48], *end = text + sizeof text;

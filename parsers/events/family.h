@@ -38,6 +38,7 @@ struct event_family {
     void (*before_marker)(const struct scope *scope);               /* the thread is about to write one */
     void (*gap)(struct trace *trace, void *state, struct cpu *cpu); /* the CPU lost events */
     void (*finish)(struct trace *trace, void *state);               /* after the last event */
+    void (*link)(struct trace *trace, void *state);                 /* once rows have their final ids */
     void (*release)(void *state);                                   /* frees what the state points to */
 };
 
@@ -73,9 +74,6 @@ void copy_field(const struct scope *scope, struct slice *slice, int arg, const s
 
 /* Likewise the first `count` args, from the fields in the same places. */
 void copy_fields(const struct scope *scope, struct slice *slice, const struct event *event, int count);
-
-/* Whether a FIELD_LABEL that the kernel prints as one of two words is `word`, or under -R is not 0. */
-bool label_is_set(struct span label, struct span word);
 
 /* Gives a marker to the family that claims its leading word. False if that family refuses it. */
 bool offer_marker(const struct scope *scope, const struct event *event, struct span text);
