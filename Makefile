@@ -10,18 +10,11 @@ CFLAGS ?= -O2 -g
 PYTHON ?= /usr/bin/python3
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wno-missing-field-initializers
-# `make TRACEEVENT=no` builds without trace.dat support.
 INSTALLING := $(filter deps,$(MAKECMDGOALS))
-TRACEEVENT ?= $(if $(INSTALLING),yes,$(shell pkg-config --exists libtraceevent 2>/dev/null && echo yes || echo no))
-ifeq ($(TRACEEVENT),yes)
-# Expanded when used, which is after `make deps` has run.
-TRACEEVENT_FLAGS = -DHAVE_TRACEEVENT $(patsubst -I%,-isystem %,$(shell pkg-config --cflags libtraceevent))
-TRACEEVENT_LIBS = $(shell pkg-config --libs libtraceevent)
-endif
-SOURCE_FLAGS = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. -I$(BUILD) $(TRACEEVENT_FLAGS) $(WARNINGS)
+SOURCE_FLAGS = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. -I$(BUILD) $(WARNINGS)
 # Vectorising a pair of words, such as a span, makes the loads that follow stall.
 COMPILE = $(CC) $(SOURCE_FLAGS) -fPIC $(DIRECT_CALLS) -fno-tree-slp-vectorize -fvisibility=hidden -pthread $(CPPFLAGS) $(CFLAGS)
-LIBS = -larchive -lz -lzstd $(TRACEEVENT_LIBS) -lm -pthread
+LIBS = -larchive -lz -lzstd -lm -pthread
 
 SYSTEM ?= $(shell uname -s)
 ifeq ($(SYSTEM),Darwin)
@@ -68,7 +61,7 @@ $(REGISTRY_LISTS): $(BUILD)/%.list: force
 	@sed -n 's/^const struct $* \([a-z0-9_]*\) =.*/REGISTER(\1)/p' $(ENGINE_SOURCES) $(EXT_SOURCES) >$@.new
 	@cmp -s $@.new $@ && rm $@.new || mv $@.new $@
 
-PACKAGES := gcc libc6-dev pkg-config libsqlite3-dev zlib1g-dev libzstd-dev libarchive-dev libtraceevent-dev sqlite3
+PACKAGES := gcc libc6-dev libsqlite3-dev zlib1g-dev libzstd-dev libarchive-dev sqlite3
 TEST_PACKAGES := python3-pytest python3-pytest-xdist python3-scipy zstd xz-utils bzip2 lz4 zip unzip trace-cmd
 
 deps:

@@ -226,12 +226,3 @@ bool source_intact(const struct source *source, struct job *job)
                                            after.tv_nsec == before.tv_nsec;
     return intact || job_fail(job, "the file changed while it was being read");
 }
-
-bool source_unchanged(const struct source *source, bool may_grow, struct job *job)
-{
-    struct stat now;
-    if (!may_grow && !source->stream && fstat(source->file, &now) == 0 &&
-        now.st_size > source->opened.st_size)
-        return job_fail(job, "the file changed while it was being read");
-    return source_intact(source, job);
-}

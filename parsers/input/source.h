@@ -88,6 +88,4 @@ struct source_ending source_ending(struct source *source);
  * was only added to passes, as one that is still being recorded is. */
 bool source_intact(const struct source *source, struct job *job);
 
-bool source_unchanged(const struct source *source, bool may_grow, struct job *job);
-
 #endif

@@ -9,7 +9,7 @@ PORT_FLAGS := -O2 -Werror
 test-ports: test-arm64 test-musl compile-macos test-wheel
 
 # Each port has a sqlite3 shell of its own in build/PORT/shell, which the cases find on PATH.
-port_test = $(MAKE) test BUILD=build/$(1) EXTENSION=build/$(1)/ftrace.so CFLAGS='$(PORT_FLAGS)' TRACEEVENT=no \
+port_test = $(MAKE) test BUILD=build/$(1) EXTENSION=build/$(1)/ftrace.so CFLAGS='$(PORT_FLAGS)' \
     TESTS='$(PORT_TESTS)' TEST_ENVIRONMENT='PATH="$(abspath build/$(1)/shell):$$$$PATH" $(2)'
 
 ARM64_ROOT := $(abspath build/arm64/root)
@@ -55,7 +55,7 @@ build/macos/include:
 compile-macos: $(MACOS_TARGETS:%=compile-%)
 
 $(MACOS_TARGETS:%=compile-%): compile-%: build/macos/include build/conda/zig/.installed
-	ZIG_GLOBAL_CACHE_DIR=build/macos/cache $(MAKE) objects SYSTEM=Darwin BUILD=build/macos/$* TRACEEVENT=no \
+	ZIG_GLOBAL_CACHE_DIR=build/macos/cache $(MAKE) objects SYSTEM=Darwin BUILD=build/macos/$* \
 	    CC='$(ZIG) cc -target $*' CFLAGS='-O0 -fno-sanitize=all -Werror' CPPFLAGS='-isystem $<'
 
 build/clean-root/.fetched:
