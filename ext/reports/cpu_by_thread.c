@@ -24,7 +24,7 @@ static bool list_usage(struct request *request, struct result *result)
         if (usage[utid].count)
             sweep_check(job, VEC_PUSH(&ranks, -usage[utid].total_dur) && VEC_PUSH(&utids, utid));
     }
-    sweep_check(job, sort_by_key(ranks.items, utids.items, utids.count));
+    sort_in_job(ranks.items, utids.items, utids.count, job);
     for (size_t i = 0; i < utids.count && sweep_continues(job, i); i++) {
         result_add_thread(result, &request->view, utids.items[i]);
         result_add(result, usage[utids.items[i]].count);

@@ -31,7 +31,7 @@ static void chain_by_signal(const struct trace *trace, struct row_list *rows, ro
         if (ts >= waits[i].stall.time.ts && ts <= waits[i].stall.time.end)
             sweep_check(job, VEC_PUSH(&signals, ts) && VEC_PUSH(&positions, i));
     }
-    sweep_check(job, sort_by_key(signals.items, positions.items, positions.count));
+    sort_in_job(signals.items, positions.items, positions.count, job);
     for (size_t i = positions.count; i-- && sweep_continues(job, i);) {
         struct fence_wait *wait = &waits[positions.items[i]];
         wait->next_signalled = first[wait->stall.utid];

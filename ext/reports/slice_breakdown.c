@@ -64,7 +64,7 @@ static bool make_column(struct request *request, int column, size_t position)
     struct breakdowns *all = *(struct breakdowns **)request->state;
     if (all->all_measured || (position != ALL_ROWS && all->rows[position].measured))
         return true;
-    if (position == ALL_ROWS || all->cost > (trace->sched.states.count + trace->slices.rows.count) / 2)
+    if (position == ALL_ROWS || all->cost > trace->sched.states.count + trace->slices.rows.count)
         return measure_all(trace, all, &request->job);
     return measure_one(trace, all, position, &request->job);
 }

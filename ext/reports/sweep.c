@@ -20,12 +20,24 @@ int64_t add_amounts(int64_t a, int64_t b)
 int64_t slice_arg_key(const struct trace *trace, const struct slice *slice, const char *name)
 {
     const struct slice_kind *kind = trace->kinds.kinds[slice->kind];
-    uint64_t present = slice->args ? (uint64_t)*ROW(trace->slices.arg_values, slice->args) : 0;
-    for (int arg = 0; present >> arg; arg++) {
-        if (present >> arg & 1 && strcmp(kind->args[arg].name, name) == 0)
+    for (int arg = 0; arg < MAX_SLICE_ARGS && kind->args[arg].name; arg++) {
+        if (slice_has_arg(trace, slice, arg) && strcmp(kind->args[arg].name, name) == 0)
             return slice_number(trace, slice, arg);
     }
     return NULL_KEY;
+}
+
+void row_list_show(const struct row_list *rows, struct view *view)
+{
+    view->rows = rows->items;
+    view->count = rows->count;
+    view->row_size = rows->row_size;
+}
+
+void row_list_free(struct row_list *rows)
+{
+    vec_release(rows->items, rows->capacity * rows->row_size);
+    *rows = (struct row_list){0};
 }
 
 bool sweeper_make(struct request *request, void *rows, size_t *bytes)
@@ -40,8 +52,7 @@ bool sweeper_make(struct request *request, void *rows, size_t *bytes)
 
 void sweeper_release(void *rows)
 {
-    struct row_list *list = rows;
-    vec_release(list->items, list->capacity * list->row_size);
+    row_list_free(rows);
 }
 
 static bool start_swept(struct request *request)
@@ -51,9 +62,7 @@ static bool start_swept(struct request *request)
         made_from_trace(request, &((const struct sweeper *)view->table->data)->recipe);
     if (!rows)
         return false;
-    view->rows = rows->items;
-    view->count = rows->count;
-    view->row_size = rows->row_size;
+    row_list_show(rows, view);
     view->in_time_order = true;
     return request_search(request);
 }

@@ -5,11 +5,11 @@
 #include "ext/query/row_sources.h"
 #include "ext/tables/common.h"
 
-/* For the condition of a loop whose steps are short. */
+/* For the condition of a loop. It is false as soon as the job has failed, so the body may use whatever was
+ * allocated before it. */
 static inline bool sweep_continues(struct job *job, size_t step)
 {
-    enum { STEPS_BETWEEN_POLLS = 16384 };
-    return (step + 1) % STEPS_BETWEEN_POLLS ? job->status == JOB_OK : job_continues(job);
+    return job->status == JOB_OK && job_continues_at(job, step);
 }
 
 /* Fails the job unless an allocation succeeded, and returns that. */
@@ -40,10 +40,15 @@ static inline string_id category_of(const struct trace *trace, const struct slic
     return trace->kinds.categories[slice->kind];
 }
 
+static inline bool slice_has_arg(const struct trace *trace, const struct slice *slice, int arg)
+{
+    return slice->args && *ROW(trace->slices.arg_values, slice->args) >> arg & 1;
+}
+
 /* A number, or the string_id of a text. NULL_KEY if the slice does not have it. */
 int64_t slice_arg_key(const struct trace *trace, const struct slice *slice, const char *name);
 
-/* Rows of one type, in time order. */
+/* Rows of one type. With its `row_size` set, a zeroed list is empty. */
 struct row_list {
     char *items; /* they move when a row is added */
     size_t count, capacity, row_size;
@@ -62,8 +67,11 @@ static inline void *row_list_add(struct row_list *rows, struct job *job)
     return sweep_check(job, has_room) ? row_list_at(rows, rows->count++) : NULL;
 }
 
+void row_list_show(const struct row_list *rows, struct view *view);
+void row_list_free(struct row_list *rows);
+
 /* The source of a report with many rows, which are structs that its getters read. Its table's `data` is a
- * sweeper. The rows are made once for each trace; a sweep reports failure through the job. */
+ * sweeper. The rows are made once for each trace, in time order; a sweep reports failure through the job. */
 extern const struct row_source swept_rows;
 
 struct sweeper {

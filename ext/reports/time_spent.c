@@ -22,7 +22,8 @@ struct sweep {
     const struct trace *trace;
     struct job *job;
     size_t next_state, next_slice;
-    struct thread_sums *threads; /* by utid */
+    struct thread_sums *threads; /* of `thread_count` utids, from `first_utid` on */
+    row_id first_utid, thread_count;
     uint8_t activity_of_kind[UINT8_MAX + 1];
 };
 
@@ -37,11 +38,11 @@ static enum activity activity_of_state(enum thread_state state)
     return not_sleeping[state] ? not_sleeping[state] - 1 : SPENT_SLEEPING;
 }
 
-static bool start_sweep(struct sweep *sweep, const struct trace *trace, struct job *job)
+static void classify_kinds(struct sweep *sweep)
 {
+    const struct trace *trace = sweep->trace;
     string_id reclaim = find_string(trace, "memreclaim"), fence_wait = find_string(trace, "fence_wait"),
               shrinker = find_string(trace, "shrinker");
-    *sweep = (struct sweep){trace, job, .threads = array_by_utid(trace, sizeof *sweep->threads, job)};
     for (size_t kind = 0; kind < trace->kinds.count; kind++) {
         string_id category = trace->kinds.categories[kind];
         sweep->activity_of_kind[kind] = category == reclaim      ? SPENT_RECLAIMING
@@ -49,7 +50,12 @@ static bool start_sweep(struct sweep *sweep, const struct trace *trace, struct j
                                         : category == shrinker   ? SPENT_SHRINKING
                                                                  : SPENT_OTHERWISE;
     }
-    return sweep->threads;
+}
+
+/* NULL if the sweep is not about this thread. */
+static struct thread_sums *sums_of(const struct sweep *sweep, row_id utid)
+{
+    return utid - sweep->first_utid < sweep->thread_count ? &sweep->threads[utid - sweep->first_utid] : NULL;
 }
 
 /* Time that is already counted, as that of a wait within a wait, is not counted again. */
@@ -76,16 +82,20 @@ static void advance(struct sweep *sweep, int64_t ts)
 {
     const struct state_row *states = sweep->trace->sched.states.items;
     size_t at = sweep->next_state, count = sweep->trace->sched.states.count;
-    for (; at < count && states[at].time.ts <= ts && sweep_continues(sweep->job, at); at++)
-        add_state(&sweep->threads[states[at].utid], &states[at]);
+    for (; at < count && states[at].time.ts <= ts && sweep_continues(sweep->job, at); at++) {
+        struct thread_sums *thread = sums_of(sweep, states[at].utid);
+        if (thread)
+            add_state(thread, &states[at]);
+    }
     sweep->next_state = at;
 
     const struct slice *slices = sweep->trace->slices.rows.items;
     at = sweep->next_slice, count = sweep->trace->slices.rows.count;
     for (; at < count && slices[at].time.ts <= ts && sweep_continues(sweep->job, at); at++) {
         enum activity activity = sweep->activity_of_kind[slices[at].kind];
-        if (slices[at].utid && activity < ACTIVITY_COUNT)
-            add_time(&sweep->threads[slices[at].utid], activity, slices[at].time);
+        struct thread_sums *thread = slices[at].utid ? sums_of(sweep, slices[at].utid) : NULL;
+        if (thread && activity < ACTIVITY_COUNT)
+            add_time(thread, activity, slices[at].time);
     }
     sweep->next_slice = at;
 }
@@ -99,12 +109,13 @@ static void begin_period(struct sweep *sweep, struct period period, struct time_
 {
     advance(sweep, period.time.ts);
     for (enum activity activity = 0; activity < ACTIVITY_COUNT; activity++)
-        spent->in[activity] = sum_at(&sweep->threads[period.utid], activity, period.time.ts);
+        spent->in[activity] =
+            sum_at(&sweep->threads[period.utid - sweep->first_utid], activity, period.time.ts);
 }
 
 static void end_period(struct sweep *sweep, struct period period, struct time_spent *spent)
 {
-    const struct thread_sums *thread = &sweep->threads[period.utid];
+    const struct thread_sums *thread = &sweep->threads[period.utid - sweep->first_utid];
     advance(sweep, period.time.end);
     for (enum activity activity = 0; activity < ACTIVITY_COUNT; activity++)
         spent->in[activity] = sum_at(thread, activity, period.time.end) - spent->in[activity];
@@ -123,16 +134,18 @@ static struct period period_at(struct periods periods, size_t position)
 bool measure_periods(const struct trace *trace, struct periods periods, struct time_spent *first,
                      size_t stride, struct job *job)
 {
-    struct sweep sweep;
+    struct sweep sweep = {trace, job, .threads = array_by_utid(trace, sizeof *sweep.threads, job),
+                          .thread_count = (row_id)trace->threads.all.count + 1};
+    classify_kinds(&sweep);
     VEC(int64_t) ends = {0};
     VEC(uint32_t) by_end = {0};
-    if (start_sweep(&sweep, trace, job) &&
+    if (sweep.threads &&
         sweep_check(job, VEC_RESERVE(&ends, periods.count) && VEC_RESERVE(&by_end, periods.count))) {
         for (size_t i = 0; i < periods.count; i++) {
             ends.items[i] = period_at(periods, i).time.end;
             by_end.items[i] = (uint32_t)i;
         }
-        sweep_check(job, sort_by_key(ends.items, by_end.items, periods.count));
+        sort_in_job(ends.items, by_end.items, periods.count, job);
         for (size_t begun = 0, ended = 0; ended < periods.count && sweep_continues(job, begun + ended);) {
             bool begins = begun < periods.count && period_at(periods, begun).time.ts <= ends.items[ended];
             size_t position = begins ? begun++ : by_end.items[ended++];
@@ -179,15 +192,17 @@ static void seek_period(struct sweep *sweep, struct period period)
 bool measure_period(const struct trace *trace, struct period period, struct time_spent *spent, size_t *cost,
                     struct job *job)
 {
-    struct sweep sweep;
+    enum { COST_OF_SEEKING = 64 };
+    struct thread_sums thread = {0};
+    struct sweep sweep = {trace, job, .threads = &thread, .first_utid = period.utid, .thread_count = 1};
     *spent = (struct time_spent){0};
-    if (!period.utid || !start_sweep(&sweep, trace, job))
-        return job->status == JOB_OK;
+    if (!period.utid)
+        return true;
+    classify_kinds(&sweep);
     seek_period(&sweep, period);
     size_t start = sweep.next_state + sweep.next_slice;
     begin_period(&sweep, period, spent);
     end_period(&sweep, period, spent);
-    *cost += sweep.next_state + sweep.next_slice - start + trace->threads.all.count;
-    free(sweep.threads);
+    *cost += sweep.next_state + sweep.next_slice - start + COST_OF_SEEKING;
     return job->status == JOB_OK;
 }

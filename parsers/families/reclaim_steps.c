@@ -17,6 +17,30 @@ static bool add_step(const struct scope *scope, const struct event *event, int64
     return true;
 }
 
+static const struct label_names lru_names = {
+    NAMES_BY_NUMBER("inactive_anon", "active_anon", "inactive_file", "active_file", "unevictable")};
+
+enum { EXAMINED = 3, LRU = 6 };
+
+static const struct event_layout isolate_layout = {
+    .fields = {{"classzone", FIELD_INTEGER, OPTIONAL, .raw = "highest_zoneidx|classzone_idx"},
+               {"order", FIELD_INTEGER, OPTIONAL},
+               {"nr_requested", FIELD_INTEGER, OPTIONAL},
+               {"nr_scanned", FIELD_INTEGER},
+               {"nr_skipped", FIELD_INTEGER, OPTIONAL},
+               {"nr_taken", FIELD_INTEGER, OPTIONAL},
+               {"lru", FIELD_LABEL, OPTIONAL, .names = &lru_names}},
+    .spellings = {"classzone={classzone} order={order} nr_requested={nr_requested} nr_scanned={nr_scanned} "
+                  "nr_skipped={nr_skipped} nr_taken={nr_taken} lru={lru}"},
+};
+
+/* The active lists are only aged, and an old kernel does not say which list it was. */
+static bool on_isolate(const struct scope *scope, const struct event *event)
+{
+    bool inactive = event_has(event, LRU) && span_starts_with(event_text(event, LRU), SPAN("inactive_"));
+    return !inactive || add_step(scope, event, event_number(event, EXAMINED), 0);
+}
+
 static const struct flag_name writeback_flags[] = {
     {1, "RECLAIM_WB_ANON"}, {2, "RECLAIM_WB_FILE"},  {16, "RECLAIM_WB_MIXED"},
     {4, "RECLAIM_WB_SYNC"}, {8, "RECLAIM_WB_ASYNC"}, {0, "RECLAIM_WB_NONE"},
@@ -88,6 +112,7 @@ static bool on_throttled(const struct scope *scope, const struct event *event)
 }
 
 static const struct event_type events[] = {
+    {"mm_vmscan_lru_isolate", &isolate_layout, on_isolate, RECLAIM_EXAMINE},
     {"mm_vmscan_lru_shrink_inactive", &scan_layout, on_scan, RECLAIM_SCAN},
     {"mm_vmscan_writepage", &write_layout, on_write, RECLAIM_WRITE},
     {"mm_vmscan_write_folio", &write_layout, on_write, RECLAIM_WRITE},

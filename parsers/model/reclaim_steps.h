@@ -4,11 +4,18 @@
 
 #include "parsers/model/row_sets.h"
 
-enum reclaim_step_kind { RECLAIM_SCAN, RECLAIM_WRITE, RECLAIM_THROTTLE, RECLAIM_STEP_KIND_COUNT };
+enum reclaim_step_kind {
+    RECLAIM_EXAMINE,
+    RECLAIM_SCAN,
+    RECLAIM_WRITE,
+    RECLAIM_THROTTLE,
+    RECLAIM_STEP_KIND_COUNT
+};
 
 struct reclaim_step {
     int64_t ts;
-    int64_t amount;    /* pages scanned; 1 for a write; or nanoseconds throttled, which ended at `ts` */
+    int64_t
+        amount; /* pages examined or scanned; 1 for a write; or nanoseconds throttled, which ended at `ts` */
     int64_t reclaimed; /* pages, for a scan */
     row_id utid;
     uint8_t kind;
