@@ -1,0 +1,199 @@
+/* ftrace_perfetto_views(), and the EXTRACT_ARG that comes with the views. */
+#include "ext/functions.h"
+#include "ext/perfetto_views/tables.h"
+#include "ext/query/module.h"
+#include "ext/reports/sweep.h"
+
+#define TRACK "SELECT id, name, type, NULL AS parent_id, NULL AS source_arg_set_id, NULL AS machine_id"
+#define COUNTER_TRACK TRACK ", NULL AS unit, NULL AS description"
+#define SCHED "SELECT id, ts, dur, cpu, utid, end_state, priority, cpu AS ucpu"
+
+static const struct {
+    const char *name, *select;
+} views[] = {
+    {"thread", "SELECT utid AS id, utid, tid, name, start_ts, end_ts, upid, is_main_thread, 0 AS is_idle,"
+               " NULL AS machine_id FROM ftrace_perfetto_thread WHERE tid > 0"},
+    {"process", "SELECT upid AS id, upid, pid, name, start_ts, end_ts, NULL AS parent_upid, NULL AS uid,"
+                " NULL AS android_appid, NULL AS cmdline, NULL AS arg_set_id, NULL AS machine_id"
+                " FROM ftrace_perfetto_process WHERE pid > 0"},
+    {"sched", SCHED ", ts_end FROM ftrace_perfetto_sched"},
+    {"sched_slice", SCHED " FROM ftrace_perfetto_sched"},
+    {"thread_state", "SELECT id, ts, dur, cpu, utid, state, io_wait, blocked_function, waker_utid,"
+                     " NULL AS waker_id, irq_context, cpu AS ucpu"
+                     " FROM ftrace_perfetto_thread_state WHERE state IS NOT NULL"},
+    {"slice", "SELECT id, ts, dur, track_id, category, name, depth, parent_id, arg_set_id, NULL AS thread_ts,"
+              " NULL AS thread_dur, category AS cat, id AS slice_id FROM ftrace_perfetto_slice"},
+    {"track", TRACK " FROM ftrace_perfetto_track"},
+    {"thread_track", TRACK ", utid FROM ftrace_perfetto_track WHERE utid > 0"},
+    {"process_track", TRACK ", upid FROM ftrace_perfetto_track WHERE upid > 0 AND is_counter = 0"},
+    {"counter", "SELECT id, ts, track_id, value, NULL AS arg_set_id FROM ftrace_perfetto_counter"},
+    {"counter_track", COUNTER_TRACK " FROM ftrace_perfetto_track WHERE is_counter = 1"},
+    {"cpu_counter_track", COUNTER_TRACK ", cpu FROM ftrace_perfetto_track WHERE cpu >= 0"},
+    {"process_counter_track",
+     COUNTER_TRACK ", upid FROM ftrace_perfetto_track WHERE upid > 0 AND is_counter = 1"},
+    {"trace_bounds", "SELECT start_ts, end_ts FROM ftrace_perfetto_bounds"},
+};
+
+static void fail_call(sqlite3_context *context, int code, char *message)
+{
+    if (message)
+        sqlite3_result_error(context, message, -1);
+    if (code == SQLITE_NOMEM)
+        sqlite3_result_error_nomem(context);
+    else
+        sqlite3_result_error_code(context, code);
+    sqlite3_free(message);
+}
+
+static void give_arg(sqlite3_context *context, const struct trace *trace, int64_t set, const char *key)
+{
+    const struct slice *slice = perfetto_slice(trace, set);
+    const struct slice_kind *kind = slice ? trace->kinds.kinds[slice->kind] : NULL;
+    for (int arg = 0; kind && arg < (int)kind_arg_count(kind); arg++) {
+        if (!slice_has_arg(trace, slice, arg) || strcmp(kind->args[arg].name, key) != 0)
+            continue;
+        int64_t value = slice_number(trace, slice, arg);
+        struct span text =
+            kind->args[arg].type == ARG_TEXT ? strings_text(&trace->strings, (string_id)value) : SPAN("");
+        if (kind->args[arg].type == ARG_TEXT)
+            sqlite3_result_text(context, text.at, (int)text.size, SQLITE_TRANSIENT);
+        else
+            sqlite3_result_int64(context, value);
+    }
+}
+
+static void release_trace(void *loaded)
+{
+    loaded_trace_release(loaded);
+}
+
+/* A running statement keeps its trace when another is opened. SQLite holds a constant argument's auxiliary
+ * data for just as long, so the trace goes there. */
+static void call_extract_arg(sqlite3_context *context, int count, sqlite3_value **values)
+{
+    enum { SET, KEY };
+    (void)count;
+    struct session *session = sqlite3_user_data(context);
+    struct loaded_trace *held = sqlite3_get_auxdata(context, KEY),
+                        *loaded = held ? held : session->current.loaded;
+    if (!loaded) {
+        sqlite3_result_error(context, "extract_arg: no trace is open; first call ftrace_open('trace.txt')",
+                             -1);
+        return;
+    }
+    struct job job;
+    char *message = NULL;
+    session_start_job(session, &job);
+    if (!session_import(session, loaded, CLOCK_OF_TRACE, &job)) {
+        int code = job_result(&job, session->current.path, &message);
+        fail_call(context, code, message);
+        return;
+    }
+    const char *key = (const char *)sqlite3_value_text(values[KEY]);
+    if (!key && sqlite3_value_type(values[KEY]) != SQLITE_NULL)
+        sqlite3_result_error_nomem(context);
+    else if (key && sqlite3_value_numeric_type(values[SET]) == SQLITE_INTEGER)
+        give_arg(context, loaded->file->trace, sqlite3_value_int64(values[SET]), key);
+    if (!held)
+        sqlite3_set_auxdata(context, KEY, loaded_trace_retain(loaded), release_trace);
+}
+
+static int register_beneath_views(struct session *session)
+{
+    const struct table *const tables[] = {perfetto_threads,  perfetto_processes,     perfetto_bounds,
+                                          perfetto_sched,    perfetto_thread_states, perfetto_slices,
+                                          perfetto_counters, perfetto_tracks};
+    int code = SQLITE_OK;
+    for (size_t i = 0; code == SQLITE_OK && i < COUNT_OF(tables); i++)
+        code = table_register(session, tables[i]);
+    if (code == SQLITE_OK)
+        code = sqlite3_create_function_v2(session->db, "extract_arg", 2, SQLITE_UTF8 | SQLITE_DIRECTONLY,
+                                          session_retain(session), call_extract_arg, NULL, NULL,
+                                          session_release);
+    /* SQLite does not replace a function while a statement runs, so an earlier one, ours or the host's,
+     * stays. */
+    return code == SQLITE_BUSY ? SQLITE_OK : code;
+}
+
+enum holder { NOBODY, OUR_VIEW, USER };
+
+/* Any database counts, since a temporary view would hide its table. */
+static int find_holder(sqlite3 *db, size_t view, enum holder *holder)
+{
+    static const char sql[] = "SELECT l.schema = 'temp' AND EXISTS (SELECT 1 FROM sqlite_temp_master"
+                              "  WHERE sql = 'CREATE VIEW ' || ?1 || ' AS ' || ?2)"
+                              " FROM pragma_table_list(?1) l ORDER BY l.schema = 'temp' DESC";
+    sqlite3_stmt *statement;
+    int code = sqlite3_prepare_v2(db, sql, -1, &statement, NULL);
+    if (code != SQLITE_OK)
+        return code;
+    sqlite3_bind_text(statement, 1, views[view].name, -1, SQLITE_STATIC);
+    sqlite3_bind_text(statement, 2, views[view].select, -1, SQLITE_STATIC);
+    *holder = NOBODY;
+    if (sqlite3_step(statement) == SQLITE_ROW)
+        *holder = sqlite3_column_int(statement, 0) ? OUR_VIEW : USER;
+    return sqlite3_finalize(statement);
+}
+
+static int run(sqlite3 *db, char *sql)
+{
+    int code = sql ? sqlite3_exec(db, sql, NULL, NULL, NULL) : SQLITE_NOMEM;
+    sqlite3_free(sql);
+    return code;
+}
+
+static int create_views(struct session *session, char **message)
+{
+    sqlite3 *db = session->db;
+    enum holder holders[COUNT_OF(views)];
+    int code = SQLITE_OK;
+    bool all_exist = true;
+    for (size_t i = 0; code == SQLITE_OK && i < COUNT_OF(views); i++) {
+        code = find_holder(db, i, &holders[i]);
+        if (code == SQLITE_OK && holders[i] == USER)
+            return fail_with(message,
+                             sqlite3_mprintf("ftrace_perfetto_views: there is already a table or view "
+                                             "named %s, so no view was created",
+                                             views[i].name));
+        all_exist &= code == SQLITE_OK && holders[i] == OUR_VIEW;
+    }
+    if (code == SQLITE_OK && !all_exist)
+        code = register_beneath_views(session);
+    size_t done = 0;
+    while (code == SQLITE_OK && done < COUNT_OF(views)) {
+        if (holders[done] == NOBODY)
+            code =
+                run(db, sqlite3_mprintf("CREATE TEMP VIEW %s AS %s", views[done].name, views[done].select));
+        done += code == SQLITE_OK;
+    }
+    if (code == SQLITE_OK)
+        return code;
+    /* A savepoint would be refused within a statement that writes. */
+    *message = sqlite3_mprintf("ftrace_perfetto_views: %s", sqlite3_errmsg(db));
+    while (done--) {
+        if (holders[done] == NOBODY)
+            run(db, sqlite3_mprintf("DROP VIEW temp.%s", views[done].name));
+    }
+    return code;
+}
+
+static void call_views(sqlite3_context *context, int count, sqlite3_value **values)
+{
+    (void)count, (void)values;
+    char *message = NULL;
+    int code = create_views(sqlite3_user_data(context), &message);
+    if (code == SQLITE_OK)
+        sqlite3_result_int(context, COUNT_OF(views));
+    else
+        fail_call(context, code, message);
+}
+
+const struct sql_function perfetto_views_function = {
+    "ftrace_perfetto_views",
+    "",
+    "Creates temporary views of the current trace under Perfetto's names, such as slice and sched, and the "
+    "function EXTRACT_ARG. Returns how many views there are.",
+    0,
+    0,
+    SQLITE_DIRECTONLY,
+    call_views};
