@@ -227,9 +227,14 @@ static bool add_stretch(struct search *search, const struct route *route)
         struct range range = route->ranges[i].range;
         if (descends)
             range = (struct range){~range.high, ~range.low};
-        if (range.low != INT64_MIN)
+        /* Most ranges leave out only NULL at one end, which is looked for there. */
+        if (range.low == NULL_KEY + 1)
+            stretch.low = first_above(&keys, stretch, NULL_KEY, stretch.low);
+        else if (range.low != INT64_MIN)
             bookmark->place = stretch.low = first_above(&keys, stretch, range.low - 1, bookmark->place);
-        if (range.high != INT64_MAX)
+        if (range.high == ~(NULL_KEY + 1))
+            stretch.high = first_above(&keys, stretch, range.high, stretch.high);
+        else if (range.high != INT64_MAX)
             bookmark->place = stretch.high = first_above(&keys, stretch, range.high, bookmark->place);
     }
     return stretch.low == stretch.high || VEC_PUSH(&walk->stretches, stretch) || job_no_memory(walk->job);

@@ -3,10 +3,11 @@
 #include "parsers/input/file.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { MAX_DERIVED = 48 };
+enum { MAX_DERIVED = 48, SPARE_DESCRIPTORS = 4 };
 
 static void destroy_derived(struct loaded_trace *loaded)
 {
@@ -111,13 +112,52 @@ static bool still_holds(const struct loaded_trace *loaded, const struct stat *no
            same_time(platform_changed_at(now), platform_changed_at(then)) && !(reread && now->st_size == 0);
 }
 
-static struct loaded_trace *load(const struct located *located, const char *root, unsigned threads,
+/* Closes the file that was used longest ago and can be opened again. False if there is none. */
+static bool drop_oldest(struct cache *cache)
+{
+    for (size_t i = 0; i < cache->traces.count; i++) {
+        const struct loaded_trace *loaded = cache->traces.items[i];
+        if (loaded->references == 1 && S_ISREG(loaded->status.st_mode)) {
+            loaded_trace_release(take_out(cache, i));
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Whether the job failed for want of a descriptor, and can go on because one has been freed. */
+static bool frees_descriptor(struct cache *cache, struct job *job)
+{
+    if (!job_lacks_descriptors(job) || !drop_oldest(cache))
+        return false;
+    job->status = JOB_OK;
+    return true;
+}
+
+/* Unwrapping takes temporary files, and cannot be tried again on a pipe. The host needs some too. */
+static void leave_spare_descriptors(struct cache *cache, int descriptor)
+{
+    int spare[SPARE_DESCRIPTORS], count = 0;
+    while (count < SPARE_DESCRIPTORS) {
+        if ((spare[count] = fcntl(descriptor, F_DUPFD_CLOEXEC, 0)) >= 0)
+            count++;
+        else if (!drop_oldest(cache))
+            break;
+    }
+    while (count--)
+        close(spare[count]);
+}
+
+static struct loaded_trace *load(struct cache *cache, const struct located *located, const char *root,
                                  struct job *job)
 {
     struct stat status;
-    int descriptor = file_open(located->file, root, job);
-    if (descriptor < 0)
-        return NULL;
+    int descriptor;
+    while ((descriptor = file_open(located->file, root, job)) < 0) {
+        if (!frees_descriptor(cache, job))
+            return NULL;
+    }
+    leave_spare_descriptors(cache, descriptor);
     struct loaded_trace *loaded = calloc(1, sizeof *loaded + strlen(located->member) + 1);
     if (!loaded || fstat(descriptor, &status) != 0) {
         job_fail_errno(job, "cannot examine it", loaded ? errno : ENOMEM);
@@ -125,12 +165,14 @@ static struct loaded_trace *load(const struct located *located, const char *root
         free(loaded);
         return NULL;
     }
-    *loaded = (struct loaded_trace){.file = trace_file_open(descriptor, located->member, threads, job),
+    *loaded = (struct loaded_trace){.file = trace_file_open(descriptor, located->member, cache->threads, job),
                                     .status = status,
                                     .references = 1};
     memcpy(loaded->member, located->member, strlen(located->member) + 1);
     if (loaded->file)
         return loaded;
+    if (!S_ISREG(status.st_mode))
+        job->error = 0; /* some of the pipe may be gone, so nobody must try again */
     free(loaded);
     return NULL;
 }
@@ -139,8 +181,10 @@ struct loaded_trace *cache_get(struct cache *cache, const char *path, const char
                                struct job *job)
 {
     struct located located;
-    if (!file_locate(path, root, &located, job))
-        return NULL;
+    while (!file_locate(path, root, &located, job)) {
+        if (!frees_descriptor(cache, job))
+            return NULL;
+    }
     if (!VEC_RESERVE(&cache->traces, cache->traces.count + 1)) {
         job_no_memory(job);
         return NULL;
@@ -154,10 +198,11 @@ struct loaded_trace *cache_get(struct cache *cache, const char *path, const char
     }
     if (!loaded || !still_holds(loaded, &located.status, reread)) {
         loaded_trace_release(loaded);
-        loaded = load(&located, root, cache->threads, job);
+        loaded = load(cache, &located, root, job);
     }
-    if (!loaded)
-        return NULL;
+    /* New kernels let trace_pipe be open only once, so it is closed when its statement ends. */
+    if (!loaded || source_is_endless(loaded->file->source))
+        return loaded;
     cache->traces.items[cache->traces.count++] = loaded;
     cache_trim(cache);
     return loaded_trace_retain(loaded);

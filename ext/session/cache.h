@@ -4,6 +4,7 @@
 
 #include "parsers/import/trace_file.h"
 
+#include <errno.h>
 #include <sys/stat.h>
 
 /* Besides the traces in use, the current one and the one used last, a cache keeps no more than this. */
@@ -37,6 +38,11 @@ struct cache {
  * `root` is as for file_open. `reread` takes a new snapshot of a file that cannot show whether it changed. */
 struct loaded_trace *cache_get(struct cache *cache, const char *path, const char *root, bool reread,
                                struct job *job);
+
+static inline bool job_lacks_descriptors(const struct job *job)
+{
+    return job->status == JOB_FAILED && (job->error == EMFILE || job->error == ENFILE);
+}
 
 /* Drops the traces used longest ago until the bound holds. */
 void cache_trim(struct cache *cache);

@@ -37,6 +37,20 @@ struct statement_run *statement_run_join(struct session *session, statement_tag 
     return run;
 }
 
+static void let_go(struct statement_run *run, size_t slot)
+{
+    sqlite3_free(run->held[slot].path);
+    loaded_trace_release(run->held[slot].loaded);
+    run->held[slot].path = NULL;
+    run->held[slot].loaded = NULL;
+}
+
+static void let_all_go(struct statement_run *run)
+{
+    for (size_t slot = 0; slot < TRACES_PER_RUN; slot++)
+        let_go(run, slot);
+}
+
 void statement_run_leave(struct statement_run *run)
 {
     if (!run || --run->requests)
@@ -45,10 +59,7 @@ void statement_run_leave(struct statement_run *run)
     while (*link != run)
         link = &(*link)->next;
     *link = run->next;
-    for (size_t i = 0; i < TRACES_PER_RUN; i++) {
-        sqlite3_free(run->held[i].path);
-        loaded_trace_release(run->held[i].loaded);
-    }
+    let_all_go(run);
     map_free(&run->versions);
     sqlite3_free(run->current.path);
     loaded_trace_release(run->current.loaded);
@@ -79,15 +90,15 @@ struct loaded_trace *statement_run_trace(struct statement_run *run, const char *
             return loaded_trace_retain(run->held[i].loaded);
     }
     size_t slot = run->held_count++ % TRACES_PER_RUN;
-    sqlite3_free(run->held[slot].path);
-    loaded_trace_release(run->held[slot].loaded);
-    run->held[slot].loaded = NULL;
-    if (!(run->held[slot].path = sqlite3_mprintf("%s", path))) {
-        job_no_memory(job);
-        return NULL;
-    }
+    let_go(run, slot);
     struct loaded_trace *loaded = session_get_trace(run->session, path, false, job);
-    if (!loaded || !is_version_seen_before(run, path, &loaded->status, job)) {
+    if (job_lacks_descriptors(job)) {
+        let_all_go(run);
+        job->status = JOB_OK;
+        loaded = session_get_trace(run->session, path, false, job);
+    }
+    if (!loaded || !is_version_seen_before(run, path, &loaded->status, job) ||
+        !((run->held[slot].path = sqlite3_mprintf("%s", path)) || job_no_memory(job))) {
         loaded_trace_release(loaded);
         return NULL;
     }

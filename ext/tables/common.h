@@ -17,6 +17,16 @@
     ((view)->rows = (const char *)(vec).items, (view)->count = (vec).count,                                  \
      (view)->row_size = sizeof *(vec).items, (view)->in_time_order = (sorted))
 
+/* The rows must be in time order. */
+static inline void select_row_set(struct view *view, const struct row_type *type)
+{
+    struct row_set set = row_set_of(view->trace, type);
+    view->rows = set.items;
+    view->count = set.count;
+    view->row_size = type->row_size;
+    view->in_time_order = true;
+}
+
 /* For ids and string ids, where 0 is "none". */
 static inline int64_t id_key(uint32_t id)
 {

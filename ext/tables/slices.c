@@ -4,7 +4,7 @@
 GETTER(get_category, struct slice, view->trace->kinds.categories[row->kind])
 GETTER(get_name, struct slice, id_key(row->name))
 GETTER(get_track, struct slice, id_key(row->track))
-GETTER(get_start_cpu, struct slice, row->cpu)
+GETTER(get_start_cpu, struct slice, row->cpu == NO_CPU ? NULL_KEY : row->cpu)
 GETTER(get_depth, struct slice, row->depth)
 GETTER(get_parent_id, struct slice, id_key(row->parent))
 GETTER(get_end_utid, struct slice, id_key(row->end_utid))

@@ -1,6 +1,22 @@
 #include "ext/tables/common.h"
+#include "parsers/base/utf8.h"
 
-enum fact { FORMAT, START_TS, END_TS, TIME_UNIT, CPUS, EVENTS, LOST_EVENTS, ERRORS, WARNINGS, WRAPPERS };
+enum fact {
+    FORMAT,
+    START_TS,
+    END_TS,
+    TIME_UNIT,
+    CPUS,
+    EVENTS,
+    LOST_EVENTS,
+    ERRORS,
+    WARNINGS,
+    WRAPPERS,
+    MEMBER,
+    KERNEL,
+    MACHINE,
+    ALL_CPUS_TS
+};
 
 static const char *const fact_names[] = {
     [FORMAT] = "format",
@@ -13,6 +29,10 @@ static const char *const fact_names[] = {
     [ERRORS] = "errors",
     [WARNINGS] = "warnings",
     [WRAPPERS] = "wrappers",
+    [MEMBER] = "member",
+    [KERNEL] = "kernel",
+    [MACHINE] = "machine",
+    [ALL_CPUS_TS] = "all_cpus_ts",
     NULL,
 };
 
@@ -21,14 +41,28 @@ typedef const char *fact_name;
 
 GETTER(get_name, fact_name, row - fact_names)
 
+/* Each CPU has its own buffer, and a busy one overwrites its oldest events sooner than the others. */
+static int64_t latest_first_event(const struct view *view)
+{
+    int64_t latest = NO_TIME;
+    for (size_t i = 0; i < view->trace->cpus.count; i++) {
+        if (view->trace->cpus.items[i])
+            latest = later_of(latest, view->trace->cpus.items[i]->first_ts);
+    }
+    return latest == NO_TIME ? NULL_KEY : latest + view->shift;
+}
+
 static int64_t number_of(const struct view *view, enum fact fact)
 {
     const struct trace *trace = view->trace;
+    bool has_times = trace->event_count || trace->now > 0; /* of polled counters, say */
     switch (fact) {
+    case ALL_CPUS_TS:
+        return latest_first_event(view);
     case START_TS:
-        return trace->event_count ? trace->start_ts + view->shift : NULL_KEY;
+        return has_times ? trace->start_ts + view->shift : NULL_KEY;
     case END_TS:
-        return trace->event_count ? trace->now + view->shift : NULL_KEY;
+        return has_times ? trace->now + view->shift : NULL_KEY;
     case CPUS:
         return view->loaded->file->content->facts.cpus;
     case EVENTS:
@@ -43,17 +77,24 @@ static int64_t number_of(const struct view *view, enum fact fact)
     }
 }
 
-static const char *text_of(const struct trace_file *file, enum fact fact)
+static struct span text_of(const struct trace_file *file, enum fact fact)
 {
+    const struct file_facts *facts = &file->content->facts;
     switch (fact) {
     case FORMAT:
-        return file->content->facts.format;
+        return span_of(facts->format);
     case TIME_UNIT:
-        return file->content->facts.ticks ? "ticks" : "ns";
+        return facts->ticks ? SPAN("ticks") : SPAN("ns");
     case WRAPPERS:
-        return source_wrappers(file->source);
+        return span_of(source_wrappers(file->source));
+    case MEMBER:
+        return source_member(file->source);
+    case KERNEL:
+        return facts->kernel;
+    case MACHINE:
+        return facts->machine;
     default:
-        return "";
+        return SPAN("");
     }
 }
 
@@ -61,16 +102,18 @@ static bool compute_value(const struct cell *cell)
 {
     enum fact fact = (enum fact)get_name(cell->view, cell->row);
     int64_t number = number_of(cell->view, fact);
-    const char *text = text_of(cell->view->loaded->file, fact);
+    struct span text = text_of(cell->view->loaded->file, fact);
     if (number != NULL_KEY)
         sqlite3_result_int64(cell->result, number);
-    else if (*text)
-        sqlite3_result_text(cell->result, text, -1, SQLITE_TRANSIENT);
-    return true;
+    else if (text.size)
+        utf8_append_repaired(cell->text, text);
+    return (!cell->text->size && !cell->text->failed) || cell_give_text(cell);
 }
 
 static const struct column columns[] = {
-    {"name", "format, start_ts, end_ts, time_unit, cpus, events, lost_events, errors, warnings or wrappers.",
+    {"name",
+     "format, start_ts, end_ts, time_unit, cpus, events, lost_events, errors, warnings, wrappers, member, "
+     "kernel, machine or all_cpus_ts.",
      COLUMN_LABEL, get_name, .labels = fact_names},
     {"value", "A number or a text.", COLUMN_COMPUTED_VALUE, .compute = compute_value},
 };

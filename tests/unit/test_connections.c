@@ -21,11 +21,7 @@ struct connection {
 
 static void *read_traces(void *argument)
 {
-    static const char *const traces[] = {"tgid.txt", "report-raw.txt.zst",
-#ifdef HAVE_TRACEEVENT
-                                         "trace.dat",
-#endif
-                                         NULL};
+    static const char *const traces[] = {"tgid.txt", "report-raw.txt.zst", "trace.dat", NULL};
     struct connection *connection = argument;
     sqlite3 *db;
     CHECK(host_open(&db) == SQLITE_OK);
