@@ -38,7 +38,6 @@ struct event_family {
     void (*before_marker)(const struct scope *scope);               /* the thread is about to write one */
     void (*gap)(struct trace *trace, void *state, struct cpu *cpu); /* the CPU lost events */
     void (*finish)(struct trace *trace, void *state);               /* after the last event */
-    void (*link)(struct trace *trace, void *state);                 /* once rows have their final ids */
     void (*release)(void *state);                                   /* frees what the state points to */
 };
 

@@ -14,19 +14,29 @@ struct marker {
     struct span rest; /* what follows the pid and its bar */
 };
 
-/* A name may hold bars, so the number is the last field if that is one. Otherwise it is Chrome's layout, in
- * which the number is second and more fields follow. */
+/* True if what follows the last separator is a number. */
+static bool split_at_last(struct span text, char separator, struct span *name, struct span *number)
+{
+    double real;
+    int64_t integer;
+    const char *last = span_find_last(text, separator);
+    if (!last)
+        return false;
+    *name = span_between(text.at, last);
+    *number = span_trim(span_between(last + 1, span_end(text)));
+    return parse_integer(*number, &integer) || parse_real(*number, &real);
+}
+
+/* A name may hold bars, so the number is the last field if that is one. OpenHarmony, whose names start with
+ * "H:", may put a blank before it. Otherwise it is Chrome's layout, in which the number is second and more
+ * fields follow. */
 static bool split_number(struct span text, struct span *name, struct span *number)
 {
-    double ignored;
-    int64_t integer;
-    const char *bar = span_find_last(text, '|');
-    if (!bar)
-        return false;
-    *name = span_between(text.at, bar);
-    *number = span_trim(span_between(bar + 1, span_end(text)));
-    if (parse_integer(*number, &integer) || parse_real(*number, &ignored))
+    if (split_at_last(text, '|', name, number) ||
+        (span_starts_with(text, SPAN("H:")) && split_at_last(span_trim_right(text), ' ', name, number)))
         return true;
+    if (!span_find_char(text, '|'))
+        return false;
     *name = span_take_until(&text, '|');
     *number = span_trim(span_take_until(&text, '|'));
     return true;
