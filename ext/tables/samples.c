@@ -1,0 +1,28 @@
+#include "parsers/model/samples.h"
+
+#include "ext/tables/common.h"
+
+GETTER(get_sample_cpu, struct sample, row->cpu == NO_CPU ? NULL_KEY : row->cpu)
+GETTER(get_name, struct sample, id_key(row->name))
+GETTER(get_period, struct sample, natural_key(row->period))
+GETTER(get_stack, struct sample, id_key(row->stack))
+
+static const struct column columns[] = {
+    ID_COLUMN,
+    {"ts", "When it was taken, in nanoseconds.", COLUMN_TIME, get_ts},
+    {"cpu", "The CPU that it was taken on.", COLUMN_INTEGER, get_sample_cpu},
+    THREAD_COLUMNS,
+    {"name", "What was counted between samples, as cpu-clock or cycles.", COLUMN_STRING, get_name},
+    {"period", "How much of that it stands for; nanoseconds for cpu-clock.", COLUMN_INTEGER, get_period},
+    {"stack", "Its call stack, outermost frame first, joined by semicolons.", COLUMN_STRING, get_stack,
+     SPREAD_MEDIUM},
+};
+
+static void select_samples(struct view *view)
+{
+    select_row_set(view, &profile_samples);
+}
+
+const struct table samples_table = {"samples", "One row for each sample that a profiler took.",
+                                    columns,   COUNT_OF(columns),
+                                    0.1,       select_samples};

@@ -1,0 +1,190 @@
+/* Android's frame timeline: when each of an app's frames was expected, and when it really came. */
+#include "parsers/model/frames.h"
+
+#include "parsers/base/number.h"
+#include "parsers/events/data_records.h"
+#include "parsers/events/family.h"
+
+const struct row_type app_frames = {sizeof(struct app_frame)};
+
+enum { EXPECTED, ACTUAL };
+
+struct frames_state {
+    VEC(struct interval) expected;
+    struct map expected_by_token;
+    struct map open; /* by cookie, and whether it is EXPECTED or ACTUAL */
+};
+
+static const struct label_names present_names = {
+    NAMES_BY_NUMBER("unspecified", "on time", "late", "early", "dropped", "unknown")};
+
+static const struct flag_name jank_flags[] = {
+    {1 << 1, "surfaceflinger scheduling"},
+    {1 << 2, "prediction error"},
+    {1 << 3, "display hal"},
+    {1 << 4, "surfaceflinger cpu deadline"},
+    {1 << 5, "surfaceflinger gpu deadline"},
+    {1 << 6, "app deadline"},
+    {1 << 7, "buffer stuffing"},
+    {1 << 8, "unknown"},
+    {1 << 9, "surfaceflinger stuffing"},
+    {1 << 10, "dropped"},
+    {1 << 11, "not animating"},
+    {1 << 12, "app resynced"},
+    {1 << 13, "display off"},
+    {1 << 14, "display mode change"},
+    {1 << 15, "display power change"},
+    {0},
+};
+
+static const struct label_names jank_names = {.flags = jank_flags};
+
+static const struct event_layout layout = {
+    .fields = {[FRAME_COOKIE] = {"cookie", FIELD_INTEGER},
+               [FRAME_TOKEN] = {"token", FIELD_INTEGER, OPTIONAL},
+               [FRAME_LAYER] = {"layer", FIELD_TEXT, OPTIONAL},
+               [FRAME_PRESENT] = {"present", FIELD_LABEL, OPTIONAL, .names = &present_names},
+               [FRAME_JANK] = {"jank", FIELD_PHRASE, OPTIONAL, .names = &jank_names}},
+};
+
+static struct map_key cookie_key(const struct event *event, int which)
+{
+    return (struct map_key){(uint64_t)event_number(event, FRAME_COOKIE), 0, (uint32_t)which};
+}
+
+static int64_t token_of(const struct event *event)
+{
+    return event_has(event, FRAME_TOKEN) ? event_number(event, FRAME_TOKEN) : -1;
+}
+
+/* Each of an app's layers repeats it. */
+static bool on_expected(const struct scope *scope, const struct event *event)
+{
+    struct frames_state *state = scope->state;
+    struct map_key key = {(uint64_t)token_of(event), process_get(scope->trace, event->pid)};
+    row_id id = (row_id)state->expected.count + 1;
+    if (!map_get(&state->expected_by_token, key))
+        trace_check(scope->trace, VEC_PUSH(&state->expected, (struct interval){event->ts, STILL_OPEN}) &&
+                                      map_put(&state->expected_by_token, key, id) &&
+                                      map_put(&state->open, cookie_key(event, EXPECTED), id));
+    return true;
+}
+
+static bool on_actual(const struct scope *scope, const struct event *event)
+{
+    struct trace *trace = scope->trace;
+    struct frames_state *state = scope->state;
+    struct app_frame *frame = row_set_add(trace, &app_frames);
+    if (!frame)
+        return true;
+    *frame = (struct app_frame){
+        .time = {event->ts, event->ts},
+        .token = token_of(event),
+        .expected_dur = -1,
+        .upid = process_get(trace, event->pid),
+        .layer = intern_field(scope, event, FRAME_LAYER),
+        .present = intern_field(scope, event, FRAME_PRESENT),
+        .jank = intern_field(scope, event, FRAME_JANK),
+        .unfinished = true,
+    };
+    trace_check(trace, map_put(&state->open, cookie_key(event, ACTUAL),
+                               (row_id)row_set_of(trace, &app_frames).count));
+    return true;
+}
+
+/* The display's own frames end too, so an end without a start is normal. */
+static bool on_end(const struct scope *scope, const struct event *event)
+{
+    struct frames_state *state = scope->state;
+    row_id expected = map_get(&state->open, cookie_key(event, EXPECTED));
+    row_id actual = map_get(&state->open, cookie_key(event, ACTUAL));
+    if (expected) {
+        ROW(state->expected, expected)->end = event->ts;
+        map_remove(&state->open, cookie_key(event, EXPECTED));
+    }
+    if (actual) {
+        struct app_frame *frame =
+            (struct app_frame *)row_set_of(scope->trace, &app_frames).items + actual - 1;
+        frame->time.end = event->ts;
+        frame->unfinished = false;
+        map_remove(&state->open, cookie_key(event, ACTUAL));
+    }
+    return true;
+}
+
+/* The slices "Choreographer#doFrame N", by N and their process. */
+static bool list_drawing_slices(const struct trace *trace, struct map *slices)
+{
+    for (size_t i = 0; i < trace->slices.rows.count; i++) {
+        const struct slice *slice = &trace->slices.rows.items[i];
+        struct span name = strings_text(&trace->strings, slice->name);
+        uint64_t token;
+        if (!slice->utid || !span_take(&name, SPAN("Choreographer#doFrame ")) || !take_decimal(&name, &token))
+            continue;
+        struct map_key key = {token, (*ROW(trace->threads.all, slice->utid))->upid};
+        if (!map_get(slices, key) && !map_put(slices, key, (row_id)i + 1))
+            return false;
+    }
+    return true;
+}
+
+static void finish(struct trace *trace, void *opaque)
+{
+    const struct frames_state *state = opaque;
+    struct row_set frames = row_set_of(trace, &app_frames);
+    struct map slices = {0};
+    trace_check(trace, !frames.count || list_drawing_slices(trace, &slices));
+    for (size_t i = 0; i < frames.count; i++) {
+        struct app_frame *frame = (struct app_frame *)frames.items + i;
+        struct map_key key = {(uint64_t)frame->token, frame->upid};
+        row_id id = frame->token < 0 ? 0 : map_get(&state->expected_by_token, key);
+        const struct interval *expected = id ? ROW(state->expected, id) : NULL;
+        if (expected && expected->end != STILL_OPEN)
+            frame->expected_dur = expected->end - expected->ts;
+        if (frame->unfinished)
+            frame->time.end = later_of(frame->time.ts, trace->now);
+        row_id drawing = map_get(&slices, key);
+        if (drawing) {
+            const struct slice *slice = ROW(trace->slices.rows, drawing);
+            frame->drawing.ts = slice->time.ts;
+            frame->drawing.utid = slice->utid;
+            frame->drawing.name = slice->name;
+        }
+    }
+    map_free(&slices);
+}
+
+row_id frame_drawing_slice(const struct trace *trace, const struct app_frame *frame)
+{
+    const struct slice *slices = trace->slices.rows.items;
+    size_t low = 0, count = frame->drawing.utid ? trace->slices.rows.count : 0;
+    for (size_t high = count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (slices[middle].time.ts < frame->drawing.ts)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    while (low < count &&
+           (slices[low].utid != frame->drawing.utid || slices[low].name != frame->drawing.name))
+        low++;
+    return low < count ? (row_id)low + 1 : 0;
+}
+
+static void release(void *opaque)
+{
+    struct frames_state *state = opaque;
+    VEC_FREE(&state->expected);
+    map_free(&state->expected_by_token);
+    map_free(&state->open);
+}
+
+static const struct event_type events[] = {
+    {EXPECTED_FRAME_RECORD, &layout, on_expected},
+    {ACTUAL_FRAME_RECORD, &layout, on_actual},
+    {FRAME_END_RECORD, &layout, on_end},
+    {0},
+};
+
+const struct event_family frames_family = {events, .state_size = sizeof(struct frames_state),
+                                           .finish = finish, .release = release};

@@ -1,0 +1,76 @@
+/* A bundle holds a run of one CPU's ftrace events in three lists, each in time order: ordinary events, and
+ * the switches and wakings of "compact sched", which are kept by column and leave out the running task. */
+#ifndef FTRACE_PERFETTO_BUNDLE_H
+#define FTRACE_PERFETTO_BUNDLE_H
+
+#include "parsers/base/number.h"
+#include "parsers/formats/perfetto/wire.h"
+#include "parsers/model/context.h"
+
+enum { BUNDLE_CPU = 1, BUNDLE_EVENT, BUNDLE_LOST, BUNDLE_COMPACT, BUNDLE_CLOCK, BUNDLE_CLOCK_READING };
+enum { BUNDLE_BOOT_TIME = 7, BUNDLE_BAD_PAGE, BUNDLE_LAST_READ, BUNDLE_PREVIOUS_END, BUNDLE_DESCRIPTOR };
+
+enum { SWITCH_TIMES = 1, SWITCH_STATES, SWITCH_TIDS, SWITCH_PRIORITIES, COMPACT_NAME, SWITCH_NAMES };
+enum { WAKING_TIMES = 7, WAKING_TIDS, WAKING_CPUS, WAKING_PRIORITIES, WAKING_NAMES, WAKING_FLAGS };
+enum { COMPACT_COLUMNS = WAKING_FLAGS + 1 };
+
+/* Some events' numbers. */
+enum { SWITCH_EVENT = 4, WAKING_EVENT = 20, RENAME_EVENT = 236, NAMED_EVENT = 327 };
+enum { DPU_MARKER_EVENT = 348, KPROBE_EVENT = 542, TYPED_EVENT_LIMIT = 640 };
+
+struct bundled_event {
+    int64_t ts;
+    int32_t tid;
+    uint32_t number; /* which says what event it is; 0 if it has no body */
+    struct span body;
+};
+
+/* False if it is damaged. */
+static inline __attribute__((always_inline)) bool bundled_event_read(struct bundled_event *event,
+                                                                     struct span bytes)
+{
+    enum { TIME = 1, TID };
+    struct wire wire = wire_of(bytes);
+    uint64_t ts = UINT64_MAX;
+    *event = (struct bundled_event){.tid = NO_TASK};
+    for (struct wire_field field; wire_take(&wire, &field);) {
+        if (field.tag == NUMBER_TAG(TIME)) {
+            ts = field.value;
+        } else if (field.tag == NUMBER_TAG(TID)) {
+            event->tid = field.value <= INT32_MAX ? (int32_t)field.value : NO_TASK;
+        } else if (field.at) {
+            event->number = field.tag >> 3;
+            event->body = field_bytes(field);
+        }
+    }
+    event->ts = (int64_t)ts;
+    return wire_ended(wire) && ts < TIME_LIMIT;
+}
+
+struct compact {
+    struct wire columns[COMPACT_COLUMNS];
+    size_t name_count;
+};
+
+/* Columns that are not packed are gathered in `spare`. False if it is damaged, or if `spare` has failed. */
+bool compact_read(struct compact *compact, struct span bytes, struct buffer *spare);
+
+/* Who is on a CPU, which compact sched leaves for the reader to work out. */
+struct running_task {
+    int64_t since;
+    int32_t tid, previous_tid; /* NO_TASK if unknown */
+    int32_t priority;          /* NO_PRIORITY if unknown */
+    uint32_t name;             /* 0 if unknown; what it counts depends on the user */
+};
+
+#define NO_PRIORITY INT32_MIN
+#define UNKNOWN_TASK ((struct running_task){0, NO_TASK, NO_TASK, NO_PRIORITY})
+
+/* An ordinary event tells its task. The one that was switched out may still make a few after its switch. */
+static inline void running_task_see(struct running_task *task, int32_t tid, int64_t ts)
+{
+    if (tid != task->tid && tid != task->previous_tid && tid != NO_TASK)
+        *task = (struct running_task){ts, tid, NO_TASK, NO_PRIORITY};
+}
+
+#endif

@@ -1,0 +1,58 @@
+/* Turns a reading of any clock into BOOTTIME, through snapshots that read several clocks at one instant. */
+#ifndef FTRACE_PERFETTO_CLOCKS_H
+#define FTRACE_PERFETTO_CLOCKS_H
+
+#include "parsers/base/map.h"
+#include "parsers/base/span.h"
+#include "parsers/base/vec.h"
+
+enum { REALTIME_CLOCK = 1, MONOTONIC_CLOCK = 3, RAW_CLOCK = 5, BOOT_CLOCK = 6 };
+
+/* Our own numbers for the clocks that only ftrace has: this plus a bundle's number for its clock. */
+#define FTRACE_CLOCKS UINT32_C(0xFFFFFF00)
+
+struct clock_time {
+    int64_t ns;
+    uint32_t clock;
+};
+
+/* A zeroed one is empty. */
+struct clocks {
+    VEC(struct clock_reading) readings;
+    VEC(struct private_clock) private_clocks;
+    struct map private_numbers;
+};
+
+/* Both return false if memory ran out. */
+bool clocks_add_snapshot(struct clocks *clocks, uint32_t sequence, struct span snapshot);
+bool clocks_add_reading(struct clocks *clocks, struct clock_time reading, int64_t boot_time);
+
+/* Turns a time of a clock that is private to a sequence into one of a clock that all share, and leaves others
+ * alone. Call it once for each of the sequence's packets, in order: some clocks count from the last packet.
+ */
+struct clock_time clocks_advance(struct clocks *clocks, uint32_t sequence, struct clock_time time);
+
+/* Call it after the last snapshot, and before any of the following. */
+void clocks_finish(struct clocks *clocks);
+
+/* False, with the time as it was, if no snapshot has its clock. The result may be out of range. */
+bool clocks_to_boot_time(const struct clocks *clocks, struct clock_time time, int64_t *boot_time);
+
+/* How far `clock` was ahead of BOOTTIME at that time. False if no snapshot has it. */
+bool clocks_offset(const struct clocks *clocks, uint32_t clock, int64_t boot_time, int64_t *offset);
+
+size_t clocks_bytes(const struct clocks *clocks);
+void clocks_free(struct clocks *clocks);
+
+/* For times from a file, which may be anything. */
+static inline int64_t wrapping_sum(int64_t a, int64_t b)
+{
+    return (int64_t)((uint64_t)a + (uint64_t)b);
+}
+
+static inline int64_t wrapping_difference(int64_t a, int64_t b)
+{
+    return (int64_t)((uint64_t)a - (uint64_t)b);
+}
+
+#endif

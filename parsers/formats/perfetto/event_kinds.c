@@ -1,0 +1,214 @@
+#include "parsers/formats/perfetto/event_kinds.h"
+
+#include "parsers/base/hash.h"
+
+/* Perfetto rewrites a member by its type in the kernel, and then leaves the type out. The first row that fits
+ * an unsigned field counts. */
+static const struct {
+    const char *events; /* how their names start */
+    const char *field;
+    enum meaning meaning;
+} meanings[] = {
+    /* These number a graphics card. */
+    {"i915_", "dev", MEANS_ITSELF},
+    {"intel_", "dev", MEANS_ITSELF},
+    {"radeon_", "dev", MEANS_ITSELF},
+    {"", "dev", MEANS_DEVICE},
+    {"", "s_dev", MEANS_DEVICE},
+    {"", "old_dev", MEANS_DEVICE},
+
+    {"", "function", MEANS_FUNCTION},
+    {"", "caller", MEANS_FUNCTION},
+    {"", "callsite", MEANS_FUNCTION},
+    {"", "callback", MEANS_FUNCTION},
+    {"mm_shrink_slab_", "shrink", MEANS_FUNCTION},
+    {"funcgraph_", "func", MEANS_FUNCTION},
+    {"rcu_", "func", MEANS_FUNCTION},
+    {"csd_", "func", MEANS_FUNCTION},
+    {"cpuhp_", "fun", MEANS_FUNCTION},
+    {"kfree_skb", "location", MEANS_FUNCTION},
+
+    {"workqueue_", "work", MEANS_NOTHING},
+    {"timer_", "timer", MEANS_NOTHING},
+    {"hrtimer_", "hrtimer", MEANS_NOTHING},
+    {"contention_", "lock_addr", MEANS_NOTHING},
+    {"csd_", "csd", MEANS_NOTHING},
+    {"ipi_", "target_cpus", MEANS_NOTHING},
+    {"ipi_", "cpumask", MEANS_NOTHING},
+    {"print", "ip", MEANS_NOTHING},
+
+    {"", "gfp_flags", MEANS_GFP},
+    {"", "gfp_mask", MEANS_GFP},
+};
+
+static enum meaning meaning_of(struct span event, const struct kind_field *field)
+{
+    for (size_t i = 0; field->encoding == UNSIGNED && i < COUNT_OF(meanings); i++) {
+        if (span_equals(field->name, span_of(meanings[i].field)) &&
+            span_starts_with(event, span_of(meanings[i].events)))
+            return meanings[i].meaning;
+    }
+    return MEANS_ITSELF;
+}
+
+/* False if the member cannot give what the family wants. */
+static bool transfer_for(const struct kind_field *from, enum field_type to, enum transfer *transfer)
+{
+    if (from->encoding == STRING) {
+        *transfer = TRANSFER_TEXT;
+        return !field_is_number(to);
+    }
+    *transfer = to == FIELD_DEVICE                                        ? TRANSFER_DEVICE
+                : field_is_number(to)                                     ? TRANSFER_NUMBER
+                : to == FIELD_POINTER                                     ? TRANSFER_POINTER
+                : to == FIELD_FUNCTION || from->meaning == MEANS_FUNCTION ? TRANSFER_FUNCTION
+                                                                          : TRANSFER_LABEL;
+    return (from->encoding == UNSIGNED || from->encoding == SIGNED) && from->meaning != MEANS_NOTHING;
+}
+
+/* What the family knows of a field outranks what its name suggests. */
+static enum meaning meaning_after(enum transfer transfer)
+{
+    return transfer == TRANSFER_DEVICE     ? MEANS_DEVICE
+           : transfer == TRANSFER_FUNCTION ? MEANS_FUNCTION
+           : transfer == TRANSFER_LABEL    ? MEANS_LABEL
+                                           : MEANS_ITSELF;
+}
+
+/* In the layout's order, since a label may depend on the fields before it. */
+static void bind(struct event_kind *kind, struct kind_field *fields, struct bound_field *bound, size_t room)
+{
+    const struct event_layout *layout = kind->type->layout;
+    unsigned targets[MESSAGE_FIELDS];
+    for (unsigned i = 0; i < kind->field_count; i++)
+        targets[i] = fields[i].encoding == UNUSED ? 0 : layout_fields_of_member(layout, fields[i].name);
+    for (uint8_t to = 0; to < kind->type->field_count; to++) {
+        for (uint8_t i = 0; i < kind->field_count && kind->bound_count < room; i++) {
+            enum transfer transfer;
+            if (!(targets[i] >> to & 1))
+                continue;
+            bool is_column = fields[i].column < 0;
+            if (is_column)
+                fields[i].column = (int8_t)to;
+            if (!transfer_for(&fields[i], layout->fields[to].type, &transfer))
+                continue;
+            bound[kind->bound_count++] = (struct bound_field){i + 1, to, transfer};
+            if (is_column && fields[i].meaning != MEANS_DEVICE)
+                fields[i].meaning = meaning_after(transfer);
+        }
+    }
+}
+
+unsigned kind_field_number(const struct event_kind *kind, struct span name)
+{
+    for (unsigned i = 0; i < kind->field_count; i++) {
+        if (span_equals(kind->fields[i].name, name))
+            return i + 1;
+    }
+    return 0;
+}
+
+static enum role role_of(const struct event_kind *kind, struct span name)
+{
+    bool is_named_so = span_ends_with(name, SPAN(MARKER_EVENT)) || span_equals(name, SPAN("0"));
+    if ((is_named_so || span_equals(name, SPAN("print"))) && kind->text_field)
+        return ROLE_MARKER;
+    bool has_parts =
+        kind_field_number(kind, SPAN("trace_name")) &&
+        (kind_field_number(kind, SPAN("trace_begin")) || kind_field_number(kind, SPAN("trace_type")));
+    return is_named_so || has_parts ? ROLE_DRIVER_MARKER : ROLE_ORDINARY;
+}
+
+static const struct event_kind *make_kind(struct event_kinds *kinds, struct span signature)
+{
+    struct span rest = signature, name = span_take_until(&rest, ' ');
+    size_t count = rest.size > 0;
+    for (size_t i = 0; i < rest.size; i++)
+        count += rest.at[i] == ' ';
+    count = count < MESSAGE_FIELDS ? count : MESSAGE_FIELDS - 1;
+    struct event_kind *kind = arena_alloc(&kinds->storage, sizeof *kind);
+    struct kind_field *fields = arena_alloc(&kinds->storage, count * sizeof *fields);
+    struct bound_field *bound = arena_alloc(&kinds->storage, 2 * count * sizeof *bound);
+    if (!kind || !fields || !bound)
+        return NULL;
+    for (size_t i = 0; i < count; i++) {
+        struct span word = span_take_until(&rest, ' '), member = span_take_until(&word, ':');
+        uint8_t encoding = span_equals(member, SPAN("-")) ? UNUSED : word.size ? (uint8_t)*word.at : UNSIGNED;
+        fields[i] = (struct kind_field){member, encoding, .column = -1};
+        fields[i].meaning = meaning_of(name, &fields[i]);
+    }
+    *kind =
+        (struct event_kind){.field_count = count, .fields = fields, .bound = bound, .signature = signature};
+    kind->text_field = kind_field_number(kind, SPAN("buf"));
+    kind->role = role_of(kind, name);
+
+    bool has_own_name = kind->role == ROLE_ORDINARY || (kind->role == ROLE_DRIVER_MARKER && name.size > 1);
+    kind->schema = schemas_get(kinds->schemas, has_own_name ? name : SPAN(MARKER_EVENT));
+    const struct schema *handled_as =
+        kind->role == ROLE_ORDINARY ? kind->schema : schemas_get(kinds->schemas, SPAN(MARKER_EVENT));
+    if (!kind->schema || !handled_as)
+        return NULL;
+    kind->type = handled_as->known;
+    if (kind->type && kind->role == ROLE_ORDINARY)
+        bind(kind, fields, bound, 2 * count);
+    return kind;
+}
+
+static const struct event_kind *find_or_make(struct event_kinds *kinds, struct span signature)
+{
+    string_id id = strings_intern(&kinds->signatures, signature);
+    if (id == NO_STRING || !VEC_EXTEND(&kinds->by_signature, id))
+        return NULL;
+    const struct event_kind **kind = &kinds->by_signature.items[id - 1];
+    if (!*kind)
+        *kind = make_kind(kinds, strings_text(&kinds->signatures, id));
+    return *kind;
+}
+
+const struct event_kind *kind_of_signature(struct event_kinds *kinds, struct kind_cache *cache,
+                                           struct span signature)
+{
+    const struct event_kind **recent = &cache->recent[hash_span(signature) % COUNT_OF(cache->recent)];
+    if (!*recent || !span_equals((*recent)->signature, signature)) {
+        pthread_mutex_lock(&kinds->lock);
+        *recent = find_or_make(kinds, signature);
+        pthread_mutex_unlock(&kinds->lock);
+    }
+    return *recent;
+}
+
+void signature_add_name(struct buffer *signature, struct span name)
+{
+    enum { MAX_NAME_SIZE = 255 };
+    name = name.size ? span_front(name, MAX_NAME_SIZE) : SPAN("_");
+    char *to = buffer_reserve(signature, name.size);
+    for (size_t i = 0; to && i < name.size; i++, signature->size++)
+        to[i] = is_word_char(name.at[i]) || name.at[i] == '.' ? name.at[i] : '_';
+}
+
+void signature_add_field(struct buffer *signature, struct span name, enum encoding encoding)
+{
+    buffer_append_char(signature, ' ');
+    if (encoding == UNUSED) {
+        buffer_append_char(signature, '-');
+        return;
+    }
+    signature_add_name(signature, name);
+    buffer_append(signature, (struct span){(char[]){':', (char)encoding}, 2});
+}
+
+bool event_kinds_start(struct event_kinds *kinds, struct schemas *schemas)
+{
+    if (pthread_mutex_init(&kinds->lock, NULL) == 0)
+        kinds->schemas = schemas;
+    return kinds->schemas != NULL;
+}
+
+void event_kinds_free(struct event_kinds *kinds)
+{
+    if (kinds->schemas)
+        pthread_mutex_destroy(&kinds->lock);
+    strings_free(&kinds->signatures);
+    VEC_FREE(&kinds->by_signature);
+    arena_free(&kinds->storage);
+}

@@ -1,0 +1,58 @@
+#include "parsers/formats/perfetto/markers.h"
+
+/* The first of these fields, parted by bars, that the event has. 0 if it has none. */
+static unsigned first_present(const struct event_kind *kind, const struct message *fields, struct span names)
+{
+    while (names.size) {
+        unsigned number = kind_field_number(kind, span_take_until(&names, '|'));
+        if (number && (message_has_number(fields, number) || message_bytes(fields, number).size))
+            return number;
+    }
+    return 0;
+}
+
+static char letter_of(const struct event_kind *kind, const struct message *fields)
+{
+    unsigned type = first_present(kind, fields, SPAN("type|trace_type"));
+    struct span text = message_bytes(fields, type);
+    char letter = text.size ? *text.at : (char)message_number(fields, type);
+    if (letter)
+        return letter;
+    unsigned begin = first_present(kind, fields, SPAN("trace_begin"));
+    if (begin)
+        return message_number(fields, begin) ? 'B' : 'E';
+    uint64_t flag = message_number(fields, first_present(kind, fields, SPAN("flag")));
+    return flag & 1 ? 'B' : flag & 2 ? 'E' : flag & 4 ? 'C' : '?';
+}
+
+/* A driver's counter belongs to no process, whichever happened to be running. And one display driver's pid is
+ * not to be believed. */
+static bool has_true_pid(const struct event_kind *kind, char letter)
+{
+    return letter != 'C' && !span_equals(kind->signature, span_of(typed_event_signatures[DPU_MARKER_EVENT]));
+}
+
+struct span marker_text(const struct event_kind *kind, const struct message *fields, struct buffer *spare)
+{
+    if (kind->role == ROLE_MARKER) {
+        struct span text = message_bytes(fields, kind->text_field);
+        while (text.size && text.at[text.size - 1] == '\n')
+            text.size--;
+        return text;
+    }
+    char letter = letter_of(kind, fields);
+    uint64_t pid = message_number(fields, first_present(kind, fields, SPAN("pid")));
+    buffer_clear(spare);
+    buffer_printf(spare, "%c|%d", letter, has_true_pid(kind, letter) ? (int32_t)pid : 0);
+    struct span name = message_bytes(fields, first_present(kind, fields, SPAN("name|trace_name|func_name")));
+    if (name.size || letter != 'E') {
+        buffer_append_char(spare, '|');
+        buffer_append(spare, name);
+    }
+    unsigned value = first_present(kind, fields, SPAN("value"));
+    if (letter == 'C' && value) {
+        buffer_append_char(spare, '|');
+        buffer_append_integer(spare, (int64_t)message_number(fields, value));
+    }
+    return buffer_span(spare);
+}

@@ -1,0 +1,198 @@
+/* What the scan takes from packets other than bundles. */
+#include "parsers/events/labels.h"
+#include "parsers/formats/perfetto/messages.h"
+#include "parsers/formats/perfetto/scan.h"
+
+#include <inttypes.h>
+
+static bool keep_fact(struct perfetto_file *file, struct span text, struct span *fact)
+{
+    string_id id;
+    if (fact->size || !text.size)
+        return true;
+    bool kept = interned_keep(&file->interned, text, &id);
+    *fact = kept_text(file, id);
+    return kept;
+}
+
+static bool take_system_info(struct perfetto_file *file, struct span payload)
+{
+    enum { INFO_UNAME = 1, INFO_CPUS = 8, UNAME_RELEASE = 3, UNAME_MACHINE };
+    struct file_facts *facts = &file->base.facts;
+    struct message info, uname;
+    message_read(&info, payload);
+    message_read(&uname, message_bytes(&info, INFO_UNAME));
+    if (!facts->cpus && message_number(&info, INFO_CPUS) <= CPU_LIMIT)
+        facts->cpus = (uint32_t)message_number(&info, INFO_CPUS);
+    if (!keep_fact(file, message_bytes(&uname, UNAME_RELEASE), &facts->kernel) ||
+        !keep_fact(file, message_bytes(&uname, UNAME_MACHINE), &facts->machine))
+        return false;
+    struct span release = facts->kernel;
+    uint64_t major, minor;
+    if (take_decimal(&release, &major) && span_take_char(&release, '.') && take_decimal(&release, &minor) &&
+        major < 256 && minor < 256)
+        file->release = KERNEL_RELEASE(major, minor);
+    return true;
+}
+
+static void take_service_event(struct scan *scan, struct span payload, struct clock_time time)
+{
+    enum { TRACING_STARTED = 2 };
+    struct capture *capture = current_capture(scan);
+    struct message event;
+    message_read(&event, payload);
+    if (message_number(&event, TRACING_STARTED) && !capture->started && time.clock == BOOT_CLOCK &&
+        is_valid_time(time.ns))
+        capture->started = time.ns;
+}
+
+static void take_buffer_stats(struct scan *scan, struct span payload)
+{
+    enum { STATS_BUFFER = 1, CHUNKS_OVERWRITTEN = 3, CHUNKS_DISCARDED = 18 };
+    struct wire wire = wire_of(payload);
+    struct message buffer;
+    for (struct span bytes; wire_take_bytes(&wire, STATS_BUFFER, &bytes);) {
+        message_read(&buffer, bytes);
+        current_capture(scan)->overwrote_packets |= message_number(&buffer, CHUNKS_OVERWRITTEN) != 0;
+        scan->discarded_packets |= message_number(&buffer, CHUNKS_DISCARDED) != 0;
+    }
+}
+
+/* What is counted between samples, under the name that perf gives it. */
+static bool take_timebase(struct scan *scan, struct sequence *sequence, struct span bytes)
+{
+    enum { PERIOD = 1, FREQUENCY, TRACEPOINT, COUNTER, RAW_EVENT, NAME = 10, TRACEPOINT_NAME = 1 };
+    enum { CPU_CLOCK = 1, TASK_CLOCK = 3 };
+    /* clang-format off */
+    static const char *const counters[] = {
+        [CPU_CLOCK] = "cpu-clock", "page-faults", "task-clock", "context-switches", "cpu-migrations",
+        "minor-faults", "major-faults", "alignment-faults", "emulation-faults", "cycles", "instructions",
+        "cache-references", "cache-misses", "branches", "branch-misses", "bus-cycles", "stalled-cycles-frontend",
+        "stalled-cycles-backend", "ref-cycles", "dummy",
+    };
+    /* clang-format on */
+    struct message timebase, tracepoint;
+    message_read(&timebase, bytes);
+    message_read(&tracepoint, message_bytes(&timebase, TRACEPOINT));
+    uint64_t counter = message_number(&timebase, COUNTER), frequency = message_number(&timebase, FREQUENCY);
+    if (!counter && !message_has_bytes(&timebase, TRACEPOINT) && !message_has_bytes(&timebase, RAW_EVENT))
+        counter = CPU_CLOCK;
+    struct span name = message_bytes(&timebase, NAME);
+    if (!name.size)
+        name = counter && counter < COUNT_OF(counters) ? span_of(counters[counter])
+                                                       : message_bytes(&tracepoint, TRACEPOINT_NAME);
+    /* For its timers the kernel turns a frequency into a fixed period. */
+    sequence->sample_period = frequency && (counter == CPU_CLOCK || counter == TASK_CLOCK)
+                                  ? (int64_t)(NS_PER_SECOND / frequency)
+                                  : (int64_t)message_number(&timebase, PERIOD);
+    return interned_keep(&scan->file->interned, name, &sequence->sample_name);
+}
+
+bool scan_defaults(struct scan *scan, struct sequence *sequence, struct span defaults)
+{
+    enum { FOR_TRACK_EVENTS = 11, FOR_SAMPLES, CLOCK = 58, TIMEBASE = 1 };
+    struct message all, some;
+    message_read(&all, defaults);
+    uint32_t clock = (uint32_t)message_number(&all, CLOCK);
+    sequence->default_clock = clock ? clock : BOOT_CLOCK;
+    message_read(&some, message_bytes(&all, FOR_TRACK_EVENTS));
+    sequence->default_track = message_number(&some, EVENT_TRACK);
+    message_read(&some, message_bytes(&all, FOR_SAMPLES));
+    return !message_has_bytes(&all, FOR_SAMPLES) ||
+           take_timebase(scan, sequence, message_bytes(&some, TIMEBASE));
+}
+
+/* Without a fixed period, a sample stands for what was counted since its CPU's last. */
+static bool take_sample(struct scan *scan, const struct outline *outline, const struct sequence *sequence,
+                        const struct packet *packet, struct clock_time time)
+{
+    struct message sample;
+    message_read(&sample, packet->payload);
+    uint64_t cpu = message_number(&sample, PERF_CPU), total = message_number(&sample, PERF_TOTAL);
+    if (message_has_number(&sample, PERF_LOST))
+        return scan_report(scan, PROBLEM_LOST_EVENTS, "CPU %" PRIu64 " lost %" PRIu64 " profile samples", cpu,
+                           message_number(&sample, PERF_LOST));
+    if (message_has_bytes(&sample, PERF_NO_SAMPLE) || message_has_number(&sample, PERF_NO_SAMPLE))
+        return true;
+    if (cpu >= CPU_LIMIT)
+        return scan_report(scan, PROBLEM_LIMIT_EXCEEDED, "a CPU's number is above %d", CPU_LIMIT - 1);
+    struct stream *stream = scan_stream(scan, sequence, (uint16_t)cpu);
+    struct note *note = stream ? scan_add_note(scan, outline, sequence, packet, time) : NULL;
+    if (!note)
+        return false;
+    bool counted = total > stream->sample_total && stream->losses_seen == sequence->losses;
+    note->sample.name = sequence->sample_name;
+    note->sample.period = sequence->sample_period ? sequence->sample_period
+                          : counted               ? (int64_t)(total - stream->sample_total)
+                                                  : 0;
+    stream->sample_total = total ? total : stream->sample_total;
+    stream->losses_seen = sequence->losses;
+    return true;
+}
+
+static bool take_track_event(struct scan *scan, const struct outline *outline, struct sequence *sequence,
+                             const struct packet *packet, struct clock_time time)
+{
+    struct message event;
+    uint64_t type = message_read(&event, packet->payload) ? message_number(&event, EVENT_TYPE) : TYPE_BEGIN;
+    if (type < TYPE_BEGIN || type > TYPE_COUNTER) {
+        scan->oddities[ODDITY_LEGACY_TRACK_EVENT]++;
+        return true;
+    }
+    struct note *note = scan_add_note(scan, outline, sequence, packet, time);
+    if (note)
+        note->default_track = sequence->default_track;
+    sequence->last_track_event = time;
+    return note != NULL;
+}
+
+/* The packet's own time is when the log was read. */
+static struct clock_time earliest_log_time(struct span payload)
+{
+    uint64_t earliest = UINT64_MAX;
+    struct wire wire = wire_of(payload);
+    struct message entry;
+    for (struct span bytes; wire_take_bytes(&wire, LOGCAT_ENTRY, &bytes);) {
+        message_read(&entry, bytes);
+        if (message_has_number(&entry, ENTRY_TIME) && message_number(&entry, ENTRY_TIME) < earliest)
+            earliest = message_number(&entry, ENTRY_TIME);
+    }
+    return (struct clock_time){(int64_t)earliest, REALTIME_CLOCK};
+}
+
+bool scan_payload(struct scan *scan, const struct outline *outline, struct sequence *sequence,
+                  const struct packet *packet, struct clock_time time)
+{
+    struct perfetto_file *file = scan->file;
+    switch (packet->kind) {
+    case PAYLOAD_CLOCK_SNAPSHOT:
+        return clocks_add_snapshot(&file->clocks, sequence_number(scan, sequence), packet->payload);
+    case PAYLOAD_SYSTEM_INFO:
+        return take_system_info(file, packet->payload);
+    case PAYLOAD_SERVICE_EVENT:
+        take_service_event(scan, packet->payload, time);
+        return true;
+    case PAYLOAD_BUFFER_STATS:
+        take_buffer_stats(scan, packet->payload);
+        return true;
+    case PAYLOAD_FTRACE_STATS:
+        return scan_ftrace_stats(scan, sequence, packet->payload);
+    case PAYLOAD_SAMPLE:
+        return take_sample(scan, outline, sequence, packet, time);
+    case PAYLOAD_TRACK_EVENT:
+        return take_track_event(scan, outline, sequence, packet, time);
+    case PAYLOAD_LOGCAT:
+        time = earliest_log_time(packet->payload);
+        return time.ns == -1 || scan_add_note(scan, outline, sequence, packet, time);
+    case PAYLOAD_TRACK_DESCRIPTOR:
+        return tracks_describe(&file->tracks, &file->interned, packet->payload) &&
+               scan_add_note(scan, outline, sequence, packet, time);
+    case PAYLOAD_PROCESS_TREE:
+    case PAYLOAD_SYSTEM_STATS:
+    case PAYLOAD_PROCESS_STATS:
+    case PAYLOAD_FRAME:
+        return scan_add_note(scan, outline, sequence, packet, time);
+    default:
+        return true;
+    }
+}

@@ -1,0 +1,179 @@
+/* Protobuf's wire format, read in place. A message is a run of fields, each a tag and a value. */
+#ifndef FTRACE_PERFETTO_WIRE_H
+#define FTRACE_PERFETTO_WIRE_H
+
+#include "parsers/base/buffer.h"
+
+enum wire_type { WIRE_VARINT, WIRE_FIXED_64, WIRE_BYTES, WIRE_FIXED_32 = 5 };
+
+enum { MAX_VARINT_SIZE = 10 };
+
+/* A tag is a field's number and its type, so a field of an unexpected type is like an unknown one. */
+#define NUMBER_TAG(number) ((number) << 3 | WIRE_VARINT)
+#define BYTES_TAG(number) ((number) << 3 | WIRE_BYTES)
+
+/* What is left of a message, or of a packed run of numbers. */
+struct wire {
+    const char *at, *end;
+};
+
+struct wire_field {
+    uint32_t tag;
+    uint64_t value; /* of bytes, their count */
+    const char *at; /* the bytes; NULL for a number */
+};
+
+static inline struct wire wire_of(struct span bytes)
+{
+    return (struct wire){bytes.at, span_end(bytes)};
+}
+
+/* After the last field has been taken: whether that was the end, rather than damage. */
+static inline bool wire_ended(struct wire wire)
+{
+    return wire.at == wire.end;
+}
+
+static inline struct span field_bytes(struct wire_field field)
+{
+    return (struct span){field.at, (size_t)field.value};
+}
+
+static inline uint64_t load_little_endian(const char *at, size_t size)
+{
+    uint64_t word = 0;
+    memcpy(&word, at, size);
+#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+    word = __builtin_bswap64(word);
+#endif
+    return word;
+}
+
+/* Returns the end of the varint, or NULL if it has none. */
+const char *wire_long_varint(const char *at, const char *end, uint64_t *value);
+
+static inline __attribute__((always_inline)) bool wire_take_varint(struct wire *wire, uint64_t *value)
+{
+    ptrdiff_t left = wire->end - wire->at;
+    if (__builtin_expect(left > 0 && (uint8_t)*wire->at < 0x80, 1)) {
+        *value = (uint8_t)*wire->at++;
+        return true;
+    }
+    /* Up to eight bytes at once: find the one that ends it, and squeeze out the continuation bits. */
+    uint64_t word = left >= 8 ? load_little_endian(wire->at, 8) : UINT64_MAX;
+    uint64_t last = ~word & UINT64_C(0x8080808080808080);
+    if (last) {
+        word &= (last ^ (last - 1)) & UINT64_C(0x7F7F7F7F7F7F7F7F);
+        word = (word & UINT64_C(0x007F007F007F007F)) | (word & UINT64_C(0x7F007F007F007F00)) >> 1;
+        word = (word & UINT64_C(0x00003FFF00003FFF)) | (word & UINT64_C(0x3FFF00003FFF0000)) >> 2;
+        *value = (word & 0x0FFFFFFF) | (word >> 32) << 28;
+        wire->at += __builtin_ctzll(last) / 8 + 1;
+        return true;
+    }
+    uint64_t slow = 0;
+    const char *after = wire_long_varint(wire->at, wire->end, &slow);
+    *value = slow;
+    wire->at = after ? after : wire->at;
+    return after != NULL;
+}
+
+/* False at the end and at damage, where the wire stays. */
+static inline __attribute__((always_inline)) bool wire_take(struct wire *wire, struct wire_field *field)
+{
+    struct wire rest = *wire;
+    uint64_t tag, value;
+    if (wire_ended(rest) || !wire_take_varint(&rest, &tag) || tag - 8 > UINT32_MAX - 8)
+        return false;
+    field->at = NULL;
+    if (tag % 8 == WIRE_VARINT) {
+        if (!wire_take_varint(&rest, &value))
+            return false;
+    } else if (tag % 8 == WIRE_BYTES) {
+        if (!wire_take_varint(&rest, &value) || value > (uint64_t)(rest.end - rest.at))
+            return false;
+        field->at = rest.at;
+        rest.at += value;
+    } else {
+        ptrdiff_t size = tag % 8 == WIRE_FIXED_64 ? 8 : tag % 8 == WIRE_FIXED_32 ? 4 : 0;
+        if (!size || size > rest.end - rest.at)
+            return false;
+        value = load_little_endian(rest.at, (size_t)size);
+        rest.at += size;
+    }
+    field->tag = (uint32_t)tag;
+    field->value = value;
+    *wire = rest;
+    return true;
+}
+
+/* The next field with this number that holds bytes, such as one of a repeated message. */
+bool wire_take_bytes(struct wire *wire, unsigned number, struct span *bytes);
+
+/* The values of a repeated number, which may come one to a tag or packed. */
+struct wire_numbers {
+    struct wire message, packed;
+    unsigned number;
+};
+
+static inline struct wire_numbers wire_numbers_of(struct span message, unsigned number)
+{
+    return (struct wire_numbers){wire_of(message), {message.at, message.at}, number};
+}
+
+bool wire_take_number(struct wire_numbers *numbers, uint64_t *value);
+
+enum { MESSAGE_FIELDS = 64 };
+
+/* The last value of each of a message's low-numbered fields. */
+struct message {
+    uint64_t numbers, texts; /* a bit for each field that is there, as a number or as bytes */
+    struct {
+        uint64_t value;
+        const char *at;
+    } fields[MESSAGE_FIELDS];
+};
+
+/* False if it is damaged; the fields before the damage are there. */
+bool message_read(struct message *message, struct span bytes);
+
+static inline bool message_has_number(const struct message *message, unsigned number)
+{
+    return message->numbers >> number & 1;
+}
+
+static inline bool message_has_bytes(const struct message *message, unsigned number)
+{
+    return message->texts >> number & 1;
+}
+
+/* 0 if it is absent. */
+static inline uint64_t message_number(const struct message *message, unsigned number)
+{
+    return message_has_number(message, number) ? message->fields[number].value : 0;
+}
+
+/* Empty if it is absent. */
+static inline struct span message_bytes(const struct message *message, unsigned number)
+{
+    return message_has_bytes(message, number)
+               ? (struct span){message->fields[number].at, (size_t)message->fields[number].value}
+               : SPAN("");
+}
+
+static inline void message_set_number(struct message *message, unsigned number, uint64_t value)
+{
+    message->numbers |= UINT64_C(1) << number;
+    message->fields[number].value = value;
+}
+
+static inline void message_set_bytes(struct message *message, unsigned number, struct span bytes)
+{
+    message->texts |= UINT64_C(1) << number;
+    message->fields[number].value = bytes.size;
+    message->fields[number].at = bytes.at;
+}
+
+/* Appends its fields in the wire format. */
+void message_write(const struct message *message, struct buffer *out);
+
+#endif
