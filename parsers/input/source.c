@@ -177,9 +177,14 @@ static bool read_held(struct source *source, uint64_t offset, void *into, size_t
 bool source_read(struct source *source, uint64_t offset, void *into, size_t size, size_t *got,
                  struct job *job)
 {
+    struct spooler *spooler = source->spooler;
+    bool copied = false;
     *got = 0;
-    return (!source->spooler || spooler_fill(source->spooler, end_of(offset, size), job)) &&
-           read_held(source, offset, into, size, got, job);
+    if (spooler && (!spooler_copy_newest(spooler, offset, into, size, &copied, job) ||
+                    (!copied && !spooler_fill(spooler, end_of(offset, size), job))))
+        return false;
+    *got = copied ? size : 0;
+    return copied || read_held(source, offset, into, size, got, job);
 }
 
 bool source_read_arrived(struct source *source, uint64_t offset, void *into, size_t size, size_t *got,

@@ -20,8 +20,8 @@ struct spooler *spooler_create(struct chain *chain, struct job *job)
                                 .spool = spool_create(job),
                                 .lock = PTHREAD_MUTEX_INITIALIZER,
                                 .changed = PTHREAD_COND_INITIALIZER,
-                                .outgoing = malloc(CHAIN_WINDOW)};
-    if (spooler->spool >= 0 && (spooler->outgoing || job_no_memory(job)))
+                                .newest = malloc(CHAIN_WINDOW)};
+    if (spooler->spool >= 0 && (spooler->newest || job_no_memory(job)))
         return spooler;
     spooler_free(spooler);
     return NULL;
@@ -35,53 +35,74 @@ void spooler_free(struct spooler *spooler)
         close(spooler->spool);
     pthread_cond_destroy(&spooler->changed);
     pthread_mutex_destroy(&spooler->lock);
-    free(spooler->outgoing);
+    free(spooler->newest);
     free(spooler);
 }
 
-/* Entered with the lock held and the turn to unwrap, which is passed on before the slow part. */
-static void write_out(struct spooler *spooler, struct span bytes, struct job *job)
+/* Down to `advance`, these are called with the lock held, and let go of it while they work. */
+
+static bool has_failed(const struct spooler *spooler, struct job *job)
 {
-    bool last = chain_ended(spooler->chain);
-    spooler->writing = true;
-    memcpy(spooler->outgoing, bytes.at, bytes.size);
-    spooler->unwrapping = last;
-    pthread_mutex_unlock(&spooler->lock);
-    pthread_cond_broadcast(&spooler->changed);
-    bool written =
-        spool_write(spooler->spool, spooler->size, (struct span){spooler->outgoing, bytes.size}, job);
-    pthread_mutex_lock(&spooler->lock);
-    spooler->writing = false;
-    if (written)
-        spooler->size += bytes.size;
-    if (written && last) {
-        chain_stop(spooler->chain);
-        free(spooler->outgoing);
-        spooler->outgoing = NULL;
-        spooler->complete = true;
-    }
+    if (spooler->failure.status == JOB_FAILED)
+        job_fail(job, "%s", spooler->failure.message);
+    else if (spooler->failure.status == JOB_NO_MEMORY)
+        job_no_memory(job);
+    return spooler->failure.status != JOB_OK;
 }
 
-/* Entered with the lock held. False if it got nothing. */
-static bool take_turn(struct spooler *spooler, bool patient, struct job *job)
+static void announce(struct spooler *spooler, const struct job *job)
+{
+    if (job->status != JOB_OK && job->status != JOB_INTERRUPTED && spooler->failure.status == JOB_OK)
+        spooler->failure = *job;
+    pthread_cond_broadcast(&spooler->changed);
+}
+
+static void write_newest(struct spooler *spooler, struct job *job)
+{
+    struct span bytes = {spooler->newest, spooler->newest_size};
+    spooler->writing = true;
+    pthread_mutex_unlock(&spooler->lock);
+    bool written = spool_write(spooler->spool, spooler->size, bytes, job);
+    pthread_mutex_lock(&spooler->lock);
+    spooler->writing = false;
+    spooler->newest_size = 0;
+    if (written)
+        spooler->size += bytes.size;
+    if (written && spooler->chain_ended) {
+        chain_stop(spooler->chain);
+        free(spooler->newest);
+        spooler->newest = NULL;
+        spooler->complete = true;
+    }
+    announce(spooler, job);
+}
+
+/* False if it got nothing, and there is more to come. */
+static bool unwrap(struct spooler *spooler, bool patient, struct job *job)
 {
     struct span bytes = {0};
     spooler->unwrapping = true;
     pthread_mutex_unlock(&spooler->lock);
     bool unwrapped = chain_next(spooler->chain, patient, &bytes, job);
     pthread_mutex_lock(&spooler->lock);
-    while (spooler->writing)
+    while (unwrapped && spooler->writing)
         pthread_cond_wait(&spooler->changed, &spooler->lock);
-    if (unwrapped && spooler->failure.status == JOB_OK)
-        write_out(spooler, bytes, job);
-    else
-        spooler->unwrapping = false;
-    if (job->status != JOB_INTERRUPTED && spooler->failure.status == JOB_OK)
-        spooler->failure.status = job->status;
-    if (job->status == JOB_FAILED)
-        memcpy(spooler->failure.message, job->message, sizeof job->message);
-    pthread_cond_broadcast(&spooler->changed);
-    return bytes.size != 0;
+    if (unwrapped && spooler->newest_size)
+        write_newest(spooler, job);
+    if (unwrapped && !has_failed(spooler, job)) {
+        memcpy(spooler->newest, bytes.at, bytes.size);
+        spooler->newest_size = bytes.size;
+        spooler->chain_ended = chain_ended(spooler->chain);
+    }
+    spooler->unwrapping = false;
+    announce(spooler, job);
+    return bytes.size || spooler->chain_ended;
+}
+
+static void wait_for_change(struct spooler *spooler)
+{
+    struct timespec deadline = deadline_after(WAIT_NANOSECONDS);
+    pthread_cond_timedwait(&spooler->changed, &spooler->lock, &deadline);
 }
 
 static bool lacks(const struct spooler *spooler, uint64_t end)
@@ -89,25 +110,42 @@ static bool lacks(const struct spooler *spooler, uint64_t end)
     return !spooler->complete && spooler->size < end;
 }
 
-/* False if it tried to unwrap, and a stream had nothing. */
+/* Takes one step towards a spool of `end` bytes. False if a stream had nothing. */
 static bool advance(struct spooler *spooler, uint64_t end, bool patient, struct job *job)
 {
     bool flowing = true;
     pthread_mutex_lock(&spooler->lock);
-    if (!lacks(spooler, end)) {
-        /* Another thread has just done it. */
-    } else if (spooler->failure.status == JOB_OK && !spooler->unwrapping) {
-        flowing = take_turn(spooler, patient, job);
-    } else if (spooler->failure.status == JOB_OK) {
-        struct timespec deadline = deadline_after(WAIT_NANOSECONDS);
-        pthread_cond_timedwait(&spooler->changed, &spooler->lock, &deadline);
-    } else if (spooler->failure.status == JOB_FAILED) {
-        job_fail(job, "%s", spooler->failure.message);
-    } else {
-        job_no_memory(job);
+    bool unwritten = spooler->newest_size || spooler->chain_ended;
+    if (lacks(spooler, end) && !has_failed(spooler, job)) {
+        if (unwritten && !spooler->writing)
+            write_newest(spooler, job);
+        else if (!spooler->unwrapping && !spooler->chain_ended && spooler->size + spooler->newest_size < end)
+            flowing = unwrap(spooler, patient, job);
+        else
+            wait_for_change(spooler);
     }
     pthread_mutex_unlock(&spooler->lock);
     return flowing;
+}
+
+bool spooler_copy_newest(struct spooler *spooler, uint64_t offset, void *into, size_t size, bool *copied,
+                         struct job *job)
+{
+    *copied = false;
+    for (bool hopeful = size; hopeful && !*copied && lacks(spooler, offset + 1) && job_continues(job);) {
+        pthread_mutex_lock(&spooler->lock);
+        hopeful = offset >= spooler->size && !spooler->chain_ended && !has_failed(spooler, job);
+        uint64_t start = offset - spooler->size;
+        *copied = hopeful && start <= spooler->newest_size && size <= spooler->newest_size - start;
+        if (*copied)
+            memcpy(into, spooler->newest + start, size);
+        else if (hopeful && spooler->unwrapping)
+            wait_for_change(spooler);
+        else if (hopeful)
+            unwrap(spooler, true, job);
+        pthread_mutex_unlock(&spooler->lock);
+    }
+    return job->status == JOB_OK;
 }
 
 bool spooler_fill(struct spooler *spooler, uint64_t end, struct job *job)

@@ -1,7 +1,8 @@
 /* Copies what a chain gives into a spool, as far as it is asked for.
  *
- * It has no thread of its own. The callers take turns at unwrapping, and each writes its bytes to the spool
- * and goes back to parsing while the next one unwraps. */
+ * It has no thread of its own: the callers take turns at unwrapping. Only that is serial. The newest bytes
+ * wait in memory, where a format that looks for the end of a block finds them, and are written by whichever
+ * thread comes to read the block, while another unwraps the next. */
 #ifndef FTRACE_INPUT_SPOOLER_H
 #define FTRACE_INPUT_SPOOLER_H
 
@@ -17,8 +18,9 @@ struct spooler {
 
     pthread_mutex_t lock; /* guards what follows */
     pthread_cond_t changed;
-    bool unwrapping, writing;
-    char *outgoing;     /* the bytes being written */
+    bool unwrapping, writing, chain_ended;
+    char *newest; /* the bytes that follow the spool's */
+    size_t newest_size;
     struct job failure; /* a chain cannot go on after one, so every later caller is told the same */
 };
 
@@ -26,7 +28,11 @@ struct spooler {
 struct spooler *spooler_create(struct chain *chain, struct job *job);
 void spooler_free(struct spooler *spooler);
 
-/* Goes on until the spool has `end` bytes or is complete. Both can be repeated after an interruption. */
+/* Unwraps up to `offset` + `size`, and copies from there if all of it is still in memory. */
+bool spooler_copy_newest(struct spooler *spooler, uint64_t offset, void *into, size_t size, bool *copied,
+                         struct job *job);
+
+/* Goes on until the spool has `end` bytes or is complete. All these can be repeated after an interruption. */
 bool spooler_fill(struct spooler *spooler, uint64_t end, struct job *job);
 
 /* The same, but stops when a stream has no more for now. Waits a moment if nothing is past `offset`. */

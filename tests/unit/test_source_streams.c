@@ -175,8 +175,11 @@ static void *read_some_stripes(void *source)
 {
     static atomic_size_t next;
     enum { STRIPE = 30011 };
-    for (size_t at; (at = atomic_fetch_add(&next, STRIPE)) + STRIPE <= trace.size;)
+    /* As the text format does, it looks at a stripe's end first. */
+    for (size_t at; (at = atomic_fetch_add(&next, STRIPE)) + STRIPE <= trace.size;) {
+        CHECK(reads(source, at + STRIPE - 100, (struct span){trace.at + at + STRIPE - 100, 100}));
         CHECK(reads(source, at, (struct span){trace.at + at, STRIPE}));
+    }
     return NULL;
 }
 
