@@ -1,6 +1,7 @@
 #include "ext/catalog.h"
 
 #include "ext/query/module.h"
+#include "ext/tracepoints/tracepoint_tables.h"
 
 static int register_function(struct session *session, const struct sql_function *function)
 {
@@ -15,7 +16,7 @@ static int register_function(struct session *session, const struct sql_function 
 int catalog_register(struct session *session)
 {
     const struct catalog *catalog = session->catalog;
-    int code = SQLITE_OK;
+    int code = tracepoint_module_register(session);
     for (size_t i = 0; i < COUNT_OF(catalog->tables); i++) {
         for (const struct table *const *table = catalog->tables[i]; code == SQLITE_OK && *table; table++)
             code = table_register(session, *table);

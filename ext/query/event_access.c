@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-static void event_access_end(struct event_access *access)
+void event_access_end(struct event_access *access)
 {
     if (access->numbering)
         numbering_free(access->numbering);
@@ -16,7 +16,7 @@ static void event_access_end(struct event_access *access)
     *access = (struct event_access){0};
 }
 
-static void use_file(struct event_access *access, struct trace_file *file)
+void event_access_use(struct event_access *access, struct trace_file *file)
 {
     access->file = file;
     access->event = NULL;
@@ -116,7 +116,7 @@ static bool start_scan(struct request *request)
     struct event_access *access = request->state;
     struct view *view = &request->view;
     event_access_end(access);
-    use_file(access, view->loaded->file);
+    event_access_use(access, view->loaded->file);
     view->own_strings = &access->names.strings;
     if (source_is_endless(access->file->source) &&
         (!(view->trace = access->empty_trace = trace_create()) ||
@@ -139,7 +139,7 @@ static bool start_search(struct request *request)
     struct trace_file *file = view->loaded->file;
     if (access->numbering)
         event_access_end(access);
-    use_file(access, file);
+    event_access_use(access, file);
     if (!trace_file_list_events(file, request->session->threads, &request->job))
         return false;
     view->own_strings = &file->directory->names.strings;

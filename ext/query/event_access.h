@@ -29,6 +29,10 @@ struct event_access {
 /* Its state is a struct event_access, and so is its view's `data`. */
 extern const struct row_source event_rows;
 
+/* For a table that only fetches events. */
+void event_access_use(struct event_access *access, struct trace_file *file);
+void event_access_end(struct event_access *access);
+
 /* The whole event of the current row; NULL on failure. `fetcher.reader` is then open. */
 const struct event *event_access_read(struct event_access *access, const struct directory_entry *entry,
                                       struct job *job);

@@ -1,5 +1,6 @@
 #include "ext/functions.h"
 #include "ext/session/session.h"
+#include "ext/tracepoints/tracepoint_tables.h"
 #include "ext/version.h"
 
 #include <limits.h>
@@ -47,7 +48,7 @@ static int make_current(struct session *session, const char *path, enum trace_cl
     session->current.clock = clock;
     session->current.loaded = loaded;
     cache_trim(&session->cache);
-    return SQLITE_OK;
+    return tracepoint_tables_update(session);
 }
 
 static void call_open(sqlite3_context *context, int count, sqlite3_value **values)
@@ -79,7 +80,11 @@ const struct sql_function open_function = {
 static void call_close(sqlite3_context *context, int count, sqlite3_value **values)
 {
     (void)count, (void)values;
-    session_close_traces(sqlite3_user_data(context));
+    struct session *session = sqlite3_user_data(context);
+    session_close_traces(session);
+    int code = tracepoint_tables_update(session);
+    if (code != SQLITE_OK)
+        report(context, code, NULL);
 }
 
 const struct sql_function close_function = {

@@ -71,6 +71,7 @@ void session_release(void *opaque)
         return;
     session_close_traces(session);
     sqlite3_free(session->watch.progress_function);
+    strings_free(&session->event_tables);
     free(session->root);
     free(session);
 }
@@ -87,6 +88,7 @@ void session_close_traces(struct session *session)
 struct loaded_trace *session_get_trace(struct session *session, const char *path, bool reread,
                                        struct job *job)
 {
+    session->cache.threads = session->threads;
     return cache_get(&session->cache, path, session->root, reread, job);
 }
 

@@ -1,5 +1,6 @@
+#include "ext/tables/events.h"
+
 #include "ext/query/event_access.h"
-#include "ext/tables/common.h"
 #include "parsers/base/utf8.h"
 
 static const struct thread *thread_of_event(const struct view *view, const struct directory_entry *entry)
@@ -7,22 +8,42 @@ static const struct thread *thread_of_event(const struct view *view, const struc
     return thread_at(view->trace, entry->tid, entry->cpu, entry->ts, entry->locator);
 }
 
-static int64_t utid_key(const struct thread *thread)
+int64_t get_event_ts(const struct view *view, const void *row)
 {
+    (void)view;
+    const struct directory_entry *entry = row;
+    return entry->untimed ? NULL_KEY : entry->ts;
+}
+
+int64_t get_event_cpu(const struct view *view, const void *row)
+{
+    (void)view;
+    return ((const struct directory_entry *)row)->cpu;
+}
+
+int64_t get_event_utid(const struct view *view, const void *row)
+{
+    const struct thread *thread = thread_of_event(view, row);
     return thread ? id_key(thread->utid) : NULL_KEY;
 }
 
-static int64_t task_name_key(const struct view *view, const struct directory_entry *entry)
+int64_t get_event_tid(const struct view *view, const void *row)
 {
-    const struct event_access *access = view->data;
-    return access->empty_trace ? id_key(access->comm) : thread_name_key(thread_of_event(view, entry));
+    (void)view;
+    return natural_key(((const struct directory_entry *)row)->tid);
 }
 
-GETTER(get_event_ts, struct directory_entry, row->untimed ? NULL_KEY : row->ts)
-GETTER(get_cpu, struct directory_entry, row->cpu)
-GETTER(get_event_utid, struct directory_entry, utid_key(thread_of_event(view, row)))
-GETTER(get_event_tid, struct directory_entry, natural_key(row->tid))
-GETTER(get_task_name, struct directory_entry, task_name_key(view, row))
+int64_t get_event_thread_name(const struct view *view, const void *row)
+{
+    return thread_name_key(thread_of_event(view, row));
+}
+
+static int64_t get_task_name(const struct view *view, const void *row)
+{
+    const struct event_access *access = view->data;
+    return access->empty_trace ? id_key(access->comm) : get_event_thread_name(view, row);
+}
+
 GETTER(get_name, struct directory_entry, row->name)
 GETTER(get_context, struct directory_entry, context_key(row->context))
 GETTER(get_line, struct directory_entry, id_key(row->line))
@@ -43,10 +64,9 @@ static bool compute_payload(const struct cell *cell)
     return (!cell->text->size && !cell->text->failed) || cell_give_text(cell);
 }
 
-static bool compute_args(const struct cell *cell)
+bool give_event_args(const struct cell *cell, struct event_access *access, const struct directory_entry *entry)
 {
-    struct event_access *access = cell->state;
-    const struct event *event = event_access_read(access, cell->row, cell->job);
+    const struct event *event = event_access_read(access, entry, cell->job);
     struct reader *reader = access->fetcher.reader;
     values_clear(&access->values);
     if (!event || !reader->file->format->raw_fields(reader, event, &access->values, cell->job))
@@ -55,10 +75,15 @@ static bool compute_args(const struct cell *cell)
     return cell_give_text(cell);
 }
 
+static bool compute_args(const struct cell *cell)
+{
+    return give_event_args(cell, cell->state, cell->row);
+}
+
 static const struct column columns[] = {
     ID_COLUMN,
     {"ts", "When it happened, in nanoseconds.", COLUMN_TIME, get_event_ts},
-    {"cpu", "The CPU that it happened on.", COLUMN_INTEGER, get_cpu},
+    {"cpu", "The CPU that it happened on.", COLUMN_INTEGER, get_event_cpu},
     {"utid", "The thread that was running, as in threads.utid.", COLUMN_INTEGER, get_event_utid,
      SPREAD_NARROW, .needs_import = true},
     {"tid", "That thread's number.", COLUMN_INTEGER, get_event_tid, SPREAD_NARROW},

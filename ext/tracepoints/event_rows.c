@@ -1,0 +1,253 @@
+#include "ext/tracepoints/event_rows.h"
+
+#include <stdlib.h>
+
+struct event_rows *event_rows_create(struct description *description, int64_t earliest, int64_t latest)
+{
+    struct event_rows *rows = calloc(1, sizeof *rows);
+    if (!rows)
+        return NULL;
+    description->references++;
+    *rows = (struct event_rows){{.destroy = event_rows_destroy}, description, {0, INT64_MAX, earliest, latest}};
+    rows->fields = calloc(description->fields.count + 1, sizeof *rows->fields);
+    rows->keys = calloc(description->fields.count + 1, sizeof *rows->keys);
+    if (rows->fields && rows->keys)
+        return rows;
+    event_rows_destroy(&rows->derived);
+    return NULL;
+}
+
+void event_rows_destroy(struct derived *derived)
+{
+    struct event_rows *rows = (struct event_rows *)derived;
+    for (size_t i = 0; rows->fields && i < rows->description->fields.count; i++)
+        VEC_FREE(&rows->fields[i].keys);
+    free(rows->fields);
+    free((void *)rows->keys);
+    VEC_FREE(&rows->rows);
+    strings_free(&rows->strings);
+    description_release(rows->description);
+    free(rows);
+}
+
+/* One pass over the file. Threads decode each event's fields into its `fields`: a key, or a text to intern. */
+struct reading {
+    struct numbering numbering;
+    struct event_rows *rows;
+    const struct schema *schema;
+    VEC(struct span) names; /* of the fields being read */
+    VEC(size_t) slots;      /* likewise */
+    struct {
+        struct values values;
+        const struct described_field *misfit;
+    } threads[PIPELINE_MAX_THREADS];
+};
+
+static bool keeps_text(enum value_class class)
+{
+    return class != CLASS_INTEGER && class != CLASS_REAL;
+}
+
+/* They mostly come in the same order, so the search starts after the last one found. */
+static const struct value *find_value(const struct values *values, struct span name, size_t *next)
+{
+    size_t count = values->all.count, found = count;
+    for (size_t i = 0; i < count && found == count; i++) {
+        size_t at = *next + i < count ? *next + i : *next + i - count;
+        found = span_equals(values->all.items[at].name, name) ? at : count;
+    }
+    static const struct value absent;
+    if (found == count)
+        return &absent;
+    *next = found + 1;
+    return &values->all.items[found].value;
+}
+
+static struct span integer_text(int64_t integer, struct arena *scratch)
+{
+    char digits[24], *end = digits + sizeof digits;
+    char *at = print_decimal_backward(end, integer < 0 ? -(uint64_t)integer : (uint64_t)integer);
+    if (integer < 0)
+        *--at = '-';
+    return arena_copy(scratch, span_between(at, end));
+}
+
+/* False if the column cannot hold the value. A text's `at` is NULL if memory ran out. */
+static bool convert(const struct value *value, enum value_class column, union field_value *cell,
+                    struct arena *scratch)
+{
+    int64_t integer = value->integer;
+    bool takes_any = column == CLASS_TEXT || column == CLASS_NULL;
+    enum value_class class =
+        takes_any && value->type == VALUE_TEXT && value->text.size ? CLASS_TEXT : classify_value(value, &integer);
+    double real = (double)integer;
+    if (class > column && !takes_any)
+        return false;
+    if (keeps_text(column))
+        cell->text = class == CLASS_NULL  ? SPAN("")
+                     : class == CLASS_TEXT ? arena_copy(scratch, value->text)
+                                           : integer_text(integer, scratch);
+    else if (class == CLASS_NULL)
+        cell->number = NULL_KEY;
+    else if (column == CLASS_INTEGER)
+        cell->number = integer;
+    else
+        cell->number = class != CLASS_REAL || parse_real(value->text, &real) ? real_key(real) : NULL_KEY;
+    return true;
+}
+
+static bool decode_event(struct reading *reading, unsigned thread, struct event *event, struct batch *batch,
+                         struct reader *reader, struct job *job)
+{
+    struct values *values = &reading->threads[thread].values;
+    values_clear(values);
+    values->wanted = reading->names.items;
+    values->wanted_count = reading->names.count;
+    if (!reader->file->format->typed_fields(reader, event, values, job))
+        return false;
+    event->fields = arena_alloc(&batch->scratch, reading->slots.count * sizeof *event->fields);
+    if (!event->fields || values->failed)
+        return job_no_memory(job);
+    for (size_t i = 0, next = 0; i < reading->slots.count; i++) {
+        const struct described_field *field = &reading->rows->description->fields.items[reading->slots.items[i]];
+        if (!convert(find_value(values, field->name, &next), field->class, &event->fields[i], &batch->scratch)) {
+            reading->threads[thread].misfit = field;
+            return job_fail(job, "a field has a value of another type");
+        }
+        if (keeps_text(field->class) && !event->fields[i].text.at)
+            return job_no_memory(job);
+    }
+    return true;
+}
+
+static bool decode_batch(void *context, unsigned thread, struct batch *batch, struct reader *reader,
+                         struct job *job)
+{
+    struct reading *reading = context;
+    for (size_t i = 0; i < batch->events.count; i++) {
+        struct event *event = &batch->events.items[i];
+        if (event->kind == RECORD_EVENT && event->schema == reading->schema &&
+            !decode_event(reading, thread, event, batch, reader, job))
+            return false;
+    }
+    return true;
+}
+
+static bool add_row(struct event_rows *rows, const struct numbered_event *listed)
+{
+    struct event_row *row = VEC_ADD(&rows->rows);
+    if (!row)
+        return false;
+    *row = (struct event_row){directory_entry_without_name(listed->event), listed->id};
+    rows->out_of_order |= row->entry.untimed || (rows->rows.count > 1 && row->entry.ts < row[-1].entry.ts);
+    return true;
+}
+
+static bool add_key(struct event_rows *rows, size_t slot, const union field_value *cell)
+{
+    if (!keeps_text(rows->description->fields.items[slot].class))
+        return VEC_PUSH(&rows->fields[slot].keys, cell->number);
+    string_id id = cell->text.size ? strings_intern(&rows->strings, cell->text) : NO_STRING;
+    return (id || !cell->text.size) && VEC_PUSH(&rows->fields[slot].keys, id_key(id));
+}
+
+static bool add_events(void *context, const struct numbered_event *events, size_t count, struct job *job)
+{
+    const struct reading *reading = context;
+    bool ok = true;
+    for (const struct numbered_event *listed = events; ok && listed < events + count; listed++) {
+        if (listed->event->schema != reading->schema)
+            continue;
+        ok = reading->rows->listed || add_row(reading->rows, listed);
+        for (size_t i = 0; ok && i < reading->slots.count; i++)
+            ok = add_key(reading->rows, reading->slots.items[i], &listed->event->fields[i]);
+    }
+    return ok || job_no_memory(job);
+}
+
+static bool list_wanted(struct reading *reading)
+{
+    struct event_rows *rows = reading->rows;
+    bool ok = true;
+    for (size_t i = 0; i < rows->description->fields.count; i++) {
+        if (rows->fields[i].wanted && !rows->keys[i]) {
+            rows->fields[i].keys.count = 0;
+            ok = ok && VEC_RESERVE(&rows->fields[i].keys, 1) && VEC_PUSH(&reading->slots, i) &&
+                 VEC_PUSH(&reading->names, rows->description->fields.items[i].name);
+        }
+        rows->fields[i].wanted = false;
+    }
+    return ok;
+}
+
+static bool read_file(struct reading *reading, const struct trace_file *file, unsigned threads, struct job *job)
+{
+    struct event_rows *rows = reading->rows;
+    if (!rows->listed)
+        rows->rows.count = 0;
+    trace_file_numbering(file, select_schema(rows->selection, reading->schema), &reading->numbering);
+    reading->numbering.context = reading;
+    reading->numbering.payloads = reading->slots.count;
+    reading->numbering.prepare = reading->slots.count ? decode_batch : NULL;
+    bool ok = numbering_run(&reading->numbering, threads, add_events, job);
+    numbering_free(&reading->numbering);
+    for (size_t i = 0; i < PIPELINE_MAX_THREADS; i++) {
+        values_free(&reading->threads[i].values);
+        rows->misfit = rows->misfit ? rows->misfit : reading->threads[i].misfit;
+    }
+    for (size_t i = 0; ok && i < reading->slots.count; i++)
+        ok = rows->fields[reading->slots.items[i]].keys.count == rows->rows.count ||
+             job_fail(job, "the file changed while it was being read");
+    return trace_file_check_read(file, ok, job);
+}
+
+static bool lacks_something(const struct event_rows *rows)
+{
+    for (size_t i = 0; i < rows->description->fields.count; i++) {
+        if (rows->fields[i].wanted && !rows->keys[i])
+            return true;
+    }
+    return !rows->listed;
+}
+
+bool event_rows_read(struct event_rows *rows, const struct trace_file *file, unsigned threads, struct job *job)
+{
+    rows->misfit = NULL;
+    if (!lacks_something(rows))
+        return true;
+    struct reading *reading = calloc(1, sizeof *reading);
+    if (!reading)
+        return job_no_memory(job);
+    reading->rows = rows;
+    reading->schema = schemas_find(file->schemas, span_of(rows->description->table.name));
+    bool ok = (list_wanted(reading) || job_no_memory(job)) &&
+              (!reading->schema || read_file(reading, file, threads, job));
+    rows->listed |= ok;
+    for (size_t i = 0; ok && i < reading->slots.count; i++)
+        rows->keys[reading->slots.items[i]] = rows->fields[reading->slots.items[i]].keys.items;
+    rows->derived.bytes = VEC_BYTES(&rows->rows) + strings_bytes(&rows->strings);
+    for (size_t i = 0; i < rows->description->fields.count; i++)
+        rows->derived.bytes += VEC_BYTES(&rows->fields[i].keys);
+    VEC_FREE(&reading->names);
+    VEC_FREE(&reading->slots);
+    free(reading);
+    return ok;
+}
+
+void event_rows_show(const struct event_rows *rows, struct view *view)
+{
+    SELECT_ROWS(view, rows->rows, !rows->out_of_order);
+    view->keys = rows->keys;
+    view->own_strings = &rows->strings;
+}
+
+bool give_any_integer(const struct cell *cell)
+{
+    const struct view *view = cell->view;
+    size_t position = (size_t)((const char *)cell->row - view->rows) / view->row_size;
+    int64_t key = view->keys[cell->column->slot][position], integer;
+    struct span digits = key == NULL_KEY ? SPAN("") : strings_text(view->own_strings, (string_id)key);
+    if (take_integer(&digits, &integer))
+        sqlite3_result_int64(cell->result, integer);
+    return true;
+}

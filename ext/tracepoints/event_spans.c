@@ -1,0 +1,234 @@
+#include "ext/query/event_access.h"
+#include "ext/tracepoints/span_pairing.h"
+
+#include <stdlib.h>
+
+enum { BEGIN_EVENT, END_EVENT, KEY_COLUMNS, ARGUMENT_COUNT };
+
+/* The spans for one set of arguments. */
+struct kept_spans {
+    struct derived derived;
+    struct buffer arguments; /* each ends in a NUL */
+    struct pairing pairing;
+};
+
+struct spans_cursor {
+    struct kept_spans *kept; /* which has the cursor among its users */
+    struct buffer arguments;
+    struct event_access events;
+};
+
+static void destroy_spans(struct derived *derived)
+{
+    struct kept_spans *kept = (struct kept_spans *)derived;
+    struct pairing *pairing = &kept->pairing;
+    if (pairing->begins.rows)
+        event_rows_destroy(&pairing->begins.rows->derived);
+    if (pairing->ends.rows)
+        event_rows_destroy(&pairing->ends.rows->derived);
+    VEC_FREE(&pairing->spans);
+    strings_free(&pairing->keys);
+    buffer_free(&kept->arguments);
+    free(kept);
+}
+
+static bool refuse_key(struct request *request, const struct description *description, struct span name)
+{
+    sqlite3_str *list = sqlite3_str_new(NULL);
+    for (size_t i = 0; i < description->columns.count; i++) {
+        if (!description->columns.items[i].hidden)
+            sqlite3_str_appendf(list, "%s%s", i ? ", " : "", description->columns.items[i].name);
+    }
+    char *columns = sqlite3_str_finish(list);
+    if (columns)
+        request_refuse(request, "%s has no column '%.*s'; it has %s", description->table.name, (int)name.size,
+                       name.at, columns);
+    sqlite3_free(columns);
+    return columns ? false : job_no_memory(&request->job);
+}
+
+/* Each part of the list is "column", or "begin's column = end's column". */
+static bool find_key_columns(struct request *request, struct span_side *side, struct span list, bool is_end)
+{
+    const struct description *description = side->rows->description;
+    while (span_trim(list).size) {
+        struct span part = span_take_until(&list, ','), name = span_trim(span_take_until(&part, '='));
+        if (is_end && span_trim(part).size)
+            name = span_trim(part);
+        const struct column *column = description_find(description, name);
+        if (!column)
+            return refuse_key(request, description, name);
+        if (side->key_count == MAX_KEY_COLUMNS)
+            return request_refuse(request, "a key has %d columns at most", MAX_KEY_COLUMNS);
+        side->key[side->key_count++] = column;
+        if (is_field_column(column))
+            side->rows->fields[column->slot].wanted = true;
+    }
+    return true;
+}
+
+static bool try_side(struct request *request, struct span_side *side, struct span event, struct span keys,
+                     bool is_end, bool thorough)
+{
+    struct loaded_trace *loaded = request->view.loaded;
+    unsigned threads = request->session->threads;
+    /* Pairing by thread needs no field, and so no look at which there are. */
+    struct description *description = span_trim(keys).size
+                                          ? description_of(loaded, event, thorough, threads, &request->job)
+                                          : description_create(event, &(struct field_census){0}, NULL, 0);
+    if (side->rows)
+        event_rows_destroy(&side->rows->derived);
+    *side = (struct span_side){description ? event_rows_create(description, INT64_MIN, INT64_MAX) : NULL};
+    description_release(description);
+    if (!side->rows)
+        return job_no_memory(&request->job);
+    return !trace_file_count(loaded->file, event) ||
+           (find_key_columns(request, side, keys, is_end) &&
+            event_rows_read(side->rows, loaded->file, threads, &request->job));
+}
+
+static bool read_side(struct request *request, struct span_side *side, struct span event, struct span keys,
+                      bool is_end)
+{
+    if (try_side(request, side, event, keys, is_end, false))
+        return true;
+    if (!side->rows || !side->rows->misfit || request->job.status != JOB_FAILED)
+        return false;
+    request->job.status = JOB_OK;
+    return try_side(request, side, event, keys, is_end, true);
+}
+
+static bool make_spans(struct request *request, struct kept_spans *kept)
+{
+    struct pairing *pairing = &kept->pairing;
+    struct span rest = buffer_span(&kept->arguments);
+    struct span begin = span_take_until(&rest, '\0'), end = span_take_until(&rest, '\0');
+    struct span keys = span_take_until(&rest, '\0');
+    if (!trace_file_count(request->view.loaded->file, begin))
+        return true;
+    if (!read_side(request, &pairing->begins, begin, keys, false) ||
+        !read_side(request, &pairing->ends, end, keys, true) ||
+        !pair_spans(pairing, request->view.trace, &request->job))
+        return false;
+    kept->derived.bytes = pairing->begins.rows->derived.bytes + pairing->ends.rows->derived.bytes +
+                          VEC_BYTES(&pairing->spans) + strings_bytes(&pairing->keys);
+    return true;
+}
+
+static struct kept_spans *find_spans(struct request *request, struct span arguments)
+{
+    for (struct derived *derived = request->view.loaded->derived; derived; derived = derived->next) {
+        struct kept_spans *kept = (struct kept_spans *)derived;
+        if (derived->destroy == destroy_spans && span_equals(buffer_span(&kept->arguments), arguments))
+            return kept;
+    }
+    struct kept_spans *kept = calloc(1, sizeof *kept);
+    if (!kept) {
+        job_no_memory(&request->job);
+        return NULL;
+    }
+    kept->derived.destroy = destroy_spans;
+    buffer_append(&kept->arguments, arguments);
+    if (kept->arguments.failed ? job_no_memory(&request->job) : make_spans(request, kept)) {
+        loaded_trace_keep(request->view.loaded, &kept->derived);
+        return kept;
+    }
+    destroy_spans(&kept->derived);
+    return NULL;
+}
+
+static void drop_spans(struct spans_cursor *cursor)
+{
+    if (cursor->kept)
+        cursor->kept->derived.users--;
+    cursor->kept = NULL;
+}
+
+static bool start(struct request *request)
+{
+    struct spans_cursor *cursor = request->state;
+    buffer_clear(&cursor->arguments);
+    for (int i = 0; i < ARGUMENT_COUNT; i++) {
+        const char *text = request->arguments[i] ? (const char *)sqlite3_value_text(request->arguments[i]) : "";
+        cursor->arguments.failed |= !text;
+        buffer_append(&cursor->arguments, text ? (struct span){text, strlen(text) + 1} : SPAN(""));
+    }
+    if (cursor->arguments.failed)
+        return job_no_memory(&request->job);
+    drop_spans(cursor);
+    if (!request_import(request) || !(cursor->kept = find_spans(request, buffer_span(&cursor->arguments))))
+        return false;
+    cursor->kept->derived.users++;
+    event_access_use(&cursor->events, request->view.loaded->file);
+    struct view *view = &request->view;
+    SELECT_ROWS(view, cursor->kept->pairing.spans, true);
+    view->owner = &cursor->kept->derived;
+    view->data = &cursor->kept->pairing;
+    view->own_strings = &cursor->kept->pairing.keys;
+    return request_search(request);
+}
+
+static void leave(struct request *request)
+{
+    struct spans_cursor *cursor = request->state;
+    drop_spans(cursor);
+    buffer_free(&cursor->arguments);
+    event_access_end(&cursor->events);
+}
+
+static const struct row_source span_rows = {start, request_advance, leave, sizeof(struct spans_cursor)};
+
+static const struct event_row *begin_of(const struct view *view, const struct paired_span *span)
+{
+    return ROW(((const struct pairing *)view->data)->begins.rows->rows, span->begin);
+}
+
+static const struct event_row *end_of(const struct view *view, const struct paired_span *span)
+{
+    return ROW(((const struct pairing *)view->data)->ends.rows->rows, span->end);
+}
+
+GETTER(get_key, struct paired_span, id_key(row->key))
+GETTER(get_start_cpu, struct paired_span, begin_of(view, row)->entry.cpu)
+GETTER(get_end_utid, struct paired_span, id_key(row->end_utid))
+GETTER(get_begin_id, struct paired_span, (int64_t)begin_of(view, row)->id)
+GETTER(get_end_id, struct paired_span, row->end ? (int64_t)end_of(view, row)->id : NULL_KEY)
+GETTER(get_unfinished, struct paired_span, !row->end)
+
+static bool compute_args(const struct cell *cell)
+{
+    struct spans_cursor *cursor = cell->state;
+    return give_event_args(cell, &cursor->events, &begin_of(cell->view, cell->row)->entry);
+}
+
+static bool compute_end_args(const struct cell *cell)
+{
+    struct spans_cursor *cursor = cell->state;
+    const struct paired_span *span = cell->row;
+    return !span->end || give_event_args(cell, &cursor->events, &end_of(cell->view, span)->entry);
+}
+
+static const struct column columns[] = {
+    INTERVAL_COLUMNS,
+    {"key", "The value that paired them, or several joined by commas; NULL for pairs by thread.",
+     COLUMN_OWN_STRING, get_key, SPREAD_NARROW},
+    {"start_cpu", "The CPU that it began on.", COLUMN_INTEGER, get_start_cpu},
+    THREAD_COLUMNS,
+    {"end_utid", "The thread that was running when it ended.", COLUMN_INTEGER, get_end_utid, SPREAD_NARROW},
+    {"begin_id", "The event that began it, as in events.id.", COLUMN_INTEGER, get_begin_id, SPREAD_NARROW},
+    {"end_id", "The event that ended it, as in events.id.", COLUMN_INTEGER, get_end_id, SPREAD_NARROW},
+    UNFINISHED_COLUMN(get_unfinished),
+    {"args", "The args of the event that began it.", COLUMN_COMPUTED_TEXT, .compute = compute_args},
+    {"end_args", "The args of the event that ended it.", COLUMN_COMPUTED_TEXT, .compute = compute_end_args},
+};
+
+const struct table event_spans_table = {
+    "event_spans",
+    "The durations between any two events, paired by thread or by the values of some columns.",
+    columns,
+    COUNT_OF(columns),
+    0.3,
+    .source = &span_rows,
+    .arguments = {{"begin_event", "TEXT"}, {"end_event", "TEXT"}, {"key_columns", "TEXT", .optional = true}},
+    .example = "'mydrv_submit', 'mydrv_done', 'tag'",
+};

@@ -1,0 +1,194 @@
+#include "ext/tracepoints/span_pairing.h"
+
+#include "parsers/base/sort.h"
+
+enum { EVENTS_BETWEEN_CHECKS = 4096 };
+
+/* Goes through one side's events in time order. */
+struct walk {
+    const struct span_side *side;
+    struct view view;
+    VEC(uint32_t) order; /* empty if the rows are in time order */
+    size_t taken;
+};
+
+struct sweep {
+    struct pairing *pairing;
+    const struct trace *trace;
+    struct walk begins, ends;
+    VEC(uint32_t) latest_open; /* by key */
+    struct buffer text;
+    bool failed;
+};
+
+static bool start_walk(struct walk *walk, const struct span_side *side, const struct trace *trace)
+{
+    *walk = (struct walk){side, {.table = &side->rows->description->table, .trace = trace}};
+    event_rows_show(side->rows, &walk->view);
+    if (walk->view.in_time_order)
+        return true;
+    VEC(int64_t) times = {0};
+    bool ok = VEC_EXTEND(&times, walk->view.count) && VEC_EXTEND(&walk->order, walk->view.count);
+    for (size_t i = 0; ok && i < times.count; i++) {
+        times.items[i] = side->rows->rows.items[i].entry.ts;
+        walk->order.items[i] = (uint32_t)i;
+    }
+    ok = ok && sort_by_key(times.items, walk->order.items, times.count);
+    VEC_FREE(&times);
+    return ok;
+}
+
+static size_t next_place(const struct walk *walk)
+{
+    return walk->order.count ? walk->order.items[walk->taken] : walk->taken;
+}
+
+static struct record_key key_of_entry(const struct directory_entry *entry)
+{
+    return (struct record_key){entry->ts, entry->locator};
+}
+
+static struct record_key next_key(const struct walk *walk)
+{
+    return walk->taken < walk->view.count ? key_of_entry(view_row(&walk->view, next_place(walk)))
+                                          : AFTER_ALL_RECORDS;
+}
+
+/* Values are compared as text, so that a number matches whatever type its column has. */
+static bool append_value(struct buffer *text, const struct view *view, const struct column *column, size_t place)
+{
+    int64_t key = column_key(column, view, place);
+    if (key == NULL_KEY)
+        return false;
+    if (column->type == COLUMN_REAL) {
+        char digits[32];
+        buffer_append(text, span_of(sqlite3_snprintf(sizeof digits, digits, "%.15g", real_from_key(key))));
+    } else if (column->type == COLUMN_COMPUTED_NUMBER) {
+        buffer_append(text, strings_text(view->own_strings, (string_id)key));
+    } else if (column_is_text(column)) {
+        buffer_append(text, column_text(column, view, key));
+    } else {
+        buffer_append_integer(text, key);
+    }
+    return true;
+}
+
+static row_id utid_at(const struct walk *walk, size_t place)
+{
+    int64_t utid = get_event_utid(&walk->view, view_row(&walk->view, place));
+    return utid == NULL_KEY ? 0 : (row_id)utid;
+}
+
+/* A thread, or a text in `keys`; 0 if it is NULL, or an end's that no begin has had. */
+static uint32_t pairing_key(struct sweep *sweep, const struct walk *walk, size_t place)
+{
+    if (!walk->side->key_count)
+        return utid_at(walk, place);
+    buffer_clear(&sweep->text);
+    for (size_t i = 0; i < walk->side->key_count; i++) {
+        buffer_append(&sweep->text, i ? SPAN(",") : SPAN(""));
+        if (!append_value(&sweep->text, &walk->view, walk->side->key[i], place))
+            return 0;
+    }
+    sweep->failed |= sweep->text.failed;
+    if (walk == &sweep->ends)
+        return strings_find(&sweep->pairing->keys, buffer_span(&sweep->text));
+    string_id key = strings_intern(&sweep->pairing->keys, buffer_span(&sweep->text));
+    sweep->failed |= !key;
+    return key;
+}
+
+static void begin_span(struct sweep *sweep)
+{
+    struct pairing *pairing = sweep->pairing;
+    size_t place = next_place(&sweep->begins);
+    uint32_t key = pairing_key(sweep, &sweep->begins, place);
+    sweep->begins.taken++;
+    struct paired_span *span = VEC_EXTEND(&sweep->latest_open, (size_t)key + 1) ? VEC_ADD(&pairing->spans) : NULL;
+    sweep->failed |= !span;
+    if (!span)
+        return;
+    *span = (struct paired_span){{pairing->begins.rows->rows.items[place].entry.ts, STILL_OPEN},
+                                 utid_at(&sweep->begins, place),
+                                 .key = pairing->begins.key_count ? key : NO_STRING,
+                                 .begin = (uint32_t)place + 1,
+                                 .outer = sweep->latest_open.items[key]};
+    if (key)
+        sweep->latest_open.items[key] = (uint32_t)pairing->spans.count;
+}
+
+/* The first of the gaps that was noticed from `begin` on and before `end`. */
+static const struct gap *gap_between(const struct gaps *gaps, struct record_key begin, struct record_key end)
+{
+    size_t low = 0, high = gaps->count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (key_precedes((struct record_key){gaps->items[middle].noticed_ts, gaps->items[middle].noticed_locator}, begin))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    const struct gap *gap = low < gaps->count ? &gaps->items[low] : NULL;
+    return gap && key_precedes((struct record_key){gap->noticed_ts, gap->noticed_locator}, end) ? gap : NULL;
+}
+
+static const struct directory_entry *begin_of(const struct pairing *pairing, const struct paired_span *span)
+{
+    return &pairing->begins.rows->rows.items[span->begin - 1].entry;
+}
+
+/* As for an async slice, an end is believed unless the CPU that began or ended it lost events in between. */
+static void end_span(struct sweep *sweep)
+{
+    size_t place = next_place(&sweep->ends);
+    uint32_t key = pairing_key(sweep, &sweep->ends, place);
+    const struct directory_entry *end = view_row(&sweep->ends.view, place);
+    struct cpu *const *cpus = sweep->trace->cpus.items;
+    sweep->ends.taken++;
+    while (key < sweep->latest_open.count && sweep->latest_open.items[key]) {
+        struct paired_span *span = ROW(sweep->pairing->spans, sweep->latest_open.items[key]);
+        const struct directory_entry *begin = begin_of(sweep->pairing, span);
+        sweep->latest_open.items[key] = span->outer;
+        const struct gap *gap = gap_between(&cpus[begin->cpu]->gaps, key_of_entry(begin), key_of_entry(end));
+        if (!gap)
+            gap = gap_between(&cpus[end->cpu]->gaps, key_of_entry(begin), key_of_entry(end));
+        span->time.end = gap ? later_of(gap->ts, span->time.ts) : end->ts;
+        if (!gap) {
+            span->end = (uint32_t)place + 1;
+            span->end_utid = utid_at(&sweep->ends, place);
+            return;
+        }
+    }
+}
+
+static void cut_open_spans(struct pairing *pairing, const struct trace *trace)
+{
+    for (size_t i = 0; i < pairing->spans.count; i++) {
+        struct paired_span *span = &pairing->spans.items[i];
+        if (span->time.end != STILL_OPEN)
+            continue;
+        const struct gap *gap = gap_between(&trace->gaps, key_of_entry(begin_of(pairing, span)), AFTER_ALL_RECORDS);
+        span->time.end = later_of(gap ? gap->ts : trace->now, span->time.ts);
+    }
+}
+
+bool pair_spans(struct pairing *pairing, const struct trace *trace, struct job *job)
+{
+    struct sweep sweep = {pairing, trace};
+    sweep.failed = !start_walk(&sweep.begins, &pairing->begins, trace) || !start_walk(&sweep.ends, &pairing->ends, trace);
+    for (size_t i = 0; !sweep.failed && i < sweep.begins.view.count + sweep.ends.view.count; i++) {
+        if (i % EVENTS_BETWEEN_CHECKS == 0 && !job_continues(job))
+            break;
+        /* An event that is on both sides ends one span before it begins the next. */
+        if (key_precedes(next_key(&sweep.begins), next_key(&sweep.ends)))
+            begin_span(&sweep);
+        else
+            end_span(&sweep);
+    }
+    cut_open_spans(pairing, trace);
+    VEC_FREE(&sweep.begins.order);
+    VEC_FREE(&sweep.ends.order);
+    VEC_FREE(&sweep.latest_open);
+    buffer_free(&sweep.text);
+    return sweep.failed ? job_no_memory(job) : job->status == JOB_OK;
+}

@@ -1,0 +1,276 @@
+#include "ext/tracepoints/tracepoint_source.h"
+
+#include "ext/query/request.h"
+#include "ext/tracepoints/event_rows.h"
+
+#include <stdlib.h>
+
+/* The columns that SQLite was told of. The file behind them may have changed since. */
+struct tracepoint_table {
+    struct table table;
+    struct description *description;
+    char *module;  /* its name, if that is the event's */
+    char *failure; /* why a stored table could not be described; it can still be dropped */
+};
+
+struct tracepoint_cursor {
+    struct event_rows *rows; /* which has the cursor among its users, unless they are its own */
+    bool own_rows;           /* they cover only the times that it was asked for */
+    bool checked;            /* the trace has the table's columns */
+};
+
+static const struct tracepoint_table *table_of(const struct request *request)
+{
+    return (const struct tracepoint_table *)request->view.table;
+}
+
+static void drop_rows(struct tracepoint_cursor *cursor)
+{
+    if (cursor->own_rows)
+        event_rows_destroy(&cursor->rows->derived);
+    else if (cursor->rows)
+        cursor->rows->derived.users--;
+    cursor->rows = NULL;
+    cursor->own_rows = false;
+}
+
+static void leave(struct request *request)
+{
+    struct tracepoint_cursor *cursor = request->state;
+    drop_rows(cursor);
+    cursor->checked = false;
+}
+
+static bool same_columns(const struct description *a, const struct description *b)
+{
+    return a == b || span_equals(buffer_span(&a->signature), buffer_span(&b->signature));
+}
+
+/* Whether the table is the one that its name would give if the statement were prepared now. */
+static bool follows_current_trace(const struct request *request)
+{
+    return table_of(request)->module && request->view.loaded == request->session->current.loaded;
+}
+
+/* SQLite prepares a statement again, unseen by the host, when it is told that the schema has changed. */
+static bool check_columns(struct request *request, bool thorough)
+{
+    const struct tracepoint_table *table = table_of(request);
+    struct session *session = request->session;
+    struct span event = span_of(table->table.name);
+    struct description *now = description_of(request->view.loaded, event, thorough, session->threads, &request->job);
+    if (!now)
+        return false;
+    bool same = same_columns(now, table->description);
+    description_release(now);
+    if (same)
+        return true;
+    int code = strings_find(&session->event_tables, span_of(table->module))
+                   ? table_maker_register(session, table->module, &named_tracepoint_maker)
+                   : SQLITE_OK;
+    return request_fail(request, code == SQLITE_OK ? SQLITE_SCHEMA : code,
+                        sqlite3_mprintf("ftrace: the columns of %s have changed", table->module));
+}
+
+static bool read_wanted(struct request *request)
+{
+    struct event_rows *rows = ((struct tracepoint_cursor *)request->state)->rows;
+    if (event_rows_read(rows, request->view.loaded->file, request->session->threads, &request->job))
+        return true;
+    const struct described_field *misfit = rows->misfit;
+    if (!misfit || request->job.status != JOB_FAILED)
+        return false;
+    request->job.status = JOB_OK;
+    return (!follows_current_trace(request) || check_columns(request, true)) &&
+           request_refuse(request,
+                          "its column %s was declared %s, but this trace has other values; make a table for "
+                          "this trace with CREATE VIRTUAL TABLE temp.t USING tracepoint(path, event)",
+                          misfit->column, class_name(misfit->class));
+}
+
+static bool make_column(struct request *request, int column, size_t position)
+{
+    (void)position;
+    struct event_rows *rows = ((struct tracepoint_cursor *)request->state)->rows;
+    size_t slot = request->view.table->columns[column].slot;
+    return rows->keys[slot] || ((rows->fields[slot].wanted = true) && read_wanted(request));
+}
+
+static struct event_rows *kept_rows_of(const struct request *request)
+{
+    for (struct derived *derived = request->view.loaded->derived; derived; derived = derived->next) {
+        if (derived->destroy == event_rows_destroy &&
+            same_columns(((struct event_rows *)derived)->description, table_of(request)->description))
+            return (struct event_rows *)derived;
+    }
+    return NULL;
+}
+
+/* The times that the plan asks for. False if memory ran out. */
+static bool wanted_times(const struct request *request, struct range *times)
+{
+    struct plan plan = {.ts_column = request->plan.ts_column, .end_column = -1};
+    sqlite3_value *values[MAX_CONSTRAINTS];
+    for (size_t i = 0; i < request->plan.constraint_count; i++) {
+        if (request->plan.constraints[i].column == plan.ts_column) {
+            values[plan.constraint_count] = request->values[i];
+            plan.constraints[plan.constraint_count++] = request->plan.constraints[i];
+        }
+    }
+    struct conditions conditions = {0};
+    bool built = conditions_build(&conditions, &request->view, &plan, values);
+    *times = conditions_range(&conditions, plan.ts_column);
+    VEC_FREE(&conditions.list);
+    return built;
+}
+
+/* A statement's first search for a short time reads only that part of the file. If it comes back, as a join
+ * does, all the rows are read and kept. */
+static bool choose_rows(struct request *request)
+{
+    enum { SHORT_SHARE = 4 };
+    struct tracepoint_cursor *cursor = request->state;
+    struct view *view = &request->view;
+    if (cursor->rows && !cursor->own_rows)
+        return true;
+    drop_rows(cursor);
+    if ((cursor->rows = kept_rows_of(request))) {
+        cursor->rows->derived.users++;
+        return true;
+    }
+    struct range times;
+    if (!wanted_times(request, &times))
+        return false;
+    const struct trace *trace = view->trace;
+    int64_t covered = (times.high < trace->now ? times.high : trace->now) / 2 -
+                      (times.low > trace->start_ts ? times.low : trace->start_ts) / 2;
+    bool own = request->run->scanned != view->loaded && covered < (trace->now - trace->start_ts) / 2 / SHORT_SHARE;
+    if (!own)
+        times = EVERYTHING;
+    if (!(cursor->rows = event_rows_create(table_of(request)->description, times.low, times.high)))
+        return false;
+    cursor->rows->derived.users = 1;
+    cursor->own_rows = own;
+    if (own)
+        request->run->scanned = view->loaded;
+    else
+        loaded_trace_keep(view->loaded, &cursor->rows->derived);
+    return true;
+}
+
+/* A row's id must not depend on which rows were read. */
+static bool identify_row(struct request *request)
+{
+    if (request->row.exists)
+        request->row.rowid = (int64_t)((const struct event_row *)request->row.data)->id;
+    return true;
+}
+
+static bool start(struct request *request)
+{
+    struct tracepoint_cursor *cursor = request->state;
+    const struct tracepoint_table *table = table_of(request);
+    if (table->failure)
+        return request_fail(request, SQLITE_ERROR, sqlite3_mprintf("%s", table->failure));
+    if (!request_import(request) ||
+        (!cursor->checked && follows_current_trace(request) && !check_columns(request, false)))
+        return false;
+    cursor->checked = true;
+    if (!choose_rows(request))
+        return job_no_memory(&request->job);
+    for (int i = 0; i < table->table.column_count; i++) {
+        if (is_field_column(&table->table.columns[i]) && plan_uses_column(&request->plan, i))
+            cursor->rows->fields[table->table.columns[i].slot].wanted = true;
+    }
+    if (!read_wanted(request))
+        return false;
+    event_rows_show(cursor->rows, &request->view);
+    request->view.fleeting = cursor->own_rows;
+    request->view.owner = cursor->own_rows ? NULL : &cursor->rows->derived;
+    return request_search(request) && identify_row(request);
+}
+
+static bool advance(struct request *request)
+{
+    return request_advance(request) && identify_row(request);
+}
+
+static const struct row_source tracepoint_rows = {start, advance, leave, sizeof(struct tracepoint_cursor),
+                                                  make_column};
+
+static void discard(struct table *base)
+{
+    struct tracepoint_table *table = (struct tracepoint_table *)base;
+    description_release(table->description);
+    sqlite3_free(table->module);
+    sqlite3_free(table->failure);
+    free(table);
+}
+
+static int check_width(struct session *session, const struct description *description, char **message)
+{
+    enum { TRACE_AND_CLOCK = 2 };
+    int limit = sqlite3_limit(session->db, SQLITE_LIMIT_COLUMN, -1);
+    if (description->too_many_fields)
+        return fail_with(message, sqlite3_mprintf("ftrace: %s has more than %d fields, which is too many columns "
+                                                  "for a table; read it through events.args",
+                                                  description->table.name, MAX_EVENT_FIELDS));
+    if (description->table.column_count + TRACE_AND_CLOCK > limit)
+        return fail_with(message, sqlite3_mprintf("ftrace: %s needs more than SQLite's limit of %d columns; read "
+                                                  "it through events.args",
+                                                  description->table.name, limit));
+    return SQLITE_OK;
+}
+
+static int describe_from_trace(struct session *session, const struct table_origin *origin, struct span event,
+                               struct description **description, char **message)
+{
+    struct job job;
+    session_start_job(session, &job);
+    struct loaded_trace *loaded = origin->path ? session_get_trace(session, origin->path, false, &job)
+                                               : loaded_trace_retain(session->current.loaded);
+    int code = SQLITE_OK;
+    /* A created table's columns cannot be mended later, so no sample decides them. */
+    if (!loaded || !session_import(session, loaded, CLOCK_OF_TRACE, &job) ||
+        !(*description = description_of(loaded, event, origin->path, session->threads, &job)))
+        code = job_result(&job, origin->path ? origin->path : session->current.path, message);
+    else if (origin->is_new && !trace_file_count(loaded->file, event))
+        code = fail_with(message, sqlite3_mprintf("ftrace: '%s' has no event named '%s'", origin->path, event.at));
+    else
+        code = check_width(session, *description, message);
+    loaded_trace_release(loaded);
+    cache_trim(&session->cache);
+    return code;
+}
+
+static int describe(struct session *session, const struct table_origin *origin, struct table **made,
+                    char **message)
+{
+    if (!origin->path && !session->current.loaded)
+        return fail_with(message, sqlite3_mprintf("ftrace: %s needs a current trace", origin->module));
+    struct tracepoint_table *table = calloc(1, sizeof *table);
+    if (!table)
+        return SQLITE_NOMEM;
+    struct span event = span_of(origin->path ? origin->parameter : origin->module);
+    int code = describe_from_trace(session, origin, event, &table->description, message);
+    if (code == SQLITE_ERROR && origin->path && !origin->is_new) {
+        table->failure = *message;
+        *message = NULL;
+        description_release(table->description);
+        table->description = description_create(event, &(struct field_census){0}, NULL, 0);
+        code = table->description ? SQLITE_OK : SQLITE_NOMEM;
+    }
+    if (code == SQLITE_OK && !origin->path && !(table->module = sqlite3_mprintf("%s", origin->module)))
+        code = SQLITE_NOMEM;
+    if (code != SQLITE_OK) {
+        discard(&table->table);
+        return code;
+    }
+    table->table = table->description->table;
+    table->table.source = &tracepoint_rows;
+    *made = &table->table;
+    return SQLITE_OK;
+}
+
+const struct table_maker named_tracepoint_maker = {NULL, describe, discard};
+const struct table_maker created_tracepoint_maker = {"an event", describe, discard};

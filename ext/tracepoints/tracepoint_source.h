@@ -1,0 +1,10 @@
+/* The rows of a table that has a description. */
+#ifndef FTRACE_EXT_TRACEPOINT_SOURCE_H
+#define FTRACE_EXT_TRACEPOINT_SOURCE_H
+
+#include "ext/query/module.h"
+
+/* The first takes its event from the module's name, and the second from CREATE VIRTUAL TABLE. */
+extern const struct table_maker named_tracepoint_maker, created_tracepoint_maker;
+
+#endif
