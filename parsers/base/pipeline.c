@@ -206,6 +206,8 @@ bool pipeline_run(struct pipeline pipeline, unsigned threads, struct job *job)
     if (job->status != JOB_INTERRUPTED) {
         run.failure.interrupted = job->interrupted;
         run.failure.host = job->host;
+        run.failure.done = job->done;
+        run.failure.total = job->total;
         *job = run.failure;
     }
     return job->status == JOB_OK;

@@ -46,6 +46,13 @@ static bool find_summarised(struct pass *pass, struct pass_step *step)
     return false;
 }
 
+static void tell_progress(const struct pass *pass, const struct loaded_block *loaded)
+{
+    const struct format_file *file = pass->file;
+    struct job *job = pass->progress;
+    job->done = lists_its_blocks(file) ? job->total / file->blocks.count * loaded->position : loaded->block.offset;
+}
+
 static bool claim(void *context, unsigned slot, struct job *job)
 {
     struct pass *pass = context;
@@ -71,6 +78,8 @@ static bool claim(void *context, unsigned slot, struct job *job)
     loaded->number = loaded->position = pass->position;
     if (found && lists_its_blocks(file))
         loaded->number = file->blocks_by_time.items[pass->position];
+    if (found && pass->progress && !loaded->thread)
+        tell_progress(pass, loaded);
     pass->position += found;
     step->is_ending = !found;
     step->limit = found ? limit_at(file, pass->position) : AFTER_ALL_RECORDS;
@@ -150,8 +159,14 @@ bool pass_run(struct pass *pass, unsigned threads,
               bool (*receive)(void *context, struct pass_step *step, struct job *job), struct job *job)
 {
     pass->receive = receive;
+    pass->progress = job;
+    /* Text is unwrapped as it is read, so only a plain file's size is known by now. */
+    struct source *source = pass->file->source;
+    bool has_size = lists_its_blocks(pass->file) || !(source_is_stream(source) || *source_wrappers(source));
+    if (has_size && !source_size(source, &job->total, job))
+        return false;
     /* Only the calling thread can be interrupted while it waits for a pipe. */
-    bool may_block = !lists_its_blocks(pass->file) && source_is_stream(pass->file->source);
+    bool may_block = !lists_its_blocks(pass->file) && source_is_stream(source);
     return pipeline_run((struct pipeline){pass, load, commit, claim}, may_block ? 1 : threads, job);
 }
 

@@ -1,0 +1,115 @@
+"""Tracepoint tables over time, across traces and at their limits. tests/cases has their values."""
+
+import re
+import sqlite3
+
+import pytest
+from support import FIXTURES, connect, fixture_bytes, one, quoted, rows
+
+RECORDED = FIXTURES / "linux-6.12/tgid.txt"
+SWITCH = re.compile(r" (\d+)\.(\d{6}): sched_switch: .* prev_state=(\S+) ==> .* next_pid=(\d+) ")
+
+
+@pytest.fixture
+def write(tmp_path):
+    def written(name, *bodies):
+        path = tmp_path / name
+        path.write_text("".join(f"a-1 [000] ..... 1.{i:06}: {body}\n" for i, body in enumerate(bodies)))
+        return path
+
+    return written
+
+
+def switches():
+    found = SWITCH.findall(fixture_bytes("linux-6.12/tgid.txt").decode())
+    return [(int(whole + micros) * 1000, state, int(pid)) for whole, micros, state, pid in found]
+
+
+def test_a_table_has_what_the_lines_say():
+    assert rows(connect(RECORDED), "SELECT ts, prev_state, next_pid FROM sched_switch") == switches()
+
+
+@pytest.mark.parametrize("name", ["tgid.txt", "trace.dat"])
+def test_a_short_time_gives_the_rows_and_ids_of_the_whole(name):
+    path = FIXTURES / "linux-6.12" / name
+    whole = rows(connect(path), "SELECT ts, event_id, prev_state FROM sched_switch")
+    assert [row[:2] for row in whole] == rows(connect(path), "SELECT ts, id FROM events WHERE name = 'sched_switch'")
+    low, high = whole[2000][0], whole[2100][0]
+    select = "SELECT ts, event_id, prev_state FROM sched_switch WHERE "
+    part = [row for row in whole if low <= row[0] <= high]
+    assert rows(connect(path), select + "ts BETWEEN ? AND ?", low, high) == part
+    either = rows(connect(path), select + "ts BETWEEN ? AND ? OR prev_state = 'D'", low, high)
+    assert sorted(either) == sorted(row for row in whole if row in part or row[2] == "D")
+
+
+def test_a_join_on_a_field_is_a_lookup():
+    db = connect(RECORDED)
+    query = "SELECT count(*) FROM sched_waking w JOIN sched_switch s ON s.next_pid = w.pid"
+    assert any("pid=" in row[3] for row in rows(db, "EXPLAIN QUERY PLAN " + query))
+    pids = [pid for _, _, pid in switches()]
+    assert one(db, query) == sum(pids.count(pid) * n for pid, n in rows(db, "SELECT pid, count(*) FROM sched_waking GROUP BY 1"))
+
+
+def test_a_cached_statement_follows_the_current_trace(write):
+    db = connect(write("first", "probe: a=1", "gone: x=1"))
+    query = "SELECT * FROM probe"
+    assert rows(db, query)[0][6:] == (1,) and rows(db, "SELECT x FROM gone") == [(1,)]
+    rows(db, "SELECT ftrace_open(?)", str(write("second", "probe: b=x a=0.5")))
+    assert rows(db, query)[0][6:] == ("x", 0.5)
+    with pytest.raises(sqlite3.OperationalError, match="no such table"):
+        rows(db, "SELECT x FROM gone")
+
+
+def test_a_table_follows_its_file(write):
+    db = connect(write("trace", "probe: a=1"))
+    assert rows(db, "SELECT a FROM probe") == [(1,)]
+    write("trace", "probe: a=text", "probe: a=2")
+    assert rows(db, "SELECT a FROM probe") == [("text",), ("2",)]
+
+
+def test_another_trace_is_read_with_the_current_columns(write):
+    db = connect(write("first", "probe: a=1 b=x"))
+    assert rows(db, "SELECT a, b FROM probe(?)", str(write("second", "probe: b=5 c=6"))) == [(None, "5")]
+    with pytest.raises(sqlite3.OperationalError, match="column a was declared INTEGER.*tracepoint"):
+        rows(db, "SELECT a FROM probe(?)", str(write("third", "probe: a=text")))
+
+
+def test_a_value_far_into_the_file_decides_the_type(write):
+    usual = ["cpu_frequency: state=1 cpu_id=0"] * 9000
+    named = ["task_rename: pid=1 oldcomm=1 newcomm=2 oom_score_adj=0"] * 9000
+    last = ["cpu_frequency: state=0x8000000000000000 cpu_id=0", "task_rename: pid=1 oldcomm=2 newcomm=x oom_score_adj=0"]
+    db = connect(write("trace", *usual, *named, *last))
+    assert rows(db, "SELECT min(state), count(state) FROM cpu_frequency") == [(-(2**63), 9001)]
+    assert rows(db, "SELECT DISTINCT oldcomm, newcomm FROM task_rename ORDER BY 1") == [(1, "2"), (2, "x")]
+
+
+def test_a_stored_table_outlives_its_connection_and_its_file(write, tmp_path):
+    trace, database = write("trace", "probe: a=1"), tmp_path / "stored.db"
+    connect(database=database).execute(f"CREATE VIRTUAL TABLE t USING tracepoint({quoted(trace)}, 'probe')")
+    assert rows(connect(database=database), "SELECT a FROM t") == [(1,)]
+    trace.unlink()
+    db = connect(database=database)
+    with pytest.raises(sqlite3.OperationalError, match="cannot read"):
+        rows(db, "SELECT * FROM t")
+    db.execute("DROP TABLE t")
+    assert rows(db, "SELECT * FROM sqlite_schema") == []
+
+
+def test_too_many_names(write):
+    db = connect(write("trace", *(f"event_{i}: n={i}" for i in range(10000)), "event_9999: n=0"))
+    assert "10000 event names" in one(db, "SELECT message FROM import_errors")
+    assert one(db, "SELECT count(*) FROM events") == 10001
+    assert one(db, "SELECT count(*) FROM event_9999") == 2
+    assert one(db, "SELECT count(*) FROM pragma_module_list WHERE name GLOB 'event_[0-9]*'") == 8192
+    assert one(db, "SELECT sum(example) FROM event_fields") == sum(range(10000))
+
+
+def test_too_many_fields(write):
+    def wide(count):
+        return " ".join(f"f{i}={i}" for i in range(count))
+
+    db = connect(write("trace", "fits: " + wide(1900), "spills: " + wide(1901), "plain: a=1"))
+    assert rows(db, "SELECT f0, f70, f1899 FROM fits WHERE f1000 = 1000") == [(0, 70, 1899)]
+    with pytest.raises(sqlite3.OperationalError, match="spills has more than 1900 fields"):
+        rows(db, "SELECT * FROM spills")
+    assert one(db, "SELECT a FROM plain") == 1
