@@ -1,10 +1,10 @@
 #include "parsers/base/pipeline.h"
 
 #include "parsers/base/deadline.h"
+#include "parsers/base/platform.h"
 
 #include <pthread.h>
 #include <sched.h>
-#include <signal.h>
 #include <stdatomic.h>
 
 enum {
@@ -162,25 +162,20 @@ static void *work(void *argument)
 
 static unsigned usable_threads(unsigned wanted)
 {
-    cpu_set_t cores;
     if (!wanted)
-        wanted = sched_getaffinity(0, sizeof cores, &cores) == 0 ? (unsigned)CPU_COUNT(&cores) : 1;
+        wanted = platform_cores();
     return wanted < PIPELINE_MAX_THREADS ? wanted : PIPELINE_MAX_THREADS;
 }
 
-/* Returns how many started. They block all signals, which are the host's to receive. */
+/* Returns how many started. */
 static unsigned start_workers(struct run *run, struct worker *workers, unsigned wanted)
 {
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
     unsigned count = 0;
     for (; count < wanted; count++) {
         workers[count] = (struct worker){.run = run, .number = count + 1};
-        if (pthread_create(&workers[count].thread, NULL, work, &workers[count]) != 0)
+        if (!platform_start_thread(&workers[count].thread, work, &workers[count]))
             break;
     }
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
     return count;
 }
 
