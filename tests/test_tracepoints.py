@@ -33,7 +33,9 @@ def test_a_table_has_what_the_lines_say():
 def test_a_short_time_gives_the_rows_and_ids_of_the_whole(name):
     path = FIXTURES / "linux-6.12" / name
     whole = rows(connect(path), "SELECT ts, event_id, prev_state FROM sched_switch")
-    assert [row[:2] for row in whole] == rows(connect(path), "SELECT ts, id FROM events WHERE name = 'sched_switch'")
+    assert [row[:2] for row in whole] == rows(
+        connect(path), "SELECT ts, id FROM events WHERE name = 'sched_switch'"
+    )
     low, high = whole[2000][0], whole[2100][0]
     select = "SELECT ts, event_id, prev_state FROM sched_switch WHERE "
     part = [row for row in whole if low <= row[0] <= high]
@@ -47,7 +49,9 @@ def test_a_join_on_a_field_is_a_lookup():
     query = "SELECT count(*) FROM sched_waking w JOIN sched_switch s ON s.next_pid = w.pid"
     assert any("pid=" in row[3] for row in rows(db, "EXPLAIN QUERY PLAN " + query))
     pids = [pid for _, _, pid in switches()]
-    assert one(db, query) == sum(pids.count(pid) * n for pid, n in rows(db, "SELECT pid, count(*) FROM sched_waking GROUP BY 1"))
+    assert one(db, query) == sum(
+        pids.count(pid) * n for pid, n in rows(db, "SELECT pid, count(*) FROM sched_waking GROUP BY 1")
+    )
 
 
 def test_a_cached_statement_follows_the_current_trace(write):
@@ -77,7 +81,10 @@ def test_another_trace_is_read_with_the_current_columns(write):
 def test_a_value_far_into_the_file_decides_the_type(write):
     usual = ["cpu_frequency: state=1 cpu_id=0"] * 9000
     named = ["task_rename: pid=1 oldcomm=1 newcomm=2 oom_score_adj=0"] * 9000
-    last = ["cpu_frequency: state=0x8000000000000000 cpu_id=0", "task_rename: pid=1 oldcomm=2 newcomm=x oom_score_adj=0"]
+    last = [
+        "cpu_frequency: state=0x8000000000000000 cpu_id=0",
+        "task_rename: pid=1 oldcomm=2 newcomm=x oom_score_adj=0",
+    ]
     db = connect(write("trace", *usual, *named, *last))
     assert rows(db, "SELECT min(state), count(state) FROM cpu_frequency") == [(-(2**63), 9001)]
     assert rows(db, "SELECT DISTINCT oldcomm, newcomm FROM task_rename ORDER BY 1") == [(1, "2"), (2, "x")]

@@ -103,7 +103,8 @@ int cursor_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *rowid)
             return SQLITE_NOMEM;
         request->variant = number;
     }
-    *rowid = request->row.id + (int64_t)((uint64_t)(request->variant - 1) << 32);
+    *rowid = (request->row.rowid ? request->row.rowid : request->row.id) +
+             (int64_t)((uint64_t)(request->variant - 1) << 32);
     return SQLITE_OK;
 }
 

@@ -30,7 +30,8 @@ struct row_source {
 struct current_row {
     bool exists;
     const void *data;
-    int64_t id; /* for rows in memory, the position plus one */
+    int64_t id;    /* for rows in memory, the position plus one */
+    int64_t rowid; /* if not 0, it stands for `id` in SQL: for a source whose rows differ between searches */
 };
 
 struct request {

@@ -23,7 +23,7 @@ struct session {
         struct loaded_trace *loaded; /* held, so that the cache keeps it */
     } current;
     struct strings event_tables; /* the names of its events that have been made tables */
-    bool pinned; /* the current trace stays as it is, whatever becomes of its file */
+    bool pinned;                 /* the current trace stays as it is, whatever becomes of its file */
 
     sqlite3_vtab_cursor *just_opened; /* if opening it is the last thing that any cursor did */
     struct host_watch watch;

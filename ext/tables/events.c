@@ -64,7 +64,8 @@ static bool compute_payload(const struct cell *cell)
     return (!cell->text->size && !cell->text->failed) || cell_give_text(cell);
 }
 
-bool give_event_args(const struct cell *cell, struct event_access *access, const struct directory_entry *entry)
+bool give_event_args(const struct cell *cell, struct event_access *access,
+                     const struct directory_entry *entry)
 {
     const struct event *event = event_access_read(access, entry, cell->job);
     struct reader *reader = access->fetcher.reader;

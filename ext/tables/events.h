@@ -14,6 +14,7 @@ int64_t get_event_thread_name(const struct view *view, const void *row);
 struct event_access;
 
 /* Makes that event's args the cell's result. */
-bool give_event_args(const struct cell *cell, struct event_access *access, const struct directory_entry *entry);
+bool give_event_args(const struct cell *cell, struct event_access *access,
+                     const struct directory_entry *entry);
 
 #endif

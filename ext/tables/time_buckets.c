@@ -8,9 +8,11 @@ static bool list_buckets(struct request *request, struct result *result)
     int64_t width;
     if (!request_integer(request, 0, &width) || width <= 0)
         return request_refuse(request, "the width must be a whole number of nanoseconds, above 0");
-    int64_t length = trace->now - trace->start_ts, count = length ? (length - 1) / width + 1 : !!trace->event_count;
+    int64_t length = trace->now - trace->start_ts,
+            count = length ? (length - 1) / width + 1 : !!trace->event_count;
     if (count > MAX_BUCKETS)
-        return request_refuse(request, "this width gives %lld buckets, and the limit is %d; it is in nanoseconds",
+        return request_refuse(request,
+                              "this width gives %lld buckets, and the limit is %d; it is in nanoseconds",
                               (long long)count, MAX_BUCKETS);
     for (int64_t i = 0; i < count; i++) {
         result_add(result, trace->start_ts + i * width);

@@ -10,7 +10,8 @@ static const struct column common_columns[] = {
     {"event_id", "The event, as in events.id.", COLUMN_INTEGER, get_event_id, SPREAD_NARROW},
     {"ts", "When it happened, in nanoseconds.", COLUMN_TIME, get_event_ts},
     {"cpu", "The CPU that it happened on.", COLUMN_INTEGER, get_event_cpu},
-    {"utid", "The thread that was running, as in threads.utid.", COLUMN_INTEGER, get_event_utid, SPREAD_NARROW},
+    {"utid", "The thread that was running, as in threads.utid.", COLUMN_INTEGER, get_event_utid,
+     SPREAD_NARROW},
     {"tid", "That thread's number.", COLUMN_INTEGER, get_event_tid, SPREAD_NARROW},
     {"thread_name", "That thread's last known name.", COLUMN_STRING, get_event_thread_name, SPREAD_NARROW},
 };
@@ -41,7 +42,8 @@ static bool take_name(struct naming *naming, struct span name)
 {
     buffer_clear(&naming->folded);
     for (size_t i = 0; i < name.size; i++)
-        buffer_append_char(&naming->folded, (char)(name.at[i] >= 'A' && name.at[i] <= 'Z' ? name.at[i] | ' ' : name.at[i]));
+        buffer_append_char(&naming->folded,
+                           (char)(name.at[i] >= 'A' && name.at[i] <= 'Z' ? name.at[i] | ' ' : name.at[i]));
     size_t before = naming->taken.texts.count;
     naming->failed |= naming->folded.failed || !strings_intern(&naming->taken, buffer_span(&naming->folded));
     return naming->failed || naming->taken.texts.count > before;
@@ -75,14 +77,17 @@ static void add_column(struct naming *naming, struct column column)
 {
     struct description *description = naming->description;
     naming->failed |= !VEC_PUSH(&description->columns, column);
-    buffer_printf(&description->signature, "%s%c%d %d %d;", column.name, 0, column.type, column.hidden, column.slot);
+    buffer_printf(&description->signature, "%s%c%d %d %d;", column.name, 0, column.type, column.hidden,
+                  column.slot);
 }
 
 static void add_field_column(struct naming *naming, size_t slot, const char *name, bool hidden)
 {
     static const enum column_type types[] = {
-        [CLASS_NULL] = COLUMN_OWN_STRING, [CLASS_INTEGER] = COLUMN_INTEGER,
-        [CLASS_ANY_INTEGER] = COLUMN_COMPUTED_NUMBER, [CLASS_REAL] = COLUMN_REAL,
+        [CLASS_NULL] = COLUMN_OWN_STRING,
+        [CLASS_INTEGER] = COLUMN_INTEGER,
+        [CLASS_ANY_INTEGER] = COLUMN_COMPUTED_NUMBER,
+        [CLASS_REAL] = COLUMN_REAL,
         [CLASS_TEXT] = COLUMN_OWN_STRING,
     };
     add_column(naming, (struct column){name, "A field of the event.",
@@ -96,7 +101,8 @@ static int layout_rank(const struct field_census *census, uint32_t place)
 {
     const struct counted_field *field = &census->fields.items[place];
     const struct known_event *known = field->schema->known;
-    unsigned fields = known ? layout_fields_of_member(known->layout, strings_text(&census->strings, field->name)) : 0;
+    unsigned fields =
+        known ? layout_fields_of_member(known->layout, strings_text(&census->strings, field->name)) : 0;
     return __builtin_ctz(fields | 1U << EVENT_MAX_FIELDS);
 }
 
@@ -155,8 +161,11 @@ struct description *description_create(struct span event, const struct field_cen
         const char *name = keep(&naming, event).at;
         buffer_printf(&description->signature, "%s%c", name, 0);
         add_columns(&naming, census, places, keys);
-        description->table = (struct table){name, "The events of this name, with a column for each field.",
-                                            description->columns.items, (int)description->columns.count, 1,
+        description->table = (struct table){name,
+                                            "The events of this name, with a column for each field.",
+                                            description->columns.items,
+                                            (int)description->columns.count,
+                                            1,
                                             .data = description};
     }
     free((void *)keys);
@@ -215,7 +224,8 @@ static struct description **place_of(struct loaded_trace *loaded, const struct s
         all->derived = (struct derived){.destroy = destroy_descriptions, .users = 1};
         loaded_trace_keep(loaded, &all->derived);
     }
-    return all && VEC_EXTEND(&all->by_schema, (size_t)schema->id + 1) ? &all->by_schema.items[schema->id] : NULL;
+    return all && VEC_EXTEND(&all->by_schema, (size_t)schema->id + 1) ? &all->by_schema.items[schema->id]
+                                                                      : NULL;
 }
 
 static struct description *describe(const struct trace_file *file, const struct schema *schema, bool thorough,

@@ -18,7 +18,8 @@ static void destroy_list(struct derived *derived)
     free(derived);
 }
 
-static void add_event(struct result *result, const struct field_census *census, uint32_t *places, size_t count)
+static void add_event(struct result *result, const struct field_census *census, uint32_t *places,
+                      size_t count)
 {
     struct span event = census->fields.items[*places].schema->name;
     struct description *description = description_create(event, census, places, count);
@@ -29,7 +30,8 @@ static void add_event(struct result *result, const struct field_census *census, 
         result_add_text(result, span_of(description->fields.items[i].column));
         result_add_text(result, span_of(class_name(field->class)));
         result_add(result, (int64_t)field->events);
-        result_add_text(result, field->example ? strings_text(&census->strings, field->example) : (struct span){0});
+        result_add_text(result,
+                        field->example ? strings_text(&census->strings, field->example) : (struct span){0});
     }
     description_release(description);
 }
@@ -47,7 +49,8 @@ static bool list_fields(struct request *request, struct field_list *list)
     struct field_census census = {0};
     VEC(uint32_t) places = {0};
     struct job *job = &request->job;
-    bool ok = field_census_take(&census, request->view.loaded->file, list->schema, request->session->threads, job) &&
+    bool ok = field_census_take(&census, request->view.loaded->file, list->schema, request->session->threads,
+                                job) &&
               (VEC_EXTEND(&places, census.fields.count) || job_no_memory(job));
     const struct counted_field *fields = census.fields.items;
     for (size_t i = 0; i < places.count; i++)
@@ -124,7 +127,8 @@ static bool identify_row(struct request *request)
         first -= view->table->column_count;
     const struct schema *schema =
         schemas_find(view->loaded->file->schemas, strings_text(view->own_strings, (string_id)row[EVENT]));
-    request->row.rowid = (int64_t)schema->id * MAX_EVENT_FIELDS + (row - first) / view->table->column_count + 1;
+    request->row.rowid =
+        (int64_t)schema->id * MAX_EVENT_FIELDS + (row - first) / view->table->column_count + 1;
     return true;
 }
 
@@ -155,5 +159,6 @@ static const struct column columns[] = {
     RESULT_TEXT(EXAMPLE, "example", "One of those values, as text.", SPREAD_NARROW),
 };
 
-const struct table event_fields_table = {"event_fields", "The fields of each event in the trace.", columns,
-                                         COUNT_OF(columns), 0.01, .source = &field_rows};
+const struct table event_fields_table = {"event_fields", "The fields of each event in the trace.",
+                                         columns,        COUNT_OF(columns),
+                                         0.01,           .source = &field_rows};

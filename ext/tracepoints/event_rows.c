@@ -8,7 +8,8 @@ struct event_rows *event_rows_create(struct description *description, int64_t ea
     if (!rows)
         return NULL;
     description->references++;
-    *rows = (struct event_rows){{.destroy = event_rows_destroy}, description, {0, INT64_MAX, earliest, latest}};
+    *rows =
+        (struct event_rows){{.destroy = event_rows_destroy}, description, {0, INT64_MAX, earliest, latest}};
     rows->fields = calloc(description->fields.count + 1, sizeof *rows->fields);
     rows->keys = calloc(description->fields.count + 1, sizeof *rows->keys);
     if (rows->fields && rows->keys)
@@ -30,7 +31,8 @@ void event_rows_destroy(struct derived *derived)
     free(rows);
 }
 
-/* One pass over the file. Threads decode each event's fields into its `fields`: a key, or a text to intern. */
+/* One pass over the file. Threads decode each event's fields into its `fields`: a key, or a text to intern.
+ */
 struct reading {
     struct numbering numbering;
     struct event_rows *rows;
@@ -78,13 +80,14 @@ static bool convert(const struct value *value, enum value_class column, union fi
 {
     int64_t integer = value->integer;
     bool takes_any = column == CLASS_TEXT || column == CLASS_NULL;
-    enum value_class class =
-        takes_any && value->type == VALUE_TEXT && value->text.size ? CLASS_TEXT : classify_value(value, &integer);
+    enum value_class class = takes_any && value->type == VALUE_TEXT && value->text.size
+                                 ? CLASS_TEXT
+                                 : classify_value(value, &integer);
     double real = (double)integer;
     if (class > column && !takes_any)
         return false;
     if (keeps_text(column))
-        cell->text = class == CLASS_NULL  ? SPAN("")
+        cell->text = class == CLASS_NULL   ? SPAN("")
                      : class == CLASS_TEXT ? arena_copy(scratch, value->text)
                                            : integer_text(integer, scratch);
     else if (class == CLASS_NULL)
@@ -109,8 +112,10 @@ static bool decode_event(struct reading *reading, unsigned thread, struct event 
     if (!event->fields || values->failed)
         return job_no_memory(job);
     for (size_t i = 0, next = 0; i < reading->slots.count; i++) {
-        const struct described_field *field = &reading->rows->description->fields.items[reading->slots.items[i]];
-        if (!convert(find_value(values, field->name, &next), field->class, &event->fields[i], &batch->scratch)) {
+        const struct described_field *field =
+            &reading->rows->description->fields.items[reading->slots.items[i]];
+        if (!convert(find_value(values, field->name, &next), field->class, &event->fields[i],
+                     &batch->scratch)) {
             reading->threads[thread].misfit = field;
             return job_fail(job, "a field has a value of another type");
         }
@@ -180,7 +185,8 @@ static bool list_wanted(struct reading *reading)
     return ok;
 }
 
-static bool read_file(struct reading *reading, const struct trace_file *file, unsigned threads, struct job *job)
+static bool read_file(struct reading *reading, const struct trace_file *file, unsigned threads,
+                      struct job *job)
 {
     struct event_rows *rows = reading->rows;
     if (!rows->listed)
@@ -210,7 +216,8 @@ static bool lacks_something(const struct event_rows *rows)
     return !rows->listed;
 }
 
-bool event_rows_read(struct event_rows *rows, const struct trace_file *file, unsigned threads, struct job *job)
+bool event_rows_read(struct event_rows *rows, const struct trace_file *file, unsigned threads,
+                     struct job *job)
 {
     rows->misfit = NULL;
     if (!lacks_something(rows))

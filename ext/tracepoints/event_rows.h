@@ -36,7 +36,8 @@ struct event_rows *event_rows_create(struct description *description, int64_t ea
 void event_rows_destroy(struct derived *derived);
 
 /* Reads the file for the rows and the wanted fields, unless it has them all. */
-bool event_rows_read(struct event_rows *rows, const struct trace_file *file, unsigned threads, struct job *job);
+bool event_rows_read(struct event_rows *rows, const struct trace_file *file, unsigned threads,
+                     struct job *job);
 
 /* Makes them the view's rows. */
 void event_rows_show(const struct event_rows *rows, struct view *view);

@@ -149,7 +149,8 @@ static bool start(struct request *request)
     struct spans_cursor *cursor = request->state;
     buffer_clear(&cursor->arguments);
     for (int i = 0; i < ARGUMENT_COUNT; i++) {
-        const char *text = request->arguments[i] ? (const char *)sqlite3_value_text(request->arguments[i]) : "";
+        const char *text =
+            request->arguments[i] ? (const char *)sqlite3_value_text(request->arguments[i]) : "";
         cursor->arguments.failed |= !text;
         buffer_append(&cursor->arguments, text ? (struct span){text, strlen(text) + 1} : SPAN(""));
     }

@@ -97,7 +97,8 @@ static bool count_event(struct field_census *census, const struct event *event, 
         struct span name = values->all.items[i].name;
         uint32_t *first = &census->by_schema.items[event->schema->id].first;
         uint32_t number = previous ? census->fields.items[previous - 1].follower : *first;
-        if (!number || !span_equals(name, strings_text(&census->strings, census->fields.items[number - 1].name))) {
+        if (!number ||
+            !span_equals(name, strings_text(&census->strings, census->fields.items[number - 1].name))) {
             if (!(number = find_field(census, event->schema, name, MAX_EVENT_FIELDS + 1, &failed)))
                 continue;
             *(previous ? &census->fields.items[previous - 1].follower : first) = number;
@@ -116,8 +117,8 @@ static bool add_census(struct field_census *total, const struct field_census *pa
     bool failed = !VEC_EXTEND(&total->by_schema, part->by_schema.count);
     for (size_t i = 0; i < part->fields.count && !failed; i++) {
         const struct counted_field *from = &part->fields.items[i];
-        uint32_t number =
-            find_field(total, from->schema, strings_text(&part->strings, from->name), MAX_EVENT_FIELDS, &failed);
+        uint32_t number = find_field(total, from->schema, strings_text(&part->strings, from->name),
+                                     MAX_EVENT_FIELDS, &failed);
         if (!number)
             continue;
         struct counted_field *to = &total->fields.items[number - 1];
@@ -197,8 +198,8 @@ static bool count(struct field_census *census, const struct trace_file *file, co
     return trace_file_check_read(file, ok, job);
 }
 
-bool field_census_take(struct field_census *census, const struct trace_file *file, const struct schema *schema,
-                       unsigned threads, struct job *job)
+bool field_census_take(struct field_census *census, const struct trace_file *file,
+                       const struct schema *schema, unsigned threads, struct job *job)
 {
     field_census_free(census);
     return count(census, file, schema, false, threads, job);

@@ -43,8 +43,8 @@ struct field_census {
 };
 
 /* Counts the fields of one schema of an imported file, or of all if that is NULL. */
-bool field_census_take(struct field_census *census, const struct trace_file *file, const struct schema *schema,
-                       unsigned threads, struct job *job);
+bool field_census_take(struct field_census *census, const struct trace_file *file,
+                       const struct schema *schema, unsigned threads, struct job *job);
 
 /* The same, but from the first events alone if they settle the fields and their classes. `events` then counts
  * only those. */
@@ -53,7 +53,8 @@ bool field_census_sample(struct field_census *census, const struct trace_file *f
 
 static inline bool has_too_many_fields(const struct field_census *census, const struct schema *schema)
 {
-    return schema->id < census->by_schema.count && census->by_schema.items[schema->id].count > MAX_EVENT_FIELDS;
+    return schema->id < census->by_schema.count &&
+           census->by_schema.items[schema->id].count > MAX_EVENT_FIELDS;
 }
 
 void field_census_free(struct field_census *census);

@@ -55,7 +55,8 @@ static struct record_key next_key(const struct walk *walk)
 }
 
 /* Values are compared as text, so that a number matches whatever type its column has. */
-static bool append_value(struct buffer *text, const struct view *view, const struct column *column, size_t place)
+static bool append_value(struct buffer *text, const struct view *view, const struct column *column,
+                         size_t place)
 {
     int64_t key = column_key(column, view, place);
     if (key == NULL_KEY)
@@ -104,7 +105,8 @@ static void begin_span(struct sweep *sweep)
     size_t place = next_place(&sweep->begins);
     uint32_t key = pairing_key(sweep, &sweep->begins, place);
     sweep->begins.taken++;
-    struct paired_span *span = VEC_EXTEND(&sweep->latest_open, (size_t)key + 1) ? VEC_ADD(&pairing->spans) : NULL;
+    struct paired_span *span =
+        VEC_EXTEND(&sweep->latest_open, (size_t)key + 1) ? VEC_ADD(&pairing->spans) : NULL;
     sweep->failed |= !span;
     if (!span)
         return;
@@ -123,7 +125,9 @@ static const struct gap *gap_between(const struct gaps *gaps, struct record_key 
     size_t low = 0, high = gaps->count;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        if (key_precedes((struct record_key){gaps->items[middle].noticed_ts, gaps->items[middle].noticed_locator}, begin))
+        if (key_precedes(
+                (struct record_key){gaps->items[middle].noticed_ts, gaps->items[middle].noticed_locator},
+                begin))
             low = middle + 1;
         else
             high = middle;
@@ -167,7 +171,8 @@ static void cut_open_spans(struct pairing *pairing, const struct trace *trace)
         struct paired_span *span = &pairing->spans.items[i];
         if (span->time.end != STILL_OPEN)
             continue;
-        const struct gap *gap = gap_between(&trace->gaps, key_of_entry(begin_of(pairing, span)), AFTER_ALL_RECORDS);
+        const struct gap *gap =
+            gap_between(&trace->gaps, key_of_entry(begin_of(pairing, span)), AFTER_ALL_RECORDS);
         span->time.end = later_of(gap ? gap->ts : trace->now, span->time.ts);
     }
 }
@@ -175,7 +180,8 @@ static void cut_open_spans(struct pairing *pairing, const struct trace *trace)
 bool pair_spans(struct pairing *pairing, const struct trace *trace, struct job *job)
 {
     struct sweep sweep = {pairing, trace};
-    sweep.failed = !start_walk(&sweep.begins, &pairing->begins, trace) || !start_walk(&sweep.ends, &pairing->ends, trace);
+    sweep.failed = !start_walk(&sweep.begins, &pairing->begins, trace) ||
+                   !start_walk(&sweep.ends, &pairing->ends, trace);
     for (size_t i = 0; !sweep.failed && i < sweep.begins.view.count + sweep.ends.view.count; i++) {
         if (i % EVENTS_BETWEEN_CHECKS == 0 && !job_continues(job))
             break;

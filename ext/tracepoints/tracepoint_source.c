@@ -58,7 +58,8 @@ static bool check_columns(struct request *request, bool thorough)
     const struct tracepoint_table *table = table_of(request);
     struct session *session = request->session;
     struct span event = span_of(table->table.name);
-    struct description *now = description_of(request->view.loaded, event, thorough, session->threads, &request->job);
+    struct description *now =
+        description_of(request->view.loaded, event, thorough, session->threads, &request->job);
     if (!now)
         return false;
     bool same = same_columns(now, table->description);
@@ -144,7 +145,8 @@ static bool choose_rows(struct request *request)
     const struct trace *trace = view->trace;
     int64_t covered = (times.high < trace->now ? times.high : trace->now) / 2 -
                       (times.low > trace->start_ts ? times.low : trace->start_ts) / 2;
-    bool own = request->run->scanned != view->loaded && covered < (trace->now - trace->start_ts) / 2 / SHORT_SHARE;
+    bool own =
+        request->run->scanned != view->loaded && covered < (trace->now - trace->start_ts) / 2 / SHORT_SHARE;
     if (!own)
         times = EVERYTHING;
     if (!(cursor->rows = event_rows_create(table_of(request)->description, times.low, times.high)))
@@ -212,13 +214,15 @@ static int check_width(struct session *session, const struct description *descri
     enum { TRACE_AND_CLOCK = 2 };
     int limit = sqlite3_limit(session->db, SQLITE_LIMIT_COLUMN, -1);
     if (description->too_many_fields)
-        return fail_with(message, sqlite3_mprintf("ftrace: %s has more than %d fields, which is too many columns "
-                                                  "for a table; read it through events.args",
-                                                  description->table.name, MAX_EVENT_FIELDS));
+        return fail_with(message,
+                         sqlite3_mprintf("ftrace: %s has more than %d fields, which is too many columns "
+                                         "for a table; read it through events.args",
+                                         description->table.name, MAX_EVENT_FIELDS));
     if (description->table.column_count + TRACE_AND_CLOCK > limit)
-        return fail_with(message, sqlite3_mprintf("ftrace: %s needs more than SQLite's limit of %d columns; read "
-                                                  "it through events.args",
-                                                  description->table.name, limit));
+        return fail_with(message,
+                         sqlite3_mprintf("ftrace: %s needs more than SQLite's limit of %d columns; read "
+                                         "it through events.args",
+                                         description->table.name, limit));
     return SQLITE_OK;
 }
 
@@ -235,7 +239,8 @@ static int describe_from_trace(struct session *session, const struct table_origi
         !(*description = description_of(loaded, event, origin->path, session->threads, &job)))
         code = job_result(&job, origin->path ? origin->path : session->current.path, message);
     else if (origin->is_new && !trace_file_count(loaded->file, event))
-        code = fail_with(message, sqlite3_mprintf("ftrace: '%s' has no event named '%s'", origin->path, event.at));
+        code = fail_with(message,
+                         sqlite3_mprintf("ftrace: '%s' has no event named '%s'", origin->path, event.at));
     else
         code = check_width(session, *description, message);
     loaded_trace_release(loaded);

@@ -35,7 +35,8 @@ static int list_modules(sqlite3 *db, struct strings *names)
     sqlite3_stmt *list;
     int code = sqlite3_prepare_v2(db, "PRAGMA module_list", -1, &list, NULL);
     for (bool is_new; code == SQLITE_OK && (code = sqlite3_step(list)) == SQLITE_ROW;)
-        code = add_folded(names, (const char *)sqlite3_column_text(list, 0), &is_new) ? SQLITE_OK : SQLITE_NOMEM;
+        code =
+            add_folded(names, (const char *)sqlite3_column_text(list, 0), &is_new) ? SQLITE_OK : SQLITE_NOMEM;
     sqlite3_finalize(list);
     return code == SQLITE_DONE ? SQLITE_OK : code;
 }
@@ -44,8 +45,8 @@ static int list_modules(sqlite3 *db, struct strings *names)
  * used, and a module of ours would keep them away. */
 static bool is_sqlites_own(const char *name)
 {
-    static const char *const patterns[] = {"pragma\\_%", "json\\_each", "json\\_tree", "jsonb\\_each",
-                                           "jsonb\\_tree", "carray", "sqlite\\_%"};
+    static const char *const patterns[] = {"pragma\\_%",   "json\\_each", "json\\_tree", "jsonb\\_each",
+                                           "jsonb\\_tree", "carray",      "sqlite\\_%"};
     for (size_t i = 0; i < COUNT_OF(patterns); i++) {
         if (sqlite3_strlike(patterns[i], name, '\\') == 0)
             return true;

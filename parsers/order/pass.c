@@ -50,7 +50,8 @@ static void tell_progress(const struct pass *pass, const struct loaded_block *lo
 {
     const struct format_file *file = pass->file;
     struct job *job = pass->progress;
-    job->done = lists_its_blocks(file) ? job->total / file->blocks.count * loaded->position : loaded->block.offset;
+    job->done =
+        lists_its_blocks(file) ? job->total / file->blocks.count * loaded->position : loaded->block.offset;
 }
 
 static bool claim(void *context, unsigned slot, struct job *job)

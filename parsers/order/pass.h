@@ -29,7 +29,7 @@ struct pass {
     bool (*prepare)(void *context, struct pass_step *step, struct reader *reader, struct job *job);
 
     struct job *progress; /* the calling thread's job, which is told how far the pass has come */
-    bool eager; /* as in `struct reader` */
+    bool eager;           /* as in `struct reader` */
     size_t position, next_match;
     int64_t latest_match; /* the last time in a selected block so far */
     struct reader *lister, *settler, *readers[PIPELINE_MAX_THREADS];
