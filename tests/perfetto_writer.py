@@ -104,12 +104,12 @@ def read_varint(data, at):
 
 
 def fields_of(data):
-    """The (number, value) pairs of a message that holds only varints and bytes."""
+    """The (number, value) pairs of a message that holds only varints, doubles and bytes."""
     pairs, at = [], 0
     while at < len(data):
         tag, at = read_varint(data, at)
-        value, at = read_varint(data, at)
-        if tag & 7 == 2:
+        value, at = (8, at) if tag & 7 == 1 else read_varint(data, at)
+        if tag & 7:
             value, at = data[at : at + value], at + value
         pairs.append((tag >> 3, value))
     return pairs

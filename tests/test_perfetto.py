@@ -90,7 +90,7 @@ def test_a_field_that_is_missing_is_null(load):
     )
     assert [json.loads(args or "{}") for (args,) in rows(db, "SELECT args FROM thread_slices")][:2] == [
         {"order": 2, "nr_reclaimed": 32},
-        {"order": 0, "gfp_flags": "GFP_KERNEL"},
+        {"order": 0, "gfp": "GFP_KERNEL"},
     ]
     assert rows(db, "SELECT name, dur FROM thread_slices WHERE category = 'workqueue'") == [(None, 1)]
     assert problems(db) == []

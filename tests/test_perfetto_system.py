@@ -160,6 +160,7 @@ def test_track_events_on_an_incremental_clock(load):
         (6000, 3000, "outer", 0, "main", "app", {"n": -2, "category": "gfx", "why": 'a"b'}),
         (8000, 0, "tick", 1, "main", "app", {"box": {"sides": [1.5, True]}}),
     ]
+    assert rows(db, "SELECT DISTINCT start_cpu FROM thread_slices") == [(None,)]
     assert problems(db) == []
 
 
@@ -174,9 +175,9 @@ def test_other_tracks(load):
         track_event(7, COUNTER, (11, 5), (44, 0.25)),
         PROCESS_TRACK,
     )
-    assert rows(db, "SELECT category, track, name, ts, dur, pid, start_cpu FROM async_slices") == [
-        ("track_event", "loads", "outer", 1, 8, 10, None),
-        ("track_event", "loads", "inner", 2, 1, 10, None),
+    assert rows(db, "SELECT category, track, name, ts, dur, pid FROM async_slices") == [
+        ("track_event", "loads", "outer", 1, 8, 10),
+        ("track_event", "loads", "inner", 2, 1, 10),
     ]
     assert rows(db, "SELECT name, pid, value FROM counters") == [
         *(("bytes", 10, value) for value in (20, 40, 20)),

@@ -17,7 +17,7 @@ struct note {
     uint32_t clock, sequence, generation;
     uint8_t kind;                 /* enum payload */
     bool is_on_boot_time;         /* false if nothing relates its clock to that */
-    bool follows_gap, starts_cpu; /* of a bundle */
+    bool follows_gap : 1, precedes_gap : 1, starts_cpu : 1; /* of a bundle */
     union {
         struct {
             struct running_task task; /* at its start; the name is a string_id */

@@ -359,16 +359,13 @@ enum outcome read_bundle(struct perfetto_reader *reader, const struct note *note
         .task_name = kept_text(file, note->bundle.task.name),
         .events = wire_of(payload),
     };
+    size_t first = reader->batch->events.count;
     enum outcome outcome = read_ahead(&bundle, span_skip(payload, note->bundle.after_events));
     if (outcome == READ_WHOLE)
         outcome = merge_lists(&bundle);
-    if (outcome != READ_DAMAGED)
+    if (outcome == READ_NO_MEMORY || (outcome == READ_WHOLE && !note->precedes_gap))
         return outcome;
-
-    /* The rest of the bundle is lost. */
-    const struct batch *batch = reader->batch;
-    const struct event *last = batch->events.count ? &batch->events.items[batch->events.count - 1] : NULL;
-    bool is_own = last && last->kind == RECORD_EVENT && last->cpu == note->bundle.cpu && last->ts > note->ts;
-    return batch_add_loss(reader->batch, is_own ? last->ts : note->ts, note->bundle.cpu, 0) ? READ_DAMAGED
-                                                                                            : READ_NO_MEMORY;
+    struct batch *batch = reader->batch;
+    int64_t last = batch->events.count > first ? batch->events.items[batch->events.count - 1].ts : note->ts;
+    return batch_add_loss(batch, last, note->bundle.cpu, 0) ? outcome : READ_NO_MEMORY;
 }

@@ -17,6 +17,7 @@ struct stream {
     bool has_events, gap_pending;
     uint32_t losses_seen; /* of the sequence's */
     int64_t latest;
+    size_t last_note;
     struct running_task task;
 
     uint64_t sample_total;

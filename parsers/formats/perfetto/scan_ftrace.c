@@ -58,7 +58,12 @@ bool scan_bundle(struct scan *scan, const struct outline *outline, struct sequen
     struct clock_time time = {bundle->earliest};
     if (!stream || !clock_of(scan, bundle, &time.clock))
         return false;
-    stream->gap_pending |= bundle->follows_loss || follows_missing_bundle(sequence, stream, bundle);
+    /* A hole that the kernel did not make may last for seconds, in which the CPU's task moves on elsewhere. So
+     * it cuts where it starts as well. */
+    bool follows_hole = !bundle->follows_loss && follows_missing_bundle(sequence, stream, bundle);
+    if (follows_hole && stream->has_events)
+        scan->file->notes.items[stream->last_note].precedes_gap = true;
+    stream->gap_pending |= bundle->follows_loss || follows_hole;
     stream->losses_seen = sequence->losses;
     if (bundle->latest < bundle->earliest) {
         stream->gap_pending |= bundle->bad_pages > 0;
@@ -80,6 +85,7 @@ bool scan_bundle(struct scan *scan, const struct outline *outline, struct sequen
     stream->gap_pending = bundle->bad_pages > gap_is_inside;
     stream->has_events = true;
     stream->latest = bundle->latest;
+    stream->last_note = scan->file->notes.count - 1;
     sequence->has_switches |= bundle->switches > 0;
     event_numbers_join(&sequence->events, &bundle->events);
     if (!follow_task(scan, &stream->task, bundle))
@@ -151,10 +157,9 @@ bool scan_report_losses(struct scan *scan)
     struct batch *notices = &scan->file->notices;
     for (size_t i = 0; i < scan->streams.count; i++) {
         const struct stream *stream = &scan->streams.items[i];
-        bool lost_its_end =
-            stream->has_events && stream->losses_seen != scan->file->sequences.items[stream->sequence].losses;
-        if ((stream->gap_pending || lost_its_end) &&
-            !batch_add_loss(notices, AFTER_ALL_EVENTS, stream->cpu, 0))
+        if (stream->has_events && stream->losses_seen != scan->file->sequences.items[stream->sequence].losses)
+            scan->file->notes.items[stream->last_note].precedes_gap = true;
+        else if (stream->gap_pending && !batch_add_loss(notices, AFTER_ALL_EVENTS, stream->cpu, 0))
             return false;
     }
     uint64_t lost = 0;
