@@ -63,7 +63,9 @@ def test_compact_sched_carries_the_running_task_on(load):
 
 
 def test_lists_at_equal_times(load):
-    lists = compact([(5, 1, 7, 120, "a"), (10, 1, 8, 120, "b"), (20, 1, 7, 120, "a")], [(10, 8, 0, 120, "b", 0)])
+    lists = compact(
+        [(5, 1, 7, 120, "a"), (10, 1, 8, 120, "b"), (20, 1, 7, 120, "a")], [(10, 8, 0, 120, "b", 0)]
+    )
     db = load(bundle(0, marker(10, 7, "before"), marker(20, 7, "after"), lists))
     order = [(name[:8], tid) for name, tid in rows(db, "SELECT name, tid FROM events WHERE ts > 5")]
     assert order == [("sched_wa", 7), ("tracing_", 7), ("sched_sw", 7), ("sched_sw", 8), ("tracing_", 7)]

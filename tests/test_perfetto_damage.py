@@ -50,7 +50,14 @@ def test_a_compressed_file_that_is_cut(load):
 
 @pytest.mark.parametrize(
     "damage",
-    [b"\x00" * 50, b"\xff" * 50, b"\x0a\xff\xff\x7f", b"\x0a\x07" + note(2)[2:], b"\x10" + note(2)[1:], b"\x0b"],
+    [
+        b"\x00" * 50,
+        b"\xff" * 50,
+        b"\x0a\xff\xff\x7f",
+        b"\x0a\x07" + note(2)[2:],
+        b"\x10" + note(2)[1:],
+        b"\x0b",
+    ],
 )
 def test_reading_resumes_at_the_sync_marker(load, damage):
     db = load(note(1), note(1), damage, note(3), sync(), note(4))
@@ -108,7 +115,9 @@ def test_endless_damage_ends_the_reading(load):
     assert times(db) == [1, 1] and errors(db).count("limit_exceeded") == 1
 
 
-@pytest.mark.parametrize("start", ["\n", "\n\n", "\n" * 300, "\n\r\n", "\n# tracer: nop\n", "\n\t\n", "\n \n"])
+@pytest.mark.parametrize(
+    "start", ["\n", "\n\n", "\n" * 300, "\n\r\n", "\n# tracer: nop\n", "\n\t\n", "\n \n"]
+)
 def test_text_that_starts_with_a_blank_line(load, start):
     db = load((start + " bash-7 [000] .... 1.000000: tracing_mark_write: hello\n" * 9).encode())
     assert one(db, "SELECT value FROM trace_info WHERE name = 'format'") != "perfetto"

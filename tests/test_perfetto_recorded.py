@@ -114,9 +114,13 @@ def test_compression_changes_nothing(tmp_path, plain, save):
 
 
 def test_the_kernels_losses_are_counted_and_placed():
-    packets = [dict(fields_of(body)) for _, body in fields_of(fixture_bytes(FOLDER / "lossy-part.pftrace.zst"))]
+    packets = [
+        dict(fields_of(body)) for _, body in fields_of(fixture_bytes(FOLDER / "lossy-part.pftrace.zst"))
+    ]
     stats = [fields_of(packet[34]) for packet in packets if 34 in packet]
-    first, last = (sum(dict(fields_of(cpu))[3] for n, cpu in each if n == 2) for each in (stats[0], stats[-1]))
+    first, last = (
+        sum(dict(fields_of(cpu))[3] for n, cpu in each if n == 2) for each in (stats[0], stats[-1])
+    )
     bundles = [dict(fields_of(packet[1])) for packet in packets if 1 in packet]
     gaps = Counter(f"CPU {bundle[1]} lost events" for bundle in bundles if bundle.get(3))
     lossy = connect(FOLDER / "lossy-part.pftrace.zst")

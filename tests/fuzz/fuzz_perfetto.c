@@ -1,5 +1,5 @@
-/* Any run of Perfetto's packets imports without harm, into rows that are in order, and each of its events can be
- * shown. A packet is put in front of the input, so that damage at its start does not turn it into text. */
+/* Any run of Perfetto's packets imports without harm, into rows that are in order, and each of its events can
+ * be shown. A packet is put in front of the input, so that damage at its start does not turn it into text. */
 #include "parsers/base/number.h"
 #include "parsers/base/utf8.h"
 #include "parsers/import/trace_file.h"
@@ -34,7 +34,8 @@ static void check_rows(const struct trace *trace)
     CHECK_INTERVALS(trace->async.rows);
     CHECK_INTERVALS(trace->counters.samples);
     for (size_t i = 0; i < COUNT_OF(types); i++)
-        check_intervals(row_set_of(trace, types[i]).items, row_set_of(trace, types[i]).count, types[i]->row_size);
+        check_intervals(row_set_of(trace, types[i]).items, row_set_of(trace, types[i]).count,
+                        types[i]->row_size);
 }
 
 static void show_event(struct reader *reader, const struct event *event, struct job *job)
@@ -43,7 +44,8 @@ static void show_event(struct reader *reader, const struct event *event, struct 
     struct values values = {0};
     struct buffer text = {0};
     CHECK(event->ts >= 0 && event->ts < TIME_LIMIT && event->cpu < CPU_LIMIT && event_name(event).size);
-    CHECK(format->raw_fields(reader, event, &values, job) && format->typed_fields(reader, event, &values, job));
+    CHECK(format->raw_fields(reader, event, &values, job) &&
+          format->typed_fields(reader, event, &values, job));
     values_append_json(&values, &text);
     CHECK(utf8_valid_prefix(buffer_span(&text)) == text.size);
     CHECK(format->payload(reader, event, &text, job));

@@ -15,8 +15,8 @@ struct note {
     int64_t ts;        /* its earliest; BOOTTIME once the scan is over, and until then a time of `clock` */
     uint32_t at, size; /* of its payload, in the block's bytes */
     uint32_t clock, sequence, generation;
-    uint8_t kind;                 /* enum payload */
-    bool is_on_boot_time;         /* false if nothing relates its clock to that */
+    uint8_t kind;                                           /* enum payload */
+    bool is_on_boot_time;                                   /* false if nothing relates its clock to that */
     bool follows_gap : 1, precedes_gap : 1, starts_cpu : 1; /* of a bundle */
     union {
         struct {

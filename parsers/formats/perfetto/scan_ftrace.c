@@ -58,8 +58,8 @@ bool scan_bundle(struct scan *scan, const struct outline *outline, struct sequen
     struct clock_time time = {bundle->earliest};
     if (!stream || !clock_of(scan, bundle, &time.clock))
         return false;
-    /* A hole that the kernel did not make may last for seconds, in which the CPU's task moves on elsewhere. So
-     * it cuts where it starts as well. */
+    /* A hole that the kernel did not make may last for seconds, in which the CPU's task moves on elsewhere.
+     * So it cuts where it starts as well. */
     bool follows_hole = !bundle->follows_loss && follows_missing_bundle(sequence, stream, bundle);
     if (follows_hole && stream->has_events)
         scan->file->notes.items[stream->last_note].precedes_gap = true;
