@@ -126,12 +126,12 @@ def test_a_running_statement_keeps_its_trace_and_the_next_reads_the_change(path)
 
 
 @pytest.mark.parametrize("order", ["", "ORDER BY ts DESC"])
-@pytest.mark.parametrize("replacement", [instants(10), instants(20000, "y"), instants(30000)])
+@pytest.mark.parametrize("replacement", [(10, "x"), (20000, "y"), (30000, "y")], ids=str)
 def test_a_change_under_an_events_scan_is_an_error(path, order, replacement):
     path.write_text(instants(20000))
     os.utime(path, (1, 1))
     running = connect().execute(f"SELECT payload FROM events(?) {order}", (str(path),))
-    path.write_text(replacement)
+    path.write_text(instants(*replacement))
     with pytest.raises(sqlite3.OperationalError, match="changed"):
         for (payload,) in running:
             assert payload == "I|1|x"
