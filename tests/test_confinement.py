@@ -118,3 +118,19 @@ def test_a_missing_root_fails_the_load(tmp_path):
         env={"FTRACE_ROOT": str(tmp_path / "absent"), "ASAN_OPTIONS": "detect_leaks=0"},
     )
     assert ran.returncode and "FTRACE_ROOT" in ran.stderr and not ran.stdout
+
+
+@pytest.mark.parametrize("form", ["../{}/../traces", "{root}/../{}/../traces/sub", "link-up/{}/../traces"])
+def test_a_path_that_leaves_and_returns_does_not_tell_what_it_passed(confined, root, form):
+    messages = {
+        refusal(confined, f"SELECT ftrace_confine({quoted(form.format(name, root=root))})").replace(name, "")
+        for name in ("traces-private", "out.txt", "absent")
+    }
+    assert len(messages) == 1
+
+
+def test_the_name_that_confined_it_works_again(root, tmp_path):
+    (tmp_path / "alias").symlink_to(root)
+    connection = connect()
+    for given, expected in [("alias", root), ("alias", root), ("traces", root), ("alias/sub", root / "sub")]:
+        assert one(connection, "SELECT ftrace_confine(?)", str(tmp_path / given)) == str(expected)

@@ -1,6 +1,7 @@
 """Any WHERE, ORDER BY or join that a table takes on gives the rows that a plain copy of it gives."""
 
 import random
+import sqlite3
 from collections import Counter
 
 import pytest
@@ -58,6 +59,7 @@ class Database:
             + [f"{name} {operator} {a}" for operator in ("<", "<=", ">", ">=", "IS", "<>", "LIKE")]
             + [f"{a} < {name}", f"{name} BETWEEN {a} AND {b}", f"{name} IN ({a}, {b})", f"{name} IS NULL"]
             + [f"{name} IS NOT NULL", f"{name} = {a} COLLATE NOCASE", f"{name} = (SELECT {a})"]
+            + [f"{name} IS NOT {a}", f"{name} NOT IN ({a}, {b})", f"{name} IN (SELECT {a} UNION SELECT {b})"]
         )
 
     def where(self, rng, table, alias="t"):
@@ -154,3 +156,127 @@ def test_a_number_equals_a_text_by_the_other_sides_affinity(setting):
         assert database.check_same_rows(
             f"SELECT s.id FROM typed CROSS JOIN @cpu_slices s ON s.tid = {column}"
         )
+
+
+OUTER_JOINS = ["LEFT JOIN"] * 3 + ["JOIN"]
+if sqlite3.sqlite_version_info >= (3, 39):
+    OUTER_JOINS += ["RIGHT JOIN", "FULL JOIN"]
+THREAD_TABLES = ["cpu_slices", "thread_slices", "thread_states", "async_slices"]
+
+
+def test_any_table_may_be_named_in_any_on_clause(setting):
+    database, rng = setting
+    found = 0
+    for _ in range(120):
+        tables = dict(zip("abc", rng.choices(THREAD_TABLES, k=rng.choice([2, 2, 3])), strict=False))
+        aliases, source = list(tables), f"@{tables['a']} a"
+
+        def term(visible, tables=tables):
+            alias = rng.choice(visible)
+            null_test = (
+                f"{alias}.{rng.choice(database.columns[tables[alias]])} {rng.choice(['NOTNULL', 'ISNULL'])}"
+            )
+            return rng.choice([null_test, database.condition(rng, tables[alias], alias)])
+
+        for count, alias in enumerate(aliases[1:], 1):
+            other = rng.choice(aliases[:count])
+            link = rng.choice([f"{alias}.id = {other}.id", f"{alias}.ts = {other}.end_ts"])
+            terms = [link, *(term(aliases[: count + 1]) for _ in range(rng.randrange(3)))]
+            source += f" {rng.choice(OUTER_JOINS)} @{tables[alias]} {alias} ON {' AND '.join(terms)}"
+        where = rng.choice(["1", term(aliases)])
+        found += database.check_same_rows(
+            f"SELECT {', '.join(a + '.id' for a in aliases)} FROM {source} WHERE {where}"
+        )
+    assert found > 3000
+
+
+def test_a_subquery_that_wants_its_first_row(setting):
+    """Enough of them run that the search goes over from sorting its matches to an index in that order."""
+    database, rng = setting
+    for _ in range(100):
+        table = rng.choice(INTERVAL_TABLES)
+        columns = database.columns[table]
+        listed, ranged = rng.choice(columns), rng.choice(["ts", "end_ts", "dur", "id"])
+        values = ", ".join(database.value(rng, table, listed) for _ in range(4))
+        terms = [f"b.{ranged} {rng.choice(['<', '<=', '>', '>='])} a.{ranged}"]
+        terms += rng.sample(
+            [f"b.{listed} IN ({values})", f"b.{columns[5]} = a.{columns[5]}"], rng.randrange(3)
+        )
+        key, direction = rng.choice([ranged, "ts", "end_ts", rng.choice(columns)]), rng.choice(["", "DESC"])
+        source = f"FROM @{table} b WHERE {' AND '.join(terms)}"
+        subquery = rng.choice(
+            [
+                f"(SELECT b.{key} {source} ORDER BY b.{key} {direction} LIMIT 1 OFFSET 1)",
+                f"(SELECT b.id {source} ORDER BY b.{key} {direction}, b.id {rng.choice(['', 'DESC'])} LIMIT 1)",
+                f"(SELECT {rng.choice(['min', 'max'])}(b.{key}) {source})",
+                f"EXISTS (SELECT 1 {source})",
+            ]
+        )
+        assert database.check_same_rows(f"SELECT a.id, {subquery} FROM @{table} a WHERE a.id % 3 = 0")
+
+
+def test_subqueries_and_row_values(setting):
+    database, rng = setting
+    found = 0
+    for _ in range(150):
+        outer, inner = rng.choices(THREAD_TABLES, k=2)
+        keys = ", ".join(rng.sample(["id", "ts", "dur", "utid", "pid", "thread_name"], rng.choice([1, 2, 2])))
+        select = f"SELECT {keys} FROM @{inner} b WHERE {database.where(rng, inner, 'b')}"
+        operator = rng.choice(["IN", "IN", "NOT IN", "<", ">=", "=", "IS"])
+        first = "" if "IN" in operator else "ORDER BY id LIMIT 1"
+        where = f"({keys}) {operator} ({select} {first}) AND {database.where(rng, outer, 'a')}"
+        found += database.check_same_rows(f"SELECT id FROM @{outer} a WHERE {where}")
+    assert found > 500
+
+
+@pytest.mark.parametrize(
+    ("table", "text"), [("events", "payload"), ("events", "args"), ("thread_slices", "args")]
+)
+def test_a_join_on_a_computed_text(setting, table, text):
+    database, rng = setting
+    for more in ["1", "b.name = a.name", "b.ts > a.ts", database.where(rng, table, "b")]:
+        source = f"@{table} a LEFT JOIN @{table} b ON b.{text} = a.{text} AND {more}"
+        assert database.check_same_rows(
+            f"SELECT a.id, count(b.id), max(b.id), min(b.{text}) FROM {source} GROUP BY 1"
+        )
+
+
+def test_several_traces_and_clocks_in_one_statement(tmp_path):
+    connection, rng = connect(), random.Random(4)
+    paths = [tmp_path / str(seed) for seed in range(6)]
+    connection.executescript(
+        f"CREATE TABLE runs(path); CREATE TABLE copy({', '.join(columns_of(connection, 'thread_states'))}, trace, clock)"
+    )
+    for seed, path in enumerate(paths):
+        path.write_text(random_trace(seed, events=200))
+        connection.execute("INSERT INTO runs VALUES (?)", (str(path),))
+        for clock in "trace", "parent":
+            connection.execute(
+                "INSERT INTO copy SELECT *, trace, clock FROM thread_states(?, ?)", (str(path), clock)
+            )
+    rows(connection, "SELECT ftrace_open(?)", str(paths[0]))
+
+    def branch():
+        one, other = (quoted(path) for path in rng.sample(paths, 2))
+        trace = rng.choice([f"t.trace = {one}", f"t.trace IN ({one}, {other})"])
+        rest = rng.choice(
+            ["t.state = 'Running'", f"t.id < {rng.randrange(30)}", f"t.tid = {rng.randrange(9)}"]
+        )
+        return f"({trace} AND t.clock = '{rng.choice(['trace', 'parent'])}' AND {rest})"
+
+    for _ in range(100):
+        where = rng.choice(
+            [
+                " OR ".join(branch() for _ in range(rng.randint(1, 3))),
+                "t.trace = runs.path AND t.clock = 'trace' AND (t.id = 3 OR t.tid = 2 OR t.cpu = 1)",
+            ]
+        )
+        ours, copy = (
+            Counter(
+                rows(connection, f"SELECT t.trace, t.clock, t.id, t.ts FROM runs, {table} t WHERE {where}")
+            )
+            for table in ("thread_states", "copy")
+        )
+        assert ours == copy, where
+    both = "SELECT min(a.rowid = a.id AND b.rowid = b.id) FROM thread_states(?) a, thread_states(?) b"
+    assert rows(connection, both, str(paths[1]), str(paths[2])) == [(1,)]

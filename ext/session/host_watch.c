@@ -29,17 +29,21 @@ static int step_once(sqlite3 *db, const char *sql, uint64_t first, uint64_t seco
     return code;
 }
 
+#define EIGHT_INSTRUCTIONS " + 0 + 0 + 0 + 0 + 0 + 0 + 0 + 0"
+
 /* A progress handler is called once in so many instructions of one statement, and how many is not known. So
- * this runs about 10,000, and at every second poll twice as many, and so on up to 16 times. Like any
- * statement, it also fails after sqlite3_interrupt. */
+ * this runs over 1,000, and at every second poll twice as many, and so on up to 64 times. Additions are
+ * cheaper than rows. Like any statement, it also fails after sqlite3_interrupt. */
 static bool handler_stops(struct host_watch *watch)
 {
-    enum { ROWS = 1000, MOST_DOUBLINGS = 4 };
+    enum { ROWS = 25, MOST_DOUBLINGS = 6 };
     static const char count[] =
-        "WITH RECURSIVE ftrace_poll(n) AS (SELECT ?1 UNION ALL SELECT n - 1 FROM ftrace_poll WHERE n)"
-        " SELECT min(n) FROM ftrace_poll";
+        "WITH RECURSIVE ftrace_poll(n) AS (SELECT ?1 UNION ALL SELECT n - 1" EIGHT_INSTRUCTIONS
+            EIGHT_INSTRUCTIONS EIGHT_INSTRUCTIONS EIGHT_INSTRUCTIONS
+        " FROM ftrace_poll WHERE n) SELECT min(n) FROM ftrace_poll";
     bool prepared;
-    uint64_t rows = (uint64_t)ROWS << __builtin_ctz(++watch->polls | 1U << MOST_DOUBLINGS);
+    int doublings = watch->is_private ? MOST_DOUBLINGS : __builtin_ctz(++watch->polls | 1U << MOST_DOUBLINGS);
+    uint64_t rows = (uint64_t)ROWS << doublings;
     int code = step_once(watch->db, count, rows, 0, &prepared);
     if (!prepared && code != SQLITE_INTERRUPT) /* an authorizer may refuse it */
         code = step_once(watch->db, "SELECT 1", 0, 0, &prepared);

@@ -12,6 +12,7 @@ struct host_watch {
     int64_t last_poll_ms;
     uint64_t running_at_last_poll; /* a hash of the statements */
     unsigned polls;
+    bool is_private; /* the connection is a report's, whose own handler is called rarely */
 
     bool logs_progress;
     char *progress_function;  /* its name, or NULL */

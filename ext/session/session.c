@@ -2,7 +2,6 @@
 
 #include "parsers/base/number.h"
 
-#include <errno.h>
 #include <stdlib.h>
 
 const char *const clock_names[TRACE_CLOCK_COUNT] = {"trace", "parent", "realtime"};
@@ -54,7 +53,7 @@ struct session *session_create_pinned(sqlite3 *db, const struct catalog *catalog
     session->catalog = catalog;
     session->threads = 1;
     session->current.loaded = loaded_trace_retain(loaded);
-    session->pinned = true;
+    session->pinned = session->watch.is_private = true;
     return session;
 }
 
@@ -73,6 +72,7 @@ void session_release(void *opaque)
     sqlite3_free(session->watch.progress_function);
     strings_free(&session->event_tables);
     free(session->root);
+    free(session->root_as_given);
     free(session);
 }
 
@@ -118,38 +118,6 @@ bool session_import(struct session *session, struct loaded_trace *loaded, enum t
            job_fail(job,
                     "the '%s' clock needs a marker 'trace_event_clock_sync: %s_ts=', and the trace has none",
                     clock_names[clock], clock_names[clock]);
-}
-
-static bool lies_within(const char *path, const char *root)
-{
-    struct span rest = span_of(path);
-    return span_take(&rest, span_of(root)) && (!rest.size || *rest.at == '/' || !root[1]);
-}
-
-bool session_confine(struct session *session, const char *directory, struct job *job)
-{
-    char *joined = sqlite3_mprintf("%s%s%s", session->root && *directory != '/' ? session->root : "",
-                                   session->root && *directory != '/' ? "/" : "", directory);
-    char *root = joined ? realpath(joined, NULL) : NULL;
-    int error = joined ? errno : ENOMEM;
-    sqlite3_free(joined);
-    struct stat status;
-    bool is_directory = root && stat(root, &status) == 0 && S_ISDIR(status.st_mode);
-    if (is_directory && (!session->root || lies_within(root, session->root))) {
-        bool narrowed = !session->root || strcmp(root, session->root) != 0;
-        free(session->root);
-        session->root = root;
-        if (narrowed)
-            session_close_traces(session);
-        return true;
-    }
-    if (root)
-        error = ENOTDIR;
-    free(root);
-    /* One message for every cause, so that it does not tell what exists outside. */
-    if (session->root && error != ENOMEM)
-        return job_fail(job, "the connection is already confined, and that is no directory within its own");
-    return job_fail_errno(job, "cannot use the directory", error);
 }
 
 int clock_from_name(const char *name, enum trace_clock *clock, char **message)

@@ -13,8 +13,9 @@ struct session {
     const struct catalog *catalog;
     struct cache cache;
     struct statement_run *runs;
-    unsigned threads; /* 0: one for each core */
-    char *root;       /* the directory that it is confined to, or NULL */
+    unsigned threads;    /* 0: one for each core */
+    char *root;          /* the directory that it is confined to, or NULL */
+    char *root_as_given; /* which may lead through links outside it */
 
     struct {
         char *path;     /* as it was given; NULL if there is no current trace */

@@ -1,0 +1,202 @@
+"""The extension beside a host's other work: open statements, time limits, forks and few descriptors."""
+
+import gzip
+import os
+import sqlite3
+import sys
+import threading
+import time
+
+import pytest
+from generate import line
+from support import EXTENSION, FIXTURES, ROOT, connect, one, rows, run
+
+
+def instants(count, name):
+    return "".join(line(1, 0, 1 + i, f"tracing_mark_write: I|1|{name}") for i in range(count))
+
+
+@pytest.fixture
+def path(tmp_path):
+    path = tmp_path / "trace.txt"
+    path.write_text(instants(6, "old"))
+    return path
+
+
+@pytest.mark.parametrize("change", ["replace", "open another"])
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "SELECT (SELECT name FROM thread_slices b WHERE b.id = a.id) FROM thread_slices a",
+        "SELECT (SELECT name FROM thread_slices b WHERE b.id = n) FROM numbers",
+        "SELECT CASE WHEN id < 4 THEN name ELSE (SELECT max(name) FROM thread_slices) END FROM thread_slices",
+        "SELECT name FROM thread_slices UNION ALL SELECT name FROM thread_slices",
+        "SELECT b.name FROM numbers CROSS JOIN thread_slices b WHERE b.id = n OR b.ts = n",
+    ],
+)
+def test_a_statement_keeps_its_trace_while_others_run(path, sql, change):
+    connection = connect(path)
+    connection.executescript(
+        "CREATE TABLE numbers(n); INSERT INTO numbers VALUES (1), (2), (3), (4), (5), (6)"
+    )
+    rows(connection, sql)
+    connection.execute("CREATE TABLE makes_it_prepare_again(n)")
+    running = connection.execute(sql)
+    unrelated = connection.execute("SELECT n FROM numbers")
+    (path.parent / "new").write_text(instants(6, "new"))
+    if change == "replace":
+        (path.parent / "new").rename(path)
+    else:
+        rows(connection, "SELECT ftrace_open(?)", str(path.parent / "new"))
+    later = connection.execute(f"{sql} -- another statement")
+    assert set(running) == {("old",)}
+    assert set(later) == {("new",)}
+    assert set(connection.execute(sql)) == {("new",)}
+    assert len(unrelated.fetchall()) == 6
+
+
+def test_a_statement_over_many_files_does_not_mix_two_versions_of_one(tmp_path):
+    connection = connect()
+    connection.execute("CREATE TABLE runs(path)")
+    for number in [*range(12), 0]:
+        (tmp_path / str(number)).write_text(instants(1, "old"))
+        connection.execute("INSERT INTO runs VALUES (?)", (str(tmp_path / str(number)),))
+    running = connection.execute("SELECT name FROM runs CROSS JOIN thread_slices(runs.path)")
+    (tmp_path / "0").write_text(instants(2, "new"))
+    with pytest.raises(sqlite3.OperationalError, match="changed while the statement"):
+        running.fetchall()
+
+
+def test_the_current_trace_outlives_its_file(path):
+    connection = connect(path)
+    path.unlink()
+    path.parent.rmdir()
+    assert one(connection, "SELECT count(*) FROM thread_slices") == 6
+    assert one(connection, "SELECT count(*) FROM events WHERE payload = 'I|1|old'") == 6
+    with pytest.raises(sqlite3.OperationalError, match="No such file"):
+        rows(connection, "SELECT * FROM thread_slices(?)", str(path))
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_few_descriptors_are_enough_for_many_traces(tmp_path, pack):
+    for number in range(30):
+        (tmp_path / str(number)).write_bytes(pack(instants(2, "x").encode()))
+    script = f"""
+import os, resource, support
+connection = support.connect()
+connection.execute("CREATE TABLE runs(path)")
+paths = [os.path.join({str(tmp_path)!r}, str(number)) for number in range(30)]
+connection.executemany("INSERT INTO runs VALUES (?)", zip(paths))
+resource.setrlimit(resource.RLIMIT_NOFILE, (len(os.listdir("/proc/self/fd")) + 3, 1024))
+print(support.one(connection, "SELECT count(*) FROM runs JOIN thread_slices(runs.path)"))
+print(sum(support.one(connection, "SELECT ftrace_open(?)", path) for path in paths))
+"""
+    ran = run([sys.executable, "-c", script], cwd=ROOT / "tests", env={"ASAN_OPTIONS": "detect_leaks=0"})
+    assert (ran.stdout.split(), ran.stderr) == (["60", "60"], "")
+
+
+def test_a_child_forked_during_a_query_can_query():
+    trace = FIXTURES / "linux-6.12/trace.dat"
+    script = f"""
+import os, signal, threading, support
+def query():
+    return support.one(support.connect(), "SELECT count(payload) FROM events(?)", {str(trace)!r})
+expected, finished = query(), threading.Event()
+busy = support.connect(check_same_thread=False)
+def keep_querying():
+    while not finished.is_set():
+        support.one(busy, "SELECT sum(length(payload) < 0) FROM events(?)", {str(trace)!r})
+threading.Thread(target=keep_querying).start()
+for _ in range(5):
+    if not os.fork():
+        signal.alarm(60)
+        os._exit(query() != expected)
+    print(os.wait()[1], flush=True)
+finished.set()
+"""
+    ran = run([sys.executable, "-c", script], cwd=ROOT / "tests", env={"ASAN_OPTIONS": "detect_leaks=0"})
+    assert ran.stdout.split() == ["0"] * 5, ran.stderr
+
+
+def test_a_progress_handler_stops_an_import():
+    reading, writing = os.pipe()
+    connection, calls = connect(), []
+    connection.set_progress_handler(lambda: calls.append(1) or len(calls) > 2, 1000)
+    with pytest.raises(sqlite3.OperationalError, match="interrupted"):
+        rows(connection, "SELECT ftrace_open(?)", f"/dev/fd/{reading}")
+    os.close(reading)
+    os.close(writing)
+
+
+@pytest.fixture(scope="module")
+def long_trace(tmp_path_factory):
+    path = tmp_path_factory.mktemp("long") / "trace.txt"
+    with path.open("w") as file:
+        for i in range(1, 100001):
+            file.write(line(1, 0, 2 * i, f"tracing_mark_write: B|1|{i * 7919 % 100003}"))
+            file.write(line(1, 0, 2 * i + 1, "tracing_mark_write: E"))
+    return path
+
+
+def test_a_progress_handler_stops_many_short_searches(long_trace):
+    """Each search is too short to poll, and all together take too few instructions to call the handler."""
+    connection = connect(long_trace)
+    orders = ["name, dur", "dur, name", "name DESC, dur", "dur, name DESC", "name, depth", "depth, name"] * 6
+    sql = " UNION ALL ".join(
+        f"SELECT * FROM (SELECT id FROM thread_slices WHERE ts > 0 ORDER BY {order} LIMIT 1)"
+        for order in orders
+    )
+    running = threading.Event()
+    connection.create_function("begin_running", 0, running.set)
+    connection.set_progress_handler(running.is_set, 2000)
+    with pytest.raises(sqlite3.OperationalError, match="interrupted"):
+        rows(connection, f"SELECT begin_running() UNION ALL {sql}")
+
+
+def feed_slowly(descriptor, is_enough):
+    with open(descriptor, "w") as pipe:
+        deadline = time.monotonic() + 60
+        while not is_enough() and time.monotonic() < deadline:
+            pipe.write(instants(1, "x") * 3000)
+            pipe.flush()
+            time.sleep(0.05)
+
+
+def test_a_long_import_tells_a_function_its_progress():
+    reading, writing = os.pipe()
+    connection, calls = connect(), []
+    connection.create_function("show", 2, lambda done, total: calls.append((done, total)))
+    rows(connection, "SELECT ftrace_progress('show')")
+    rows(connection, "SELECT ftrace_open(?)", str(FIXTURES / "families/direct-reclaim.txt"))
+    assert calls == []
+    threading.Thread(target=feed_slowly, args=(writing, lambda: calls)).start()
+    rows(connection, "SELECT ftrace_open(?)", f"/dev/fd/{reading}")
+    os.close(reading)
+    assert calls[0][0] > 0 and calls[0][1] is None
+    assert calls[-1][0] == calls[-1][1] >= calls[0][0]
+    with pytest.raises(sqlite3.OperationalError, match="no such function: absent"):
+        rows(connection, "SELECT ftrace_progress('absent')")
+
+
+@pytest.mark.parametrize("asked", [0, 1])
+def test_the_shell_shows_progress_only_if_asked(asked):
+    reading, writing = os.pipe()
+    end = time.monotonic() + 2.5
+    feeder = threading.Thread(target=feed_slowly, args=(writing, lambda: time.monotonic() > end))
+    feeder.start()
+    script = [
+        f".load '{EXTENSION}'",
+        ".log stderr",
+        f"SELECT ftrace_progress({asked})",
+        "SELECT ftrace_open('/dev/stdin')",
+    ]
+    ran = run(["sqlite3", ":memory:", *script], stdin=reading)
+    os.close(reading)
+    assert ran.returncode == 0 and ("ftrace: imported" in ran.stderr) == bool(asked)
+
+
+def test_trace_info_tells_when_all_cpus_have_events(tmp_path):
+    lines = [line(1, 0, 10, "a: x"), line(2, 3, 70, "a: x"), line(3, 1, 90, "a: x"), line(2, 3, 95, "a: x")]
+    (tmp_path / "trace").write_text("".join(lines))
+    facts = dict(rows(connect(tmp_path / "trace"), "SELECT * FROM trace_info"))
+    assert (facts["start_ts"], facts["all_cpus_ts"], facts["kernel"]) == (10_000, 90_000, None)
