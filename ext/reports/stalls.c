@@ -52,6 +52,13 @@ static int64_t time_if_scheduled(const struct measured_stall *row, int64_t time)
         return value;                                                                                        \
     }
 
+static string_id stack_of_stall(const struct trace *trace, const struct stall *stall)
+{
+    return stall->slice_id
+               ? stack_at(&trace->stacks.of_slices, stall->slice_id - 1)
+               : stack_at(&trace->stacks.of_async, (size_t)(stall->slice - trace->async.rows.items));
+}
+
 SHARED_GETTER(get_slice_id, struct stall, id_key(row->slice_id))
 SHARED_GETTER(get_stalled_slice_id, struct stall, id_key(row->markers.innermost))
 SHARED_GETTER(get_stalled_slice, struct stall, name_of_slice(view, row->markers.innermost))
@@ -60,7 +67,7 @@ SHARED_GETTER(get_outer_slice, struct stall, name_of_slice(view, row->markers.ou
 SHARED_GETTER(get_stall_unfinished, struct stall, row->slice->unfinished)
 SHARED_GETTER(get_alloc_order, struct stall, slice_arg_key(view->trace, row->slice, "order"))
 SHARED_GETTER(get_gfp, struct stall, slice_arg_key(view->trace, row->slice, "gfp"))
-SHARED_GETTER(get_stall_stack, struct stall, slice_arg_key(view->trace, row->slice, "stack"))
+SHARED_GETTER(get_stall_stack, struct stall, id_key(stack_of_stall(view->trace, row)))
 SHARED_GETTER(get_stall_running, struct measured_stall, time_if_scheduled(row, row->spent.in[SPENT_RUNNING]))
 SHARED_GETTER(get_stall_runnable, struct measured_stall,
               time_if_scheduled(row, row->spent.in[SPENT_RUNNABLE]))

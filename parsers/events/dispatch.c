@@ -2,6 +2,7 @@
 
 #include "parsers/events/decoder.h"
 #include "parsers/events/family.h"
+#include "parsers/events/stack_owners.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -9,6 +10,7 @@
 struct dispatch {
     struct trace *trace;
     uint64_t events_at_last_capture;
+    struct stack_owners stack_owners;
     bool started;   /* a record with a time has been applied */
     void *states[]; /* by family */
 };
@@ -31,12 +33,20 @@ struct dispatch *dispatch_create(struct trace *trace)
 
 void dispatch_free(struct dispatch *dispatch)
 {
-    for (size_t i = 0; dispatch && i < event_family_count; i++) {
+    if (!dispatch)
+        return;
+    stack_owners_free(&dispatch->stack_owners);
+    for (size_t i = 0; i < event_family_count; i++) {
         if (dispatch->states[i] && event_families[i]->release)
             event_families[i]->release(dispatch->states[i]);
         free(dispatch->states[i]);
     }
     free(dispatch);
+}
+
+void dispatch_expect_stack_entries(struct dispatch *dispatch)
+{
+    dispatch->stack_owners.expects_entries = true;
 }
 
 static struct scope scope_for_family(const struct scope *scope, size_t family)
@@ -74,6 +84,9 @@ static struct thread *find_task(struct trace *trace, struct cpu *cpu, const stru
 {
     if (cpu->first_ts == NO_TIME)
         cpu->first_ts = event->ts;
+    /* Perfetto does not tell which task runs before a CPU's first switch. */
+    if (event->tid == NO_TASK && !event->line && !cpu->running)
+        return thread_unknown(trace);
     /* A few events can still follow a task's last switch, such as that switch's stack trace. */
     struct thread *previous = cpu->previous;
     if (previous && previous->dead && !previous->freed && thread_find(trace, event->tid) == previous)
@@ -189,10 +202,19 @@ static __attribute__((noinline)) void apply_other_record(struct dispatch *dispat
     }
 }
 
+static __attribute__((noinline)) void handle_with_stack(struct scope *scope, const struct event *event)
+{
+    struct row_counts before = count_rows(scope->trace);
+    if (event->type)
+        handle(scope, event);
+    stack_owners_note(&scope->dispatch->stack_owners, scope->trace, scope->thread, event, before);
+}
+
 void dispatch_records(struct dispatch *dispatch, const struct event *const *records, size_t count)
 {
     struct trace *trace = dispatch->trace;
     struct scope scope = {.trace = trace, .dispatch = dispatch};
+    bool expects_entries = dispatch->stack_owners.expects_entries;
     for (size_t i = 0; i < count && !trace->out_of_memory; i++) {
         const struct event *event = records[i];
         if (event->kind != RECORD_EVENT) {
@@ -205,7 +227,9 @@ void dispatch_records(struct dispatch *dispatch, const struct event *const *reco
         if (!scope.cpu)
             return;
         scope.thread = note_task(trace, scope.cpu, event);
-        if (event->type)
+        if (event->stack || expects_entries)
+            handle_with_stack(&scope, event);
+        else if (event->type)
             handle(&scope, event);
     }
 }

@@ -11,6 +11,9 @@ struct dispatch;
 struct dispatch *dispatch_create(struct trace *trace);
 void dispatch_free(struct dispatch *dispatch);
 
+/* Call it first, or stack entries are not attached to their events. It slows every event down. */
+void dispatch_expect_stack_entries(struct dispatch *dispatch);
+
 /* Applies records, which must come in time order. It stops if the trace runs out of memory. */
 void dispatch_records(struct dispatch *dispatch, const struct event *const *records, size_t count);
 

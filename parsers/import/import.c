@@ -4,6 +4,7 @@
  * then goes on just to find all such stragglers, and a second one puts them in their places. */
 #include "parsers/events/dispatch.h"
 #include "parsers/events/family.h"
+#include "parsers/events/stack_owners.h"
 #include "parsers/formats/text/process_dump.h"
 #include "parsers/import/trace_file.h"
 #include "parsers/order/stragglers.h"
@@ -15,7 +16,7 @@ enum { HELD_IN_ORDER = 4096, HELD_OUT_OF_ORDER = 1 << 16, MOST_HELD_BLOCKS = 64 
 struct import {
     struct trace_file *file;
     struct stragglers *stragglers;
-    bool second_pass;
+    bool second_pass, expects_stack_entries;
 
     struct trace *trace;
     struct dispatch *dispatch;
@@ -153,10 +154,18 @@ static size_t take_run(struct import *import, const struct pass_step *step)
     return merge_take(merge, AFTER_ALL_RECORDS, merge->records > held ? merge->records - held : 0);
 }
 
+/* Few traces have stack entries, so a pass expects none until it meets one, and then has to start again. */
+static bool missed_stack_entries(const struct import *import)
+{
+    return !import->expects_stack_entries && may_have_stack_entries(import->file->schemas);
+}
+
 static bool receive(void *context, struct pass_step *step, struct job *job)
 {
     struct import *import = context;
     struct loaded_block *loaded = step->loaded;
+    if (missed_stack_entries(import))
+        return false;
     if (!step->is_ending && !keep_summary(import, step))
         return job_no_memory(job);
     if (!step->is_ending && !lists_its_blocks(import->pass.file))
@@ -228,6 +237,11 @@ static bool finish(struct import *import, struct job *job)
     return true;
 }
 
+static struct stragglers no_stragglers(const struct trace_file *file)
+{
+    return (struct stragglers){{file->content, {.fields = true}}};
+}
+
 static bool run_pass(struct trace_file *file, struct stragglers *stragglers, unsigned threads,
                      struct job *job)
 {
@@ -236,11 +250,18 @@ static bool run_pass(struct trace_file *file, struct stragglers *stragglers, uns
                                 .prepare = summarise};
     import.trace = trace_create();
     import.dispatch = import.trace ? dispatch_create(import.trace) : NULL;
+    import.expects_stack_entries = may_have_stack_entries(file->schemas);
+    if (import.dispatch && import.expects_stack_entries)
+        dispatch_expect_stack_entries(import.dispatch);
     file->summaries.count = file->counts.count = 0;
     bool ok = (import.dispatch || job_no_memory(job)) &&
               trace_file_check_read(file, pass_run(&import.pass, threads, receive, job), job);
-    if (ok && (import.second_pass || !stragglers->all.count))
+    if (ok && missed_stack_entries(&import)) {
+        stragglers_free(stragglers);
+        *stragglers = no_stragglers(file);
+    } else if (ok && (import.second_pass || !stragglers->all.count)) {
         ok = finish(&import, job);
+    }
     merge_free(&import.merge);
     pass_free(&import.pass);
     dispatch_free(import.dispatch);
@@ -254,10 +275,11 @@ bool trace_file_import(struct trace_file *file, unsigned threads, struct job *jo
 {
     if (file->trace)
         return true;
-    struct stragglers stragglers = {{file->content, {.fields = true}}};
-    bool ok =
-        source_has_end(file->source, job) && run_pass(file, &stragglers, threads, job) &&
-        (file->trace || (stragglers_sort(&stragglers, job) && run_pass(file, &stragglers, threads, job)));
+    struct stragglers stragglers = no_stragglers(file);
+    bool ok = source_has_end(file->source, job);
+    while (ok && !file->trace)
+        ok = (!stragglers.all.count || stragglers_sort(&stragglers, job)) &&
+             run_pass(file, &stragglers, threads, job);
     stragglers_free(&stragglers);
     return ok;
 }

@@ -49,6 +49,14 @@ static void merge_late_rows(const struct merge *merge, const uint32_t *holes, si
     }
 }
 
+uint32_t *own_positions(size_t count)
+{
+    uint32_t *positions = malloc(count * sizeof *positions);
+    for (size_t i = 0; positions && i < count; i++)
+        positions[i] = (uint32_t)i;
+    return positions;
+}
+
 bool row_order_restore(struct row_order *order, void *rows, size_t row_size, uint32_t *moved_to)
 {
     size_t count = order->late.count;

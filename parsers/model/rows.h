@@ -41,6 +41,9 @@ static inline bool row_order_note(struct row_order *order, size_t position, int6
     return true;
 }
 
+/* The numbers from 0, for free(). NULL if memory ran out. */
+uint32_t *own_positions(size_t count);
+
 /* Sorts the rows by ts, stably. If `moved_to` is given, it must hold each row's own position, and is updated
  * to its new one. False if memory ran out. */
 bool row_order_restore(struct row_order *order, void *rows, size_t row_size, uint32_t *moved_to);

@@ -1,5 +1,7 @@
 #include "parsers/model/trace.h"
 
+#include <stdlib.h>
+
 const struct row_type migrations = {sizeof(struct migration)};
 
 static void end_state(struct trace *trace, struct thread *thread, int64_t ts, bool unfinished)
@@ -210,6 +212,19 @@ void sched_gap(struct trace *trace, struct cpu *cpu)
     }
 }
 
+static bool sort_states(struct sched *sched, struct stack_column *stacks)
+{
+    if (!sched->state_order.late.count)
+        return true;
+    uint32_t *moved_to = stacks->count ? own_positions(sched->states.count) : NULL;
+    bool ok =
+        (moved_to || !stacks->count) &&
+        row_order_restore(&sched->state_order, sched->states.items, sizeof(struct state_row), moved_to) &&
+        stack_column_reorder(stacks, moved_to, sched->states.count);
+    free(moved_to);
+    return ok;
+}
+
 void sched_finish(struct trace *trace)
 {
     struct sched *sched = &trace->sched;
@@ -219,8 +234,7 @@ void sched_finish(struct trace *trace)
             leave_cpu(trace, thread->running_on, trace->now, NO_STRING);
         end_state(trace, thread, trace->now, true);
     }
-    trace_check(trace,
-                row_order_restore(&sched->state_order, sched->states.items, sizeof(struct state_row), NULL));
+    trace_check(trace, sort_states(sched, &trace->stacks.of_states));
 }
 
 void sched_free(struct sched *sched)

@@ -209,19 +209,12 @@ static bool settle_doubts(struct slices *slices)
     return true;
 }
 
-static uint32_t *own_positions(size_t count)
-{
-    uint32_t *positions = malloc(count * sizeof *positions);
-    for (size_t i = 0; positions && i < count; i++)
-        positions[i] = (uint32_t)i;
-    return positions;
-}
-
-static bool sort_rows(struct slices *slices)
+static bool sort_rows(struct slices *slices, struct stack_column *stacks)
 {
     uint32_t *moved_to = own_positions(slices->rows.count);
-    bool ok =
-        moved_to && row_order_restore(&slices->order, slices->rows.items, sizeof(struct slice), moved_to);
+    bool ok = moved_to &&
+              row_order_restore(&slices->order, slices->rows.items, sizeof(struct slice), moved_to) &&
+              stack_column_reorder(stacks, moved_to, slices->rows.count);
     for (size_t i = 0; ok && i < slices->rows.count; i++) {
         struct slice *slice = &slices->rows.items[i];
         if (slice->parent)
@@ -231,7 +224,7 @@ static bool sort_rows(struct slices *slices)
     return ok;
 }
 
-static bool remove_discarded_rows(struct slices *slices)
+static bool remove_discarded_rows(struct slices *slices, struct stack_column *stacks)
 {
     /* A parent comes before its children. A discarded row's new id is that of its own parent. */
     row_id *new_ids = malloc(slices->rows.count * sizeof *new_ids);
@@ -242,8 +235,10 @@ static bool remove_discarded_rows(struct slices *slices)
         struct slice slice = slices->rows.items[i];
         slice.parent = slice.parent && slice.parent <= i ? new_ids[slice.parent - 1] : 0;
         slice.depth = slice.parent ? ROW(slices->rows, slice.parent)->depth + 1 : 0;
-        if (!slice.discarded)
+        if (!slice.discarded) {
+            stack_column_move(stacks, i, kept);
             slices->rows.items[kept++] = slice;
+        }
         new_ids[i] = slice.discarded ? slice.parent : (row_id)kept;
     }
     slices->rows.count = kept;
@@ -258,10 +253,10 @@ void slices_finish(struct trace *trace)
         pop_all(trace, slices->open_threads.items[i], trace->now);
     if (slices->doubts.count && !trace_check(trace, settle_doubts(slices)))
         return;
-    if (slices->order.late.count && !trace_check(trace, sort_rows(slices)))
+    if (slices->order.late.count && !trace_check(trace, sort_rows(slices, &trace->stacks.of_slices)))
         return;
     if (slices->any_discarded)
-        trace_check(trace, remove_discarded_rows(slices));
+        trace_check(trace, remove_discarded_rows(slices, &trace->stacks.of_slices));
 }
 
 void slices_free(struct slices *slices)

@@ -29,6 +29,7 @@ void trace_free(struct trace *trace)
     VEC_FREE(&trace->problems.rows);
     VEC_FREE(&trace->gaps);
     row_sets_free(&trace->row_sets);
+    stacks_free(&trace->stacks);
     sched_free(&trace->sched);
     slices_free(&trace->slices);
     async_free(&trace->async);
@@ -79,6 +80,7 @@ void trace_finish(struct trace *trace)
     slices_finish(trace);
     async_finish(trace);
     counters_finish(trace);
+    stacks_finish(trace);
     threads_finish(trace);
     problems_finish(trace);
 }
@@ -92,5 +94,6 @@ size_t trace_bytes(const struct trace *trace)
            VEC_BYTES(&trace->counters.all) + VEC_BYTES(&trace->counters.samples) + VEC_BYTES(&trace->fences) +
            VEC_BYTES(&trace->problems.rows) + 2 * VEC_BYTES(&trace->gaps) + VEC_BYTES(&trace->threads.all) +
            VEC_BYTES(&trace->threads.processes) + map_bytes(&trace->threads.by_tid) +
-           map_bytes(&trace->threads.by_pid) + row_sets_bytes(&trace->row_sets);
+           map_bytes(&trace->threads.by_pid) + row_sets_bytes(&trace->row_sets) +
+           stacks_bytes(&trace->stacks);
 }

@@ -13,6 +13,7 @@
 #include "parsers/model/problems.h"
 #include "parsers/model/row_sets.h"
 #include "parsers/model/sched.h"
+#include "parsers/model/stacks.h"
 #include "parsers/model/threads.h"
 
 /* A CPU lost events after `ts`. */
@@ -61,6 +62,7 @@ struct trace {
     struct counters counters;
     VEC(struct fence) fences;
     struct row_sets row_sets;
+    struct call_stacks stacks;
     struct problems problems;
     struct gaps gaps; /* of all CPUs */
     struct threads threads;

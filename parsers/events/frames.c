@@ -1,0 +1,109 @@
+#include "parsers/events/frames.h"
+
+/* What a frame needs beyond its own text, at most: brackets or UNKNOWN_FRAME, and a separator. */
+enum { FRAME_OVERHEAD = sizeof UNKNOWN_FRAME };
+
+/* A stack is written from its end, since the innermost frame comes first. */
+struct folder {
+    char *at, *end;
+};
+
+static bool start_folding(struct folder *folder, size_t most, struct arena *arena)
+{
+    char *room = arena_alloc(arena, most + 1);
+    if (!room)
+        return false;
+    *folder = (struct folder){room + most, room + most};
+    *folder->end = '\0';
+    return true;
+}
+
+/* A semicolon would split the frame, and a NUL would end the stack. */
+static void prepend_text(struct folder *folder, struct span text)
+{
+    folder->at -= text.size;
+    for (size_t i = 0; i < text.size; i++)
+        folder->at[i] = (char)(text.at[i] == ';' || !text.at[i] ? ':' : text.at[i]);
+}
+
+static void prepend_frame(struct folder *folder, struct frame frame)
+{
+    if (folder->at < folder->end)
+        *--folder->at = ';';
+    if (frame.name.size) {
+        prepend_text(folder, frame.name);
+        return;
+    }
+    const char *slash = span_find_last(frame.file, '/');
+    struct span file = slash ? span_between(slash + 1, span_end(frame.file)) : frame.file;
+    if (!file.size || *file.at == '[') {
+        prepend_text(folder, file.size ? file : SPAN(UNKNOWN_FRAME));
+        return;
+    }
+    *--folder->at = ']';
+    prepend_text(folder, file);
+    *--folder->at = '[';
+}
+
+static const char *folded_text(struct folder folder)
+{
+    return folder.at < folder.end ? folder.at : NULL;
+}
+
+bool fold_frames(const struct frame *frames, size_t count, struct arena *arena, const char **folded)
+{
+    size_t most = 0;
+    for (size_t i = 0; i < count; i++)
+        most += frames[i].name.size ? frames[i].name.size + 1 : frames[i].file.size + FRAME_OVERHEAD;
+    struct folder folder;
+    if (!start_folding(&folder, most, arena))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        prepend_frame(&folder, frames[i]);
+    *folded = folded_text(folder);
+    return true;
+}
+
+bool fold_lines(struct span lines, struct frame (*read_frame)(struct span line), struct arena *arena,
+                const char **folded)
+{
+    size_t most = 0;
+    for (struct span rest = lines; rest.size;)
+        most += span_take_until(&rest, '\n').size + FRAME_OVERHEAD;
+    struct folder folder;
+    if (!start_folding(&folder, most, arena))
+        return false;
+    while (lines.size) {
+        struct span line = span_take_until(&lines, '\n');
+        while (line.size && line.at[line.size - 1] == '\r')
+            line.size--;
+        line = span_trim(line);
+        if (line.size)
+            prepend_frame(&folder, read_frame(line));
+    }
+    *folded = folded_text(folder);
+    return true;
+}
+
+/* "=> name+0x1c/0x3a0 [module] <address>" with all but the name optional, or "=> /path[+0x1c]". What has no
+ * name is an address, "??", or a remark in brackets. */
+static struct frame read_printed_frame(struct span line)
+{
+    span_take(&line, SPAN("=>"));
+    line = span_trim_left(line);
+    if (span_starts_with(line, SPAN("/"))) {
+        const char *offset = span_find(line, SPAN("[+0x"));
+        return (struct frame){.file = offset ? span_between(line.at, offset) : line};
+    }
+    struct span word = span_take_until(&line, ' '), name = span_take_until(&word, '+');
+    bool is_address = name.size && (is_digit(*name.at) || span_starts_with(name, SPAN("ffffff")));
+    return name.size && is_word_char(*name.at) && !is_address ? (struct frame){name} : (struct frame){0};
+}
+
+bool fold_printed_stack(struct span payload, struct arena *arena, const char **folded)
+{
+    /* trace-cmd starts with a line of its own. */
+    const char *first = span_find(payload, SPAN("=>"));
+    return fold_lines(first ? span_between(first, span_end(payload)) : SPAN(""), read_printed_frame, arena,
+                      folded);
+}
