@@ -33,11 +33,19 @@ static inline int64_t id_key(uint32_t id)
     return id ? (int64_t)id : NULL_KEY;
 }
 
+static inline int64_t known_cpu_key(uint16_t cpu)
+{
+    return cpu == NO_CPU ? NULL_KEY : cpu;
+}
+
 /* For tids, pids and times, where a negative number is "none". */
 static inline int64_t natural_key(int64_t number)
 {
     return number >= 0 ? number : NULL_KEY;
 }
+
+/* `row` is one of `vec`. */
+#define STACK_KEY(column, vec, row) id_key(stack_at(&(column), (size_t)((row) - (vec).items)))
 
 static inline const struct thread *thread_of(const struct view *view, row_id utid)
 {
@@ -88,6 +96,9 @@ int64_t get_pid(const struct view *view, const void *row);
 int64_t get_thread_name(const struct view *view, const void *row);
 int64_t get_process_name(const struct view *view, const void *row);
 
+/* For rows that start with a struct directory_entry. */
+int64_t get_event_stack(const struct view *view, const void *row);
+
 /* clang-format off */
 #define ID_COLUMN {"id", "Unique in this table, and the same on every read of the same file.", COLUMN_ID}
 
@@ -107,6 +118,10 @@ int64_t get_process_name(const struct view *view, const void *row);
 
 #define UNFINISHED_COLUMN(getter) \
     {"unfinished", "1 if its end was not seen: the trace ended first, or events were lost.", COLUMN_INTEGER, getter}
+
+#define STACK_COLUMN(description, getter) \
+    {"stack", description " Outermost frame first, joined by semicolons.", COLUMN_STRING, getter, SPREAD_MEDIUM, \
+     .needs_import = true, .hidden = true}
 /* clang-format on */
 
 #endif

@@ -18,7 +18,12 @@ int64_t get_event_ts(const struct view *view, const void *row)
 int64_t get_event_cpu(const struct view *view, const void *row)
 {
     (void)view;
-    return ((const struct directory_entry *)row)->cpu;
+    return known_cpu_key(((const struct directory_entry *)row)->cpu);
+}
+
+int64_t get_event_stack(const struct view *view, const void *row)
+{
+    return id_key(stack_of_event(view->trace, ((const struct directory_entry *)row)->locator));
 }
 
 int64_t get_event_utid(const struct view *view, const void *row)
@@ -97,6 +102,7 @@ static const struct column columns[] = {
     {"args", "The payload's fields, as a JSON object.", COLUMN_COMPUTED_TEXT, .compute = compute_args},
     {"line", "Its line in the decompressed file; NULL for a binary format.", COLUMN_INTEGER, get_line,
      SPREAD_NARROW},
+    STACK_COLUMN("Its call stack.", get_event_stack),
 };
 
 const struct table events_table = {

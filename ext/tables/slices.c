@@ -9,6 +9,9 @@ GETTER(get_depth, struct slice, row->depth)
 GETTER(get_parent_id, struct slice, id_key(row->parent))
 GETTER(get_end_utid, struct slice, id_key(row->end_utid))
 GETTER(get_unfinished, struct slice, row->unfinished)
+GETTER(get_nested_stack, struct slice,
+       STACK_KEY(view->trace->stacks.of_slices, view->trace->slices.rows, row))
+GETTER(get_async_stack, struct slice, STACK_KEY(view->trace->stacks.of_async, view->trace->async.rows, row))
 
 static bool compute_args(const struct cell *cell)
 {
@@ -27,6 +30,7 @@ static const struct column nested_columns[] = {
     {"parent_id", "The slice that it lies directly within.", COLUMN_INTEGER, get_parent_id, SPREAD_NARROW},
     UNFINISHED_COLUMN(get_unfinished),
     {"args", "Its details, as a JSON object.", COLUMN_COMPUTED_TEXT, .compute = compute_args},
+    STACK_COLUMN("The call stack where it began.", get_nested_stack),
 };
 
 static void select_thread_slices(struct view *view)
@@ -50,6 +54,7 @@ static const struct column async_columns[] = {
     {"end_utid", "The thread that ended it, if one did.", COLUMN_INTEGER, get_end_utid, SPREAD_NARROW},
     UNFINISHED_COLUMN(get_unfinished),
     {"args", "Its details, as a JSON object.", COLUMN_COMPUTED_TEXT, .compute = compute_args},
+    STACK_COLUMN("The call stack where it began.", get_async_stack),
 };
 
 static void select_async_slices(struct view *view)

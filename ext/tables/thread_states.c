@@ -33,6 +33,7 @@ GETTER(get_waker_context, struct state_row, context_key(row->waker_context))
 GETTER(get_io_wait, struct state_row, row->has_io_wait ? row->io_wait : NULL_KEY)
 GETTER(get_function, struct state_row, row->has_io_wait ? id_key(row->blocked_function) : NULL_KEY)
 GETTER(get_unfinished, struct state_row, row->unfinished)
+GETTER(get_stack, struct state_row, STACK_KEY(view->trace->stacks.of_states, view->trace->sched.states, row))
 
 static const struct column columns[] = {
     INTERVAL_COLUMNS,
@@ -52,6 +53,7 @@ static const struct column columns[] = {
     {"blocked_function", "Where it was blocked, from the same event.", COLUMN_STRING, get_function,
      SPREAD_MEDIUM},
     UNFINISHED_COLUMN(get_unfinished),
+    STACK_COLUMN("The call stack of the switch that took it off a CPU.", get_stack),
 };
 
 static void select_thread_states(struct view *view)

@@ -23,6 +23,8 @@ static const struct column reserved_columns[] = {
     {"common_tid", "tid, likewise.", COLUMN_INTEGER, get_event_tid, SPREAD_NARROW, .hidden = true},
 };
 
+static const struct column stack_column = STACK_COLUMN("Its call stack.", get_event_stack);
+
 const char *class_name(enum value_class class)
 {
     if (class == CLASS_INTEGER || class == CLASS_ANY_INTEGER)
@@ -141,6 +143,8 @@ static void add_columns(struct naming *naming, const struct field_census *census
         add_field_column(naming, i, description->fields.items[i].column, false);
     for (size_t i = 0; i < COUNT_OF(reserved_columns); i++)
         add_column(naming, reserved_columns[i]);
+    if (take_name(naming, span_of(stack_column.name)))
+        add_column(naming, stack_column);
     for (size_t i = 0; i < count; i++) {
         if (keys[i])
             add_field_column(naming, i, keys[i], true);

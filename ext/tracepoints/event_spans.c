@@ -190,7 +190,8 @@ static const struct event_row *end_of(const struct view *view, const struct pair
 }
 
 GETTER(get_key, struct paired_span, id_key(row->key))
-GETTER(get_start_cpu, struct paired_span, begin_of(view, row)->entry.cpu)
+GETTER(get_start_cpu, struct paired_span, known_cpu_key(begin_of(view, row)->entry.cpu))
+GETTER(get_stack, struct paired_span, get_event_stack(view, begin_of(view, row)))
 GETTER(get_end_utid, struct paired_span, id_key(row->end_utid))
 GETTER(get_begin_id, struct paired_span, (int64_t)begin_of(view, row)->id)
 GETTER(get_end_id, struct paired_span, row->end ? (int64_t)end_of(view, row)->id : NULL_KEY)
@@ -221,6 +222,7 @@ static const struct column columns[] = {
     UNFINISHED_COLUMN(get_unfinished),
     {"args", "The args of the event that began it.", COLUMN_COMPUTED_TEXT, .compute = compute_args},
     {"end_args", "The args of the event that ended it.", COLUMN_COMPUTED_TEXT, .compute = compute_end_args},
+    STACK_COLUMN("The call stack of the event that began it.", get_stack),
 };
 
 const struct table event_spans_table = {

@@ -1,5 +1,6 @@
 #include "parsers/events/dispatch.h"
 
+#include "parsers/events/data_records.h"
 #include "parsers/events/decoder.h"
 #include "parsers/events/family.h"
 #include "parsers/events/stack_owners.h"
@@ -11,6 +12,7 @@ struct dispatch {
     struct trace *trace;
     uint64_t events_at_last_capture;
     struct stack_owners stack_owners;
+    bool warned_of_no_cpu;
     bool started;   /* a record with a time has been applied */
     void *states[]; /* by family */
 };
@@ -210,6 +212,27 @@ static __attribute__((noinline)) void handle_with_stack(struct scope *scope, con
     stack_owners_note(&scope->dispatch->stack_owners, scope->trace, scope->thread, event, before);
 }
 
+/* perf leaves the CPU out of a profile of one program. Of all handlers, only that of samples does without. */
+static __attribute__((noinline)) void apply_without_cpu(struct dispatch *dispatch, const struct event *event)
+{
+    struct trace *trace = dispatch->trace;
+    struct thread *thread = event->tid > 0 ? thread_get(trace, event->tid, NULL) : thread_unknown(trace);
+    if (event->tid > 0) {
+        thread_set_name(trace, thread, event_comm(event), NAME_FROM_PREFIX);
+        if (event->pid > 0)
+            thread_set_pid(trace, thread, event->pid, PID_FROM_COLUMN);
+    }
+    if (event->type && strcmp(event->type->type->name, SAMPLE_RECORD) == 0) {
+        handle(&(struct scope){.trace = trace, .thread = thread, .dispatch = dispatch}, event);
+    } else if (event->type && !dispatch->warned_of_no_cpu) {
+        dispatch->warned_of_no_cpu = true;
+        problem_add(trace, PROBLEM_UNSUPPORTED_VALUE, site_of(event),
+                    "events that do not name their CPU make no slices, states or counters");
+    }
+    if (event->stack)
+        stack_owners_note(&dispatch->stack_owners, trace, thread, event, count_rows(trace));
+}
+
 void dispatch_records(struct dispatch *dispatch, const struct event *const *records, size_t count)
 {
     struct trace *trace = dispatch->trace;
@@ -223,6 +246,10 @@ void dispatch_records(struct dispatch *dispatch, const struct event *const *reco
         }
         trace->event_count++;
         advance_time(dispatch, event);
+        if (event->cpu == NO_CPU) {
+            apply_without_cpu(dispatch, event);
+            continue;
+        }
         scope.cpu = trace_cpu(trace, event->cpu);
         if (!scope.cpu)
             return;
