@@ -78,9 +78,10 @@ def test_a_file_cut_anywhere_in_a_line_says_so(tmp_path):
     text = "# entries-in-buffer/entries-written: 3/3   #P:1\n" + LAST + line(1, 0, 10, switch(1, "S", 22))
     for size in range(text.index(LAST) + len(LAST) + 1, len(text)):
         connection = opened(tmp_path, text[:size])
-        assert rows(connection, "SELECT line, kind FROM import_errors") == [(3, "truncated_input")], text[
-            :size
-        ]
+        # Blanks, or a line that is cut inside its last number, could be the end of a pasted excerpt.
+        last = text[:size].rpartition("\n")[2]
+        kind = "missing_newline" if last.isspace() or "next_prio=1" in last else "truncated_input"
+        assert rows(connection, "SELECT line, kind FROM import_errors") == [(3, kind)], last
 
 
 def test_all_text_is_valid_utf8(tmp_path):

@@ -3,17 +3,13 @@
 static const char *const severity_labels[] = {"error", "warning", NULL};
 
 static const char *const kind_labels[PROBLEM_KIND_COUNT + 1] = {
-    [PROBLEM_UNRECOGNIZED_LINE] = "unrecognized_line",
-    [PROBLEM_MALFORMED_EVENT] = "malformed_event",
-    [PROBLEM_LINE_TOO_LONG] = "line_too_long",
-    [PROBLEM_TRUNCATED_INPUT] = "truncated_input",
-    [PROBLEM_CORRUPT_DATA] = "corrupt_data",
-    [PROBLEM_LIMIT_EXCEEDED] = "limit_exceeded",
-    [PROBLEM_LOST_EVENTS] = "lost_events",
-    [PROBLEM_UNMATCHED_END] = "unmatched_end",
-    [PROBLEM_OUT_OF_ORDER] = "out_of_order",
-    [PROBLEM_TRAILING_DATA] = "trailing_data",
-    [PROBLEM_UNSUPPORTED_VALUE] = "unsupported_value",
+    [PROBLEM_UNRECOGNIZED_LINE] = "unrecognized_line", [PROBLEM_MALFORMED_EVENT] = "malformed_event",
+    [PROBLEM_LINE_TOO_LONG] = "line_too_long",         [PROBLEM_TRUNCATED_INPUT] = "truncated_input",
+    [PROBLEM_CORRUPT_DATA] = "corrupt_data",           [PROBLEM_LIMIT_EXCEEDED] = "limit_exceeded",
+    [PROBLEM_MIXED_TRACES] = "mixed_traces",           [PROBLEM_LOST_EVENTS] = "lost_events",
+    [PROBLEM_UNMATCHED_END] = "unmatched_end",         [PROBLEM_OUT_OF_ORDER] = "out_of_order",
+    [PROBLEM_TRAILING_DATA] = "trailing_data",         [PROBLEM_UNSUPPORTED_VALUE] = "unsupported_value",
+    [PROBLEM_MISSING_NEWLINE] = "missing_newline",
 };
 
 GETTER(get_line, struct problem_row, id_key(row->line))

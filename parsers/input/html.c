@@ -185,7 +185,7 @@ static bool read_piece(struct page *page, struct flow *flow, struct job *job)
         page->place =
             span_starts_with(span_trim(piece.text), CLOSING_TAG) ? IN_OTHER_BLOCK : classify_block(view);
     enum place place = page->place;
-    if (place == IN_OLD_STRING)
+    if (place == IN_OLD_STRING && (page->inside_line || !span_equals(span_trim(piece.text), CLOSING_TAG)))
         closes = cut_old_ending(&piece, view);
     else if (place != IN_PAGE)
         closes = cut_closing_tag(page, &piece, view);

@@ -8,14 +8,17 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 enum { JOINED_FLAGS = 5 };
 
-/* The text gets an allocation of its own, so that a read past the padding shows. */
-static char *parse(struct line_parser *parser, struct span text, struct batch *batch)
+/* The text gets an allocation of its own, so that a read past the padding shows. A `whole` one gets a final
+ * newline. */
+static char *parse(struct line_parser *parser, struct span text, bool whole, struct batch *batch)
 {
     struct text_facts facts = {0};
-    char *copy = calloc(1, text.size + TEXT_PADDING);
+    char *copy = calloc(1, text.size + 1 + TEXT_PADDING);
     CHECK(copy);
     memcpy(copy, text.at, text.size);
-    CHECK(parse_lines(parser, (struct span){copy, text.size}, 0, (struct wanted){true, true}, batch, &facts));
+    copy[text.size] = whole ? '\n' : 0;
+    CHECK(parse_lines(parser, (struct span){copy, text.size + whole}, 0, (struct wanted){true, true}, batch,
+                      &facts));
     return copy;
 }
 
@@ -49,7 +52,7 @@ static void check_alone(struct line_parser *parser, struct span text, const stru
     struct batch alone = {0};
     struct span own = {text.at + (event->locator >> LOCATOR_SIZE_BITS),
                        event->locator & ((1U << LOCATOR_SIZE_BITS) - 1)};
-    char *copy = parse(parser, own, &alone);
+    char *copy = parse(parser, own, true, &alone);
     CHECK(alone.events.count == 1);
     check_same(event, alone.events.items);
     batch_free(&alone);
@@ -63,7 +66,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     CHECK(parser && (parser->schemas = schemas_create()));
     parser->joined_flags = JOINED_FLAGS;
     struct batch cold = {0}, warm = {0};
-    char *first = parse(parser, text, &cold), *second = parse(parser, text, &warm);
+    char *first = parse(parser, text, false, &cold), *second = parse(parser, text, false, &warm);
     CHECK(cold.events.count == warm.events.count);
     for (size_t i = 0; i < cold.events.count; i++) {
         check_same(&cold.events.items[i], &warm.events.items[i]);

@@ -44,7 +44,7 @@ static bool find_edge(const struct text_reader *reader, struct span text, size_t
             return false;
         *seen = start;
         if (start > MAX_LINE_SIZE ||
-            line_starts_event(joined_flags_of(&reader->base), span_between(rest.at, end), &ts)) {
+            line_starts_event(text_style_of(&reader->base)->joined_flags, span_between(rest.at, end), &ts)) {
             *resume = (uint64_t)ts;
             return true;
         }
@@ -81,7 +81,7 @@ static size_t last_event_start(const struct text_reader *reader, struct span tex
 {
     for (const char *end = span_find_last(text, '\n'), *newline;
          end && (newline = span_find_last(span_between(text.at, end), '\n')); end = newline) {
-        if (line_starts_event(joined_flags_of(&reader->base), span_between(newline + 1, end), ts))
+        if (line_starts_event(text_style_of(&reader->base)->joined_flags, span_between(newline + 1, end), ts))
             return (size_t)(newline + 1 - text.at);
     }
     return 0;

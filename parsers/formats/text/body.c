@@ -2,6 +2,7 @@
 
 #include "parsers/base/number.h"
 #include "parsers/events/pairs.h"
+#include "parsers/formats/text/perf_script.h"
 
 static struct span take_name(struct span *s)
 {
@@ -55,6 +56,8 @@ static bool set_print_event(struct body *parsed, struct span name, struct span p
     struct span writer = take_name(&rest);
     if (raw)
         writer = take_symbol_address(&rest, writer);
+    if (raw && span_take(&rest, SPAN(" ("))) /* the `fields` option repeats it in decimal */
+        span_take_until(&rest, ')');
     bool is_marker = names_marker_writer(writer) || (is_address(writer) && span_equals(name, SPAN("print")));
     if (is_marker && span_take(&rest, raw ? SPAN(" buf=") : SPAN(":")))
         return set_event(parsed, SPAN(MARKER_EVENT), rest);
@@ -69,22 +72,13 @@ static bool set_named_event(struct body *parsed, struct span name, struct span p
                      payload);
 }
 
-/* "[period] sched:sched_switch: ...", or "cycles:ppp: ..." for a sample. */
-static bool parse_perf_body(struct span body, struct body *parsed)
+/* Without a CPU column there is little else to tell perf's lines from damaged ones. */
+static bool parse_perf_body(struct span body, bool has_cpu, struct body *parsed)
 {
-    struct span rest = body;
-    uint64_t period;
-    if (take_decimal(&rest, &period) && span_take_char(&rest, ' '))
-        body = span_trim_left(rest);
-    struct span name = take_name(&body);
-    if (!name.size || !span_take_char(&body, ':'))
+    if (!perf_parse_body(body, parsed))
         return false;
-    rest = body;
-    struct span second = take_name(&rest);
-    if (!second.size || !span_take_char(&rest, ':'))
-        return set_named_event(parsed, name, body);
-    bool modifiers = strspn(second.at, "ukhpPGHSD") == second.size;
-    return set_named_event(parsed, modifiers ? name : second, rest);
+    return parsed->kind != BODY_EVENT ||
+           ((has_cpu || parsed->has_system) && set_named_event(parsed, parsed->name, parsed->payload));
 }
 
 /* "sys_read" is the kernel's short way to print sys_enter_read and sys_exit_read. */
@@ -96,43 +90,123 @@ static bool set_syscall_event(struct body *parsed, struct span prefix, struct sp
     return set_event(parsed, (struct span){parsed->room, prefix.size + call.size}, payload);
 }
 
-static bool parse_nameless_body(struct span body, struct body *parsed)
+static bool parse_stack_or_syscall(struct span body, struct body *parsed)
 {
     if (span_take(&body, SPAN("<stack trace>")))
         return set_event(parsed, SPAN(KERNEL_STACK_EVENT), body);
     if (span_take(&body, SPAN("<user stack trace>")))
         return set_event(parsed, SPAN(USER_STACK_EVENT), body);
+    if (!span_take(&body, SPAN("sys_")))
+        return false;
+    struct span call = take_name(&body);
+    if (span_take(&body, SPAN(" -> ")))
+        return set_syscall_event(parsed, SPAN("sys_exit_"), call, body);
+    return span_ends_with(body, SPAN(")")) && span_take_char(&body, '(') &&
+           set_syscall_event(parsed, SPAN("sys_enter_"), call, (struct span){body.at, body.size - 1});
+}
+
+static bool take_column(struct span *s, int64_t *thousandths)
+{
+    *s = span_trim_left(*s);
+    return take_scaled(s, 3, thousandths) && (!s->size || *s->at == ' ');
+}
+
+/* The runtime, the noise, the share that was left, the longest noise and five counts. */
+static bool is_osnoise_sample(struct span body)
+{
+    enum { COLUMNS = 9 };
+    int64_t ignored;
+    int columns = 0;
+    while (body.size && take_column(&body, &ignored))
+        columns++;
+    return columns == COLUMNS && !body.size;
+}
+
+/* "412:120:R   + [001]    77: 49:R irq/30-disk", with the arrow that tells which event it is. */
+static bool is_wakeup_tracer_line(struct span body, struct span arrow)
+{
+    uint64_t tid;
+    return take_decimal(&body, &tid) && span_take_char(&body, ':') && span_find(span_front(body, 16), arrow);
+}
+
+/* The name of an entry that a tracer prints in a form of its own; NULL if this is none. */
+static const char *tracer_entry_name(struct span body)
+{
+    struct span rest = body;
+    uint64_t number;
     if (span_starts_with(body, SPAN("# ")) && span_find(body, SPAN(" buf:")))
-        return set_event(parsed, SPAN("raw_data"), body);
+        return "raw_data";
     if (span_starts_with(body, SPAN("Unknown type ")) || span_starts_with(body, SPAN("[UNKNOWN EVENT")))
+        return "unknown";
+    if (span_take_char(&rest, '#') && take_decimal(&rest, &number)) {
+        rest = span_trim_left(rest);
+        if (span_starts_with(rest, SPAN("context ")) && span_ends_with(rest, SPAN(" ns")))
+            return "timerlat";
+        return span_starts_with(rest, SPAN("inner/outer(us):")) ? "hwlat" : NULL;
+    }
+    if (is_wakeup_tracer_line(body, SPAN(" + [")))
+        return "wakeup";
+    if (is_wakeup_tracer_line(body, SPAN(" ==> [")))
+        return "context_switch";
+    return is_osnoise_sample(body) ? "osnoise" : NULL;
+}
+
+/* Consumes " [module]", and the sym-addr option's " <ffffffffa83561a1>", where they follow a function. */
+static void take_symbol_details(struct span *s)
+{
+    if (span_take(s, SPAN(" [")))
+        span_take_until(s, ']');
+    struct span rest = *s;
+    uint64_t address;
+    if (span_take(&rest, SPAN(" <")) && take_hex(&rest, &address) && span_take_char(&rest, '>'))
+        *s = rest;
+}
+
+static bool parse_nameless_body(struct span body, struct body *parsed)
+{
+    if (parse_stack_or_syscall(body, parsed))
+        return true;
+    if (span_starts_with(body, SPAN("UNKNOWN TYPE "))) {
+        parsed->kind = BODY_UNPRINTED;
         return set_event(parsed, SPAN("unknown"), body);
-
-    struct span rest = body, word = take_name(&rest), call = word;
-    if (span_take(&call, SPAN("sys_")) && span_take(&rest, SPAN(" -> ")))
-        return set_syscall_event(parsed, SPAN("sys_exit_"), call, rest);
-    if (call.size < word.size && span_ends_with(rest, SPAN(")")) && span_take_char(&rest, '('))
-        return set_syscall_event(parsed, SPAN("sys_enter_"), call, (struct span){rest.at, rest.size - 1});
-
-    if (span_take(&rest, SPAN(" [")))
-        span_take_until(&rest, ']'); /* the function's module */
+    }
+    struct span rest = body, word = take_name(&rest);
+    take_symbol_details(&rest);
     if (word.size && span_take_char(&rest, ':'))
         return set_named_event(parsed, word, rest);
-    bool with_arguments = span_starts_with(rest, SPAN("(")) && span_find(rest, SPAN(") <-"));
+    bool with_arguments = span_starts_with(rest, SPAN("(")) &&
+                          (span_find(rest, SPAN(") <-")) || span_ends_with(rest, SPAN(")")));
     bool is_call = !span_trim(rest).size || span_starts_with(rest, SPAN(" <-")) || with_arguments;
     return word.size && is_call && set_event(parsed, SPAN(FUNCTION_EVENT), body);
 }
 
-bool body_parse(struct span body, bool perf, struct body *parsed)
+bool body_parse(struct span body, const struct task_columns *task, struct body *parsed)
 {
+    parsed->kind = BODY_EVENT;
     body = span_trim_left(body);
     if (span_take(&body, SPAN("(+"))) { /* trace-cmd's --ts-diff */
         span_take_until(&body, ')');
         body = span_trim_left(body);
     }
-    if (perf)
-        return parse_perf_body(body, parsed);
+    if (task->perf)
+        return parse_perf_body(body, task->cpu != NO_CPU, parsed);
+    const char *entry = body.size && !(*body.at >= 'a' && *body.at <= 'z') ? tracer_entry_name(body) : NULL;
+    if (entry)
+        return set_event(parsed, span_of(entry), body);
     struct span rest = body, name = take_name(&rest);
     if (name.size && span_take_char(&rest, ':'))
         return set_named_event(parsed, name, rest);
     return parse_nameless_body(body, parsed);
+}
+
+void body_parse_comment(struct span text, struct body *parsed)
+{
+    parsed->kind = BODY_EVENT;
+    if (parse_stack_or_syscall(text, parsed))
+        return;
+    struct span rest = text, name = span_take_word(&rest);
+    bool named =
+        name.size && !span_equals(name, SPAN("trace_event_clock_sync")) && span_take(&rest, SPAN(": "));
+    parsed->name = named ? name : SPAN(MARKER_EVENT);
+    parsed->payload = named ? rest : text;
 }

@@ -59,16 +59,12 @@ static void take_duration(struct span *s)
         *s = rest;
 }
 
-/* Between the calls, an event is a comment with its name, and a marker one without. */
-static bool parse_comment(struct span text, struct event *event, struct span *event_name)
+static bool parse_comment(struct span text, struct event *event, struct body *body)
 {
     if (span_ends_with(text, SPAN(" */")))
         text.size -= 3;
-    struct span rest = text, name = span_take_word(&rest);
-    bool named =
-        name.size && !span_equals(name, SPAN("trace_event_clock_sync")) && span_take(&rest, SPAN(": "));
-    *event_name = named ? name : SPAN(MARKER_EVENT);
-    event->payload = named ? rest : text;
+    body_parse_comment(text, body);
+    event->payload = body->payload;
     return true;
 }
 
@@ -84,11 +80,12 @@ static bool parse_switch(struct span text, struct event *event)
     return true;
 }
 
-bool graph_parse(struct span line, struct event *event, struct span *name, bool *ticks)
+bool graph_parse(struct span line, struct event *event, struct body *body, bool *ticks)
 {
     struct span rest = span_trim(line);
     *event = (struct event){.kind = RECORD_GRAPH_DECORATION, .untimed = true, .tid = NO_TASK, .pid = NO_TASK};
-    if (span_equals(rest, SPAN("------------------------------------------")))
+    if (span_equals(rest, SPAN("------------------------------------------")) ||
+        (span_starts_with(rest, SPAN("(Overruns: ")) && span_ends_with(rest, SPAN(")"))))
         return true;
     if (take_time(&rest, event, ticks))
         take_time(&rest, event, ticks);
@@ -104,9 +101,9 @@ bool graph_parse(struct span line, struct event *event, struct span *name, bool 
 
     event->kind = RECORD_EVENT;
     if (span_take(&rest, SPAN("/* ")))
-        return parse_comment(rest, event, name);
+        return parse_comment(rest, event, body);
     bool is_exit = span_starts_with(rest, SPAN("}"));
-    *name = is_exit ? SPAN("funcgraph_exit") : SPAN("funcgraph_entry");
+    body->name = is_exit ? SPAN("funcgraph_exit") : SPAN("funcgraph_entry");
     return is_exit || span_find(rest, SPAN(") {")) || span_find(rest, SPAN(");")) ||
            parse_switch(rest, event);
 }

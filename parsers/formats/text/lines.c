@@ -1,59 +1,17 @@
 #include "parsers/formats/text/lines.h"
 
+#include "parsers/events/data_records.h"
 #include "parsers/families/marker.h"
-#include "parsers/formats/text/body.h"
 #include "parsers/formats/text/graph.h"
 #include "parsers/formats/text/notice.h"
-
-/* One call of parse_lines. */
-struct parse {
-    struct line_parser *parser;
-    struct batch *batch;
-    struct text_facts *facts;
-    const char *start;
-    uint64_t offset;
-    size_t first_record;
-    bool with_fields, out_of_memory;
-    bool last_is_open; /* the last record is an event, and nothing but its own lines has followed */
-    bool last_is_perf;
-    const char *grown_to; /* the end of that event, if it has more than one line; else NULL */
-};
-
-static inline struct span without_line_ending(struct span line)
-{
-    while (line.size && (line.at[line.size - 1] == '\r' || line.at[line.size - 1] == '\0'))
-        line.size--;
-    return line;
-}
-
-static inline uint64_t locator_of(const struct parse *parse, struct span text)
-{
-    return (parse->offset + (uint64_t)(text.at - parse->start)) << LOCATOR_SIZE_BITS | text.size;
-}
-
-/* The payload lies within `text`. */
-static inline void set_text(struct event *event, struct span text)
-{
-    size_t before = (size_t)(event->payload.at - text.at), after = text.size - before - event->payload.size;
-    event->text_before = before < UINT16_MAX ? (uint16_t)before : UINT16_MAX;
-    event->text_after = after < UINT8_MAX ? (uint8_t)after : UINT8_MAX;
-}
+#include "parsers/formats/text/parse.h"
+#include "parsers/formats/text/perf_script.h"
 
 static const struct schema *schema_named(struct parse *parse, struct span name)
 {
     const struct schema *schema = schemas_get_recent(parse->parser->schemas, &parse->parser->recent, name);
     parse->out_of_memory |= !schema;
     return schema;
-}
-
-static inline void decode(struct parse *parse, struct event *event, const struct known_event *type)
-{
-    if (!batch_set_type(parse->batch, event, type)) {
-        parse->out_of_memory = true;
-        return;
-    }
-    event->regular = decode_payload(event, event->payload);
-    parse->out_of_memory |= !finish_printed_fields(event, &parse->batch->scratch);
 }
 
 static __attribute__((noinline)) void decode_as_marker(struct parse *parse, struct event *event)
@@ -64,52 +22,10 @@ static __attribute__((noinline)) void decode_as_marker(struct parse *parse, stru
     event->regular = false;
 }
 
-static struct event *last_record(const struct parse *parse)
-{
-    return &parse->batch->events.items[parse->batch->events.count - 1];
-}
-
-static struct span text_of_last(const struct parse *parse, const char *end)
-{
-    return span_between(parse->start + ((last_record(parse)->locator >> LOCATOR_SIZE_BITS) - parse->offset),
-                        end);
-}
-
-static struct span without_carriage_returns(struct parse *parse, struct span text, struct span *payload)
-{
-    char *copy = arena_alloc(&parse->batch->scratch, text.size), *end = copy;
-    parse->out_of_memory |= !copy;
-    if (!copy)
-        return text;
-    const char *payload_start = end = platform_copy(end, text.at, (size_t)(payload->at - text.at));
-    for (struct span rest = *payload; rest.size;) {
-        struct span line = without_line_ending(span_take_until(&rest, '\n'));
-        end = platform_copy(end, line.at, line.size);
-        if (rest.size)
-            *end++ = '\n';
-    }
-    *payload = span_between(payload_start, end);
-    return span_between(copy, end);
-}
-
-/* A multi-line event is decoded again once all its lines are in. */
-static void close_grown_event(struct parse *parse)
-{
-    struct event *event = last_record(parse);
-    struct span text = text_of_last(parse, parse->grown_to);
-    parse->grown_to = NULL;
-    event->locator = locator_of(parse, text);
-    if (span_find_char(event->payload, '\r'))
-        text = without_carriage_returns(parse, text, &event->payload);
-    set_text(event, text);
-    if (event->type)
-        decode(parse, event, event->type);
-}
-
 /* Completes a record that is no event, if memory did not run out before it was added. */
 static void accept_notice(struct parse *parse, struct event *record, struct span line)
 {
-    parse->last_is_open = false;
+    parse->further = FURTHER_NONE;
     parse->out_of_memory |= !record;
     if (!record)
         return;
@@ -163,16 +79,16 @@ static __attribute__((noinline)) bool accept_clock_marker(struct parse *parse, s
     record->kind = RECORD_DATA;
     record->untimed = true;
     parse->out_of_memory |= !handled_as || !batch_set_type(parse->batch, record, handled_as->known);
-    parse->last_is_open = false;
+    parse->further = FURTHER_NONE;
     return true;
 }
 
 /* Completes the event in the next slot. `schema` is NULL if memory ran out. */
 static inline __attribute__((always_inline)) void accept_event(struct parse *parse, struct event *event,
                                                                const struct schema *schema, struct span line,
-                                                               bool perf)
+                                                               enum further_lines further)
 {
-    parse->last_is_open = schema != NULL;
+    parse->further = schema ? further : FURTHER_NONE;
     if (!schema)
         return;
     event->schema = schema;
@@ -180,7 +96,6 @@ static inline __attribute__((always_inline)) void accept_event(struct parse *par
     event->locator = locator_of(parse, line);
     set_text(event, line);
     parse->batch->events.count++;
-    parse->last_is_perf = perf;
     if (!event->ts && accept_clock_marker(parse, event))
         return;
     parse->facts->events++;
@@ -192,16 +107,49 @@ static inline __attribute__((always_inline)) void accept_event(struct parse *par
         decode_as_marker(parse, event);
 }
 
+/* A sample is an event, and is also handled as the record that fills the `samples` table. */
+static void decode_as_sample(struct parse *parse, struct event *event, uint64_t period)
+{
+    const struct schema *sample = schema_named(parse, SPAN(SAMPLE_RECORD));
+    if (!sample || !batch_set_type(parse->batch, event, sample->known) ||
+        !perf_fold_address(event->payload, &parse->batch->scratch, &event->stack)) {
+        parse->out_of_memory = true;
+        return;
+    }
+    event->malformed = event->regular = false;
+    event->fields[SAMPLE_NAME].text = event->schema->name;
+    event->fields[SAMPLE_PERIOD].number = (int64_t)period;
+    event->present = 1U << SAMPLE_NAME | (unsigned)(period && period <= INT64_MAX) << SAMPLE_PERIOD;
+}
+
+/* Gives the event's schema; NULL if the line is no event, or memory ran out. */
+static const struct schema *accept_body(struct parse *parse, struct span line, struct task_columns task,
+                                        int64_t ts, const struct body *body)
+{
+    parse->further = FURTHER_NONE;
+    if (body->kind == BODY_LOSS)
+        accept_notice(parse, batch_add_loss(parse->batch, 0, (uint16_t)task.cpu, body->number), line);
+    if (body->kind >= BODY_LOSS)
+        return NULL;
+    parse->facts->unprinted |= body->kind == BODY_UNPRINTED;
+    const struct schema *schema = schema_named(parse, body->name);
+    struct event *event = start_event(parse, line, task, ts, body->payload);
+    bool has_chain = task.perf && !span_equals(body->name, SPAN(MARKER_EVENT));
+    accept_event(parse, event, schema, line, has_chain ? FURTHER_CALL_CHAIN : FURTHER_BY_NAME);
+    if (body->kind == BODY_SAMPLE && schema && parse->with_fields)
+        decode_as_sample(parse, event, body->number);
+    return schema;
+}
+
 static __attribute__((noinline)) bool parse_new_body(struct parse *parse, struct span line,
                                                      struct task_columns task, int64_t ts, struct span text)
 {
     struct body body;
-    if (!body_parse(text, task.perf, &body))
+    if (!body_parse(text, &task, &body))
         return false;
-    const struct schema *schema = schema_named(parse, body.name);
+    const struct schema *schema = accept_body(parse, line, task, ts, &body);
     if (schema && !task.perf)
         line_cache_add_name(&parse->parser->cache, text, schema);
-    accept_event(parse, start_event(parse, line, task, ts, body.payload), schema, line, task.perf);
     return true;
 }
 
@@ -218,43 +166,57 @@ static inline bool parse_familiar_line(struct parse *parse, struct span line)
     if (!name)
         return parse_new_body(parse, line, *task, ts, body);
     struct span payload = span_trim_left(span_skip(body, name->size + 2));
-    accept_event(parse, start_event(parse, line, *task, ts, payload), name->schema, line, false);
+    accept_event(parse, start_event(parse, line, *task, ts, payload), name->schema, line, FURTHER_BY_NAME);
     return true;
+}
+
+static bool split_event_line(unsigned joined_flags, struct span line, struct prefix *prefix,
+                             struct body *body)
+{
+    return !is_comment(line) && prefix_parse(line, joined_flags, prefix) &&
+           body_parse(prefix->body, &prefix->task, body);
+}
+
+/* What stands before the task's name is an instance, a file such as "guest.dat:", or both. */
+static void note_file_column(struct parse *parse, struct span column)
+{
+    const char *suffix = span_find(column, SPAN(".dat"));
+    if (suffix)
+        note_merged_file(parse->facts, hash_span(span_trim_left(span_between(column.at, suffix))) | 1);
 }
 
 static bool parse_event_line(struct parse *parse, struct span line)
 {
     struct prefix prefix;
     struct body body;
-    if (is_comment(line) || !prefix_parse(line, parse->parser->joined_flags, &prefix) ||
-        !body_parse(prefix.body, prefix.task.perf, &body))
+    if (!split_event_line(parse->parser->joined_flags, line, &prefix, &body))
         return false;
-    if (prefix.task.cpu >= CPU_LIMIT) {
+    if (prefix.task.cpu == CPU_LIMIT) {
         add_problem(parse, PROBLEM_LIMIT_EXCEEDED, "the CPU number is above 16383", line);
         return true;
     }
     line_cache_add_prefix(&parse->parser->cache, line, &prefix);
+    note_file_column(parse, span_front(line, prefix.task.comm_start));
     parse->facts->ticks |= prefix.ticks && prefix.ts;
-    accept_event(parse, start_event(parse, line, prefix.task, prefix.ts, body.payload),
-                 schema_named(parse, body.name), line, prefix.task.perf);
+    accept_body(parse, line, prefix.task, prefix.ts, &body);
     return true;
 }
 
 static bool parse_graph_line(struct parse *parse, struct span line)
 {
     struct event *event = next_slot(parse);
-    struct span name;
+    struct body body;
     bool ticks = false;
-    if (!graph_parse(line, event, &name, &ticks))
+    if (!graph_parse(line, event, &body, &ticks))
         return false;
-    parse->last_is_open = false;
+    parse->further = FURTHER_NONE;
     if (event->kind == RECORD_GRAPH_DECORATION)
         return true;
     parse->facts->graph = true;
     parse->facts->ticks |= ticks;
     if (event->kind == RECORD_EVENT) {
-        accept_event(parse, event, schema_named(parse, name), line, false);
-        parse->last_is_open &= !span_ends_with(line, SPAN("*/"));
+        accept_event(parse, event, schema_named(parse, body.name), line,
+                     span_ends_with(line, SPAN("*/")) ? FURTHER_NONE : FURTHER_IN_COMMENT);
     } else {
         event->locator = locator_of(parse, line);
         parse->batch->events.count++;
@@ -280,7 +242,7 @@ static bool parse_notice(struct parse *parse, struct span line)
     struct text_facts *facts = parse->facts;
     if (notice.kind == NOTICE_NONE || notice.cpu >= CPU_LIMIT)
         return false;
-    parse->last_is_open = false;
+    parse->further = FURTHER_NONE;
     if (notice.cpus > facts->cpus && notice.cpus <= CPU_LIMIT)
         facts->cpus = (uint32_t)notice.cpus;
     facts->announced_events += notice.events;
@@ -298,54 +260,40 @@ static bool parse_notice(struct parse *parse, struct span line)
     return true;
 }
 
-static bool is_frame(struct span line)
-{
-    return line.at[0] == '\t' || span_starts_with(span_trim_left(line), SPAN("=> "));
-}
-
-/* Markers and trace_printk keep their newlines, and a stack trace has a line for each frame. */
-static bool continue_last_event(struct parse *parse, struct span line)
-{
-    if (!parse->last_is_open)
-        return false;
-    struct event *event = last_record(parse);
-    if (parse->last_is_perf && line.at[0] == '\t')
-        return true; /* perf's call chain, which is not part of the payload */
-    struct span name = event->schema->name;
-    bool is_text = span_equals(name, SPAN(MARKER_EVENT)) || is_print_event(name);
-    if (!(is_text || (is_stack_event(name) && is_frame(line))) ||
-        text_of_last(parse, span_end(line)).size > MAX_LINE_SIZE)
-        return false;
-    event->payload = span_between(event->payload.size ? event->payload.at : line.at, span_end(line));
-    parse->grown_to = span_end(line);
-    return true;
-}
-
 static bool starts_record(const struct line_parser *parser, struct span line)
 {
+    struct prefix prefix;
+    struct body body;
     struct event event;
-    struct span name;
     bool ticks;
-    return line_starts_event(parser->joined_flags, line, &event.ts) ||
-           notice_parse(line).kind != NOTICE_NONE || graph_parse(line, &event, &name, &ticks);
+    return split_event_line(parser->joined_flags, line, &prefix, &body) ||
+           notice_parse(line).kind != NOTICE_NONE || graph_parse(line, &event, &body, &ticks);
 }
 
-static __attribute__((noinline)) void parse_other_line(struct parse *parse, struct span line)
+static __attribute__((noinline)) void parse_other_line(struct parse *parse, struct span whole)
 {
-    span_take(&line, SPAN("\xEF\xBB\xBF")); /* each of several joined files may have a byte-order mark */
+    span_take(&whole, SPAN("\xEF\xBB\xBF")); /* each of several joined files may have a byte-order mark */
+    if (parse->further == FURTHER_CALL_CHAIN && perf_is_plain_frame(whole) &&
+        continue_last_event(parse, whole))
+        return;
+    struct span line = without_log_prefix(whole);
     if (!span_trim_left(line).size)
         return;
     if (parse->grown_to) {
-        if (!starts_record(parse->parser, line) && continue_last_event(parse, line))
+        if (!starts_record(parse->parser, line) && continue_last_event(parse, whole))
             return;
         close_grown_event(parse);
-        parse->last_is_open = false;
+    }
+    struct text_facts *facts = parse->facts;
+    if (!facts->events && !facts->header) {
+        facts->lines_before_trace = facts->lines - 1;
+        facts->offset_of_trace = locator_of(parse, span_front(line, 0)) >> LOCATOR_SIZE_BITS;
     }
     if (line.size > MAX_LINE_SIZE)
         add_problem(parse, PROBLEM_LINE_TOO_LONG, "the line is longer than 1 MiB", line);
     else if (!parse_event_line(parse, line) && !parse_notice(parse, line) && !parse_graph_line(parse, line) &&
-             !continue_last_event(parse, line))
-        add_problem(parse, PROBLEM_UNRECOGNIZED_LINE, "the line is no event, header or notice", line);
+             !continue_last_event(parse, whole))
+        add_problem(parse, PROBLEM_UNRECOGNIZED_LINE, "the line is no event, header or notice", whole);
 }
 
 static inline void parse_line(struct parse *parse, struct span line)
@@ -358,7 +306,8 @@ static inline void parse_line(struct parse *parse, struct span line)
 bool parse_lines(struct line_parser *parser, struct span text, uint64_t offset, struct wanted wanted,
                  struct batch *batch, struct text_facts *facts)
 {
-    struct parse parse = {parser, batch, facts, text.at, offset, batch->events.count, wanted.fields};
+    struct parse parse = {parser,       batch, facts, text.at, span_end(text), offset, batch->events.count,
+                          wanted.fields};
     /* Finding a stride's newlines first lets the processor work on several lines at once. */
     enum { STRIDE = 4096 };
     uint16_t newlines[STRIDE + SCAN_BLOCK];
@@ -377,6 +326,7 @@ bool parse_lines(struct line_parser *parser, struct span text, uint64_t offset, 
     }
     if (parse.grown_to)
         close_grown_event(&parse);
+    facts->ends_dropping = parse.further == FURTHER_DROPPED;
     return !parse.out_of_memory;
 }
 
@@ -384,16 +334,17 @@ bool line_starts_event(unsigned joined_flags, struct span line, int64_t *ts)
 {
     struct prefix prefix;
     struct body body;
-    line = without_line_ending(line);
-    if (is_comment(line) || line.size > MAX_LINE_SIZE)
+    line = without_log_prefix(without_line_ending(line));
+    if (line.size > MAX_LINE_SIZE)
         return false;
-    if (prefix_parse(line, joined_flags, &prefix) && body_parse(prefix.body, prefix.task.perf, &body)) {
-        *ts = prefix.ts;
-        return true;
+    if (split_event_line(joined_flags, line, &prefix, &body)) {
+        if (body.kind < BODY_LOSS)
+            *ts = prefix.ts;
+        return body.kind < BODY_LOSS;
     }
     struct event event;
     bool ticks;
-    if (!graph_parse(line, &event, &body.name, &ticks) || event.kind != RECORD_EVENT)
+    if (!graph_parse(line, &event, &body, &ticks) || event.kind != RECORD_EVENT)
         return false;
     *ts = event.ts;
     return true;

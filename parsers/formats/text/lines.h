@@ -20,7 +20,24 @@ struct text_facts {
     uint32_t lines, junk_lines, cpus;
     uint64_t events, announced_events;
     bool header, graph, ticks;
+    bool unprinted;     /* the `fields` option has left out what some events hold */
+    bool ends_dropping; /* it ends among the lines of an event that is too long */
+
+    /* What comes before the first header or event, if there is one. */
+    uint32_t lines_before_trace;
+    uint64_t offset_of_trace;
+
+    /* trace-cmd names the file of each line when it merges several. These are hashes of such names, or 0. */
+    uint64_t first_file, other_file;
 };
+
+static inline void note_merged_file(struct text_facts *facts, uint64_t file)
+{
+    if (!facts->first_file)
+        facts->first_file = file;
+    else if (file && file != facts->first_file)
+        facts->other_file = file;
+}
 
 /* Zero all but the first two. */
 struct line_parser {
@@ -43,8 +60,9 @@ bool line_starts_event(unsigned joined_flags, struct span line, int64_t *ts);
 static inline bool finish_printed_fields(struct event *event, struct arena *scratch)
 {
     bool ok = true;
-    /* Only trace-cmd pads the payload. */
-    if (event->text_before >= 2 && event->payload.at[-2] == ' ' && !event->malformed) {
+    /* Names come as arrays only from trace-cmd, which pads the payload, and from the `fields` option. */
+    bool padded = event->text_before >= 2 && event->payload.at[-2] == ' ';
+    if ((padded || span_ends_with(event->payload, SPAN(")"))) && !event->malformed) {
         for (int i = 0; i < event->type->field_count; i++) {
             if (event_has(event, i) && event->type->layout->fields[i].type == FIELD_TEXT)
                 ok &= restore_raw_array(&event->fields[i].text, scratch);

@@ -59,7 +59,10 @@ static bool is_remark(struct span line)
         return take_decimal(&line, &number) && !line.size;
     if (span_take(&line, SPAN("CPU ")))
         return take_decimal(&line, &number) && span_equals(line, SPAN(" is empty"));
-    return span_equals(line, SPAN("TRACE:")) || span_starts_with(line, SPAN("capturing trace..."));
+    return span_equals(line, SPAN("---------------------------------")) || /* around a dump in the log */
+           span_equals(line, SPAN("(ftrace buffer empty)")) ||
+           span_equals(line, SPAN("PERF_RECORD_FINISHED_ROUND")) || span_equals(line, SPAN("TRACE:")) ||
+           span_starts_with(line, SPAN("capturing trace..."));
 }
 
 struct notice_line notice_parse(struct span line)
@@ -70,6 +73,8 @@ struct notice_line notice_parse(struct span line)
     if (span_starts_with(line, SPAN("#")))
         return parse_comment(line);
     if (span_take(&rest, SPAN("cpus=")) && take_decimal(&rest, &notice.cpus) && !rest.size)
+        return notice;
+    if (span_equals(line, SPAN("Dumping ftrace buffer:")))
         return notice;
     if (span_equals(line, SPAN("[LINE TOO BIG]")))
         return (struct notice_line){NOTICE_TOO_BIG};

@@ -26,13 +26,18 @@ static bool take_small_number(struct span *s, int32_t *number)
     return true;
 }
 
+static size_t digits_at_end(struct span s)
+{
+    size_t count = 0;
+    while (count < s.size && is_digit(s.at[s.size - 1 - count]))
+        count++;
+    return count;
+}
+
 static bool take_number_from_end(struct span *s, int32_t *number)
 {
-    size_t start = s->size;
-    while (start && is_digit(s->at[start - 1]))
-        start--;
-    struct span digits = span_skip(*s, start);
-    s->size = start;
+    struct span digits = span_skip(*s, s->size - digits_at_end(*s));
+    s->size -= digits.size;
     return take_small_number(&digits, number);
 }
 
@@ -78,6 +83,16 @@ enum irq_context context_of_flags(struct span flags)
     return context;
 }
 
+/* Where the "91.000250" starts that ends the text, with six decimals or nine; NULL if there is none. */
+static const char *start_of_seconds(struct span text)
+{
+    size_t decimals = digits_at_end(text);
+    text.size -= decimals;
+    if ((decimals != 6 && decimals != 9) || !take_char_from_end(&text, '.') || !digits_at_end(text))
+        return NULL;
+    return span_end(text) - digits_at_end(text);
+}
+
 /* Consumes the flags column, or trace-cmd's raw "-0x9", if it comes next. */
 static bool take_flags(struct span *s, unsigned joined_flags, struct prefix *prefix)
 {
@@ -93,8 +108,9 @@ static bool take_flags(struct span *s, unsigned joined_flags, struct prefix *pre
         size++;
     bool joined = size > MAX_FLAGS && size < rest.size && rest.at[size] == ':', certain = false;
     if (joined) {
-        while (size && is_digit(rest.at[size - 1]))
-            size--;
+        const char *seconds = start_of_seconds((struct span){rest.at, size});
+        size = seconds ? (size_t)(seconds - rest.at) : size;
+        size -= digits_at_end((struct span){rest.at, size});
         certain = size > MIN_FLAGS;
         size = size > joined_flags ? size : joined_flags;
     }
@@ -227,6 +243,23 @@ static bool take_cpu(struct span *s, struct prefix *prefix)
     return true;
 }
 
+/* perf's -F+misc prints a letter or two for the processor's mode. */
+static bool is_perf_mode(struct span word)
+{
+    for (size_t i = 0; i < word.size; i++) {
+        if (!span_find_char(SPAN("KUHGgMESp"), word.at[i]))
+            return false;
+    }
+    return word.size && word.size < MIN_FLAGS;
+}
+
+static void take_perf_mode(struct span *s)
+{
+    struct span rest = span_trim_left(*s);
+    if (is_perf_mode(span_take_word(&rest)))
+        *s = rest;
+}
+
 /* "mixer-412 (400) [001] d.h2 91.000250:" and its relatives, with `at` on the bracket. */
 static bool parse_around_bracket(struct span line, const char *at, unsigned joined_flags,
                                  struct prefix *prefix)
@@ -235,7 +268,8 @@ static bool parse_around_bracket(struct span line, const char *at, unsigned join
     if (!take_cpu(&rest, prefix) || !span_take_char(&rest, ']'))
         return false;
     take_tgid(&rest, &prefix->task.pid);
-    take_flags(&rest, joined_flags, prefix);
+    if (!take_flags(&rest, joined_flags, prefix))
+        take_perf_mode(&rest);
     return take_time_and_body(line, rest, prefix) && parse_task(line, span_between(line.at, at), prefix);
 }
 
@@ -288,6 +322,20 @@ static bool parse_verbose(struct span line, const char *at, struct prefix *prefi
     return true;
 }
 
+/* "mixer 412 91.000250:", as perf prints a recording of one command, with `at` on the colon. */
+static bool parse_without_cpu(struct span line, const char *at, struct prefix *prefix)
+{
+    const char *time = start_of_seconds(span_between(line.at, at));
+    if (!time || time == line.at || time[-1] != ' ')
+        return false;
+    struct span columns = span_trim_right(span_between(line.at, time)), task = columns, mode;
+    if (!take_word_from_end(&task, &mode) || !is_perf_mode(mode))
+        task = columns;
+    prefix->task.cpu = NO_CPU;
+    return take_time_and_body(line, span_between(span_end(columns), span_end(line)), prefix) &&
+           parse_perf_task(line, span_trim_right(task), prefix);
+}
+
 static struct prefix *cleared(struct prefix *prefix)
 {
     *prefix = (struct prefix){.task = {.tid = NO_TASK, .pid = NO_TASK}};
@@ -304,6 +352,8 @@ static bool parse_from(struct span line, size_t start, unsigned joined_flags, st
             return true;
         if (*at == '-' && parse_latency(line, at, joined_flags, cleared(prefix)))
             return true;
+        if (*at == ':' && !start && parse_without_cpu(line, at, cleared(prefix)))
+            return true;
     }
     return false;
 }
@@ -315,4 +365,63 @@ bool prefix_parse(struct span line, unsigned joined_flags, struct prefix *prefix
                   is_digit(line.at[COMM_WIDTH + 1]);
     return (padded && parse_from(line, COMM_WIDTH, joined_flags, prefix)) ||
            parse_from(line, 0, joined_flags, prefix);
+}
+
+/* "[   61.500010]", or the "[Sat Dec 26 07:00:00 2026]" of dmesg -T. */
+static bool take_log_time(struct span *s)
+{
+    enum { DATE_SIZE = 24, MINUTES_COLON = 13 };
+    struct span rest = *s;
+    if (!span_take_char(&rest, '[') || !span_find_char(span_front(rest, DATE_SIZE + 1), ']'))
+        return false;
+    struct span time = span_trim_left(span_take_until(&rest, ']'));
+    if (start_of_seconds(time) != time.at && !(time.size == DATE_SIZE && time.at[MINUTES_COLON] == ':'))
+        return false;
+    *s = rest;
+    return true;
+}
+
+/* "Dec 26 07:00:00 host kernel: ", from syslog or the journal, whatever form the date has. */
+static bool take_syslog_columns(struct span *s)
+{
+    const char *tag =
+        s->size && is_word_char(*s->at) ? span_find(span_front(*s, 100), SPAN(" kernel: ")) : NULL;
+    if (!tag || !span_find_char(span_between(s->at, tag), ':') ||
+        span_find(span_between(s->at, tag), SPAN(": ")))
+        return false;
+    *s = span_between(tag + strlen(" kernel: "), span_end(*s));
+    return true;
+}
+
+struct span without_log_prefix(struct span line)
+{
+    take_syslog_columns(&line);
+    struct span rest = line;
+    if (rest.size > 3 && rest.at[0] == '<' && is_digit(rest.at[1]) && rest.at[2] == '>')
+        rest = span_skip(rest, 3); /* the level, in pstore and on consoles */
+    if (!take_log_time(&rest))
+        return line;
+    if (span_take_char(&rest, '['))
+        span_take_until(&rest, ']'); /* the caller, with CONFIG_PRINTK_CALLER */
+    span_take_char(&rest, ' ');
+    return rest;
+}
+
+/* Its start shows as "-412 [0" or "-412 (  400) [0", and its end as "91.000250: name:". */
+bool holds_part_of_prefix(struct span line)
+{
+    line = span_front(line, MAX_PREFIX);
+    for (size_t i = 0; i < line.size; i++) {
+        struct span rest = span_skip(line, i + 1);
+        int32_t id;
+        if (line.at[i] == '-' && take_small_number(&rest, &id) && take_blanks(&rest)) {
+            take_tgid(&rest, &id);
+            if (span_starts_with(span_trim_left(rest), SPAN("[0")))
+                return true;
+        } else if (line.at[i] == ':' && start_of_seconds(span_front(line, i)) && take_blanks(&rest) &&
+                   span_take_word(&rest).size && span_take_char(&rest, ':')) {
+            return true;
+        }
+    }
+    return false;
 }

@@ -7,7 +7,7 @@
 /* The columns before the time. They repeat from line to line. */
 struct task_columns {
     int32_t tid, pid;
-    uint32_t cpu; /* may be CPU_LIMIT or more */
+    uint32_t cpu; /* CPU_LIMIT if it is too high; NO_CPU if perf printed none */
     uint8_t context;
     bool perf;
     uint8_t comm_start, comm_size;
@@ -22,7 +22,20 @@ struct prefix {
     struct span body;      /* the rest of the line */
 };
 
-/* trace-cmd lets a long unitless time run into the flags, whose last can be a digit too. `joined_flags` says
+static inline struct span without_line_ending(struct span line)
+{
+    while (line.size && (line.at[line.size - 1] == '\r' || line.at[line.size - 1] == '\0'))
+        line.size--;
+    return line;
+}
+
+/* ftrace_dump_on_oops prints through the kernel's log, which puts its own columns before each line. */
+struct span without_log_prefix(struct span line);
+
+/* Whether a line that is no event shows that it is a damaged one. */
+bool holds_part_of_prefix(struct span line);
+
+/* Some tools let a long time run into the flags, whose last can be a digit too. `joined_flags` says
  * how many flags there are then. */
 bool prefix_parse(struct span line, unsigned joined_flags, struct prefix *prefix);
 

@@ -2,13 +2,15 @@
 #ifndef FTRACE_TEXT_READER_H
 #define FTRACE_TEXT_READER_H
 
+#include "parsers/formats/text/captures.h"
 #include "parsers/formats/text/graph.h"
 #include "parsers/formats/text/lines.h"
+#include "parsers/formats/text/style.h"
 #include "parsers/formats/text/window.h"
 
 struct text_file {
     struct format_file base;
-    unsigned joined_flags; /* for prefix_parse */
+    struct text_style style;
 };
 
 struct text_reader {
@@ -28,6 +30,7 @@ struct text_reader {
     struct buffer last_line; /* of the file, if no newline ends it */
     bool torn;               /* that line is plainly cut short */
     struct graph_tasks graph_tasks;
+    struct captures captures;
 };
 
 static inline struct text_reader *text_reader_of(struct reader *reader)
@@ -35,9 +38,9 @@ static inline struct text_reader *text_reader_of(struct reader *reader)
     return (struct text_reader *)reader;
 }
 
-static inline unsigned joined_flags_of(const struct reader *reader)
+static inline const struct text_style *text_style_of(const struct reader *reader)
 {
-    return ((const struct text_file *)reader->file)->joined_flags;
+    return &((const struct text_file *)reader->file)->style;
 }
 
 /* A block of text ends where an event starts, so that no line or multi-line event crosses its edge. Its

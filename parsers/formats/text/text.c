@@ -2,11 +2,14 @@
 #include "parsers/formats/text/body.h"
 #include "parsers/formats/text/reader.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 /* Text that shows no header or event this far in is refused without reading the rest. */
 #define MAX_JUNK_LINES 1000000
 #define MAX_JUNK_BYTES ((uint64_t)256 << 20)
+
+#define RECORD_DROPPED_LINE (RECORD_GRAPH_DECORATION + 1)
 
 /* From read_block to settle. */
 struct block_note {
@@ -15,7 +18,6 @@ struct block_note {
     bool torn;             /* that line is plainly cut short */
 };
 
-/* Learns from the first lines what no single line can tell. */
 static bool open_file(struct format_file *base, struct job *job)
 {
     struct text_file *file = (struct text_file *)base;
@@ -29,11 +31,7 @@ static bool open_file(struct format_file *base, struct job *job)
     const char *carriage_return = span_find_char(text, '\r');
     if (carriage_return && carriage_return + 2 < span_end(text) && !span_find_char(text, '\n'))
         return job_fail(job, "its lines end in CR alone; convert the trace with: tr '\\r' '\\n'");
-    file->joined_flags = 4;
-    for (struct prefix prefix; text.size;) {
-        if (prefix_parse(span_take_until(&text, '\n'), file->joined_flags, &prefix) && prefix.joined_flags)
-            file->joined_flags = prefix.joined_flags;
-    }
+    file->style = style_of(text);
     return true;
 }
 
@@ -51,17 +49,31 @@ static void close_reader(struct reader *base)
     free(reader->parser);
     windows_free(&reader->windows);
     graph_tasks_free(&reader->graph_tasks);
+    captures_free(&reader->captures);
 }
 
-static bool parse(struct text_reader *reader, struct span text, uint64_t offset, struct wanted wanted,
+static bool parse(struct text_reader *reader, char *text, size_t size, uint64_t offset, struct wanted wanted,
                   struct batch *batch, struct text_facts *facts, struct job *job)
 {
+    const struct text_style *style = text_style_of(&reader->base);
     if (!reader->parser && (reader->parser = calloc(1, sizeof *reader->parser))) {
         reader->parser->schemas = reader->base.file->schemas;
-        reader->parser->joined_flags = joined_flags_of(&reader->base);
+        reader->parser->joined_flags = style->joined_flags;
     }
-    return (reader->parser && parse_lines(reader->parser, text, offset, wanted, batch, facts)) ||
-           job_no_memory(job);
+    if (style->escaped_ends)
+        blank_escaped_ends(text, size);
+    size_t first = batch->events.count;
+    bool ok = reader->parser &&
+              parse_lines(reader->parser, (struct span){text, size}, offset, wanted, batch, facts);
+    if (style->converted) {
+        facts->cpus = 0;
+        facts->announced_events = 0;
+        for (size_t i = first; ok && i < batch->events.count; i++) {
+            struct event *record = &batch->events.items[i];
+            ok = record->kind != RECORD_EVENT || amend_converted_event(record, &batch->scratch);
+        }
+    }
+    return ok || job_no_memory(job);
 }
 
 /* Takes out a last line that is plainly cut short, and tells whether there was one. */
@@ -121,7 +133,7 @@ static bool read_block(struct reader *base, const struct block *block, struct wa
         truncated = ending.truncated || ending.growing;
         text.size -= truncated ? note->last_line.size : 0;
     }
-    if (!parse(text_reader_of(base), text, block->offset, wanted, batch, &note->facts, job))
+    if (!parse(text_reader_of(base), bytes, text.size, block->offset, wanted, batch, &note->facts, job))
         return false;
     note->torn = !truncated && note->last_line.size && drop_torn_line(batch, note);
     if (note->facts.events < batch->events.count)
@@ -134,11 +146,6 @@ static bool shows_a_trace(const struct text_facts *facts)
     return facts->events || facts->header;
 }
 
-static bool refuse_as_no_trace(struct job *job)
-{
-    return job_fail(job, "it holds no trace: no line is a trace's header or an event");
-}
-
 static void add_facts(struct text_reader *reader, const struct text_facts *facts)
 {
     struct text_facts *total = &reader->total;
@@ -148,9 +155,36 @@ static void add_facts(struct text_reader *reader, const struct text_facts *facts
     total->events += facts->events;
     total->announced_events += facts->announced_events;
     total->header |= facts->header;
+    total->unprinted |= facts->unprinted;
+    note_merged_file(total, facts->first_file);
+    note_merged_file(total, facts->other_file);
     file->ticks |= facts->ticks;
     file->sequential |= facts->graph;
     file->cpus = facts->cpus > file->cpus ? facts->cpus : file->cpus;
+}
+
+/* Whether what comes before the first header or event is past the limit, as far as this block tells. */
+static bool has_too_much_junk(const struct text_facts *total, const struct block *block,
+                              const struct text_facts *facts)
+{
+    if (shows_a_trace(total))
+        return false;
+    if (!shows_a_trace(facts))
+        return total->lines + facts->lines > MAX_JUNK_LINES || block->offset > MAX_JUNK_BYTES;
+    return total->lines + facts->lines_before_trace > MAX_JUNK_LINES ||
+           facts->offset_of_trace > MAX_JUNK_BYTES;
+}
+
+/* Takes out the rest of an event that an earlier block has reported as too long. True if that is all. */
+static bool drop_further_lines(struct batch *batch)
+{
+    for (size_t i = 0; i < batch->events.count; i++) {
+        struct event *record = &batch->events.items[i];
+        if (record->kind != RECORD_PROBLEM || record->notice->problem != PROBLEM_UNRECOGNIZED_LINE)
+            return false;
+        record->kind = RECORD_DROPPED_LINE;
+    }
+    return true;
 }
 
 static bool settle(struct reader *base, struct block *block, struct batch *batch, struct job *job)
@@ -165,48 +199,82 @@ static bool settle(struct reader *base, struct block *block, struct batch *batch
         return job_fail(job, "it has more than 4,294,967,294 lines");
     for (size_t i = 0; i < batch->events.count; i++)
         batch->events.items[i].line += total->lines;
-    if (!shows_a_trace(total) && block->offset > MAX_JUNK_BYTES)
-        return refuse_as_no_trace(job);
+    if (has_too_much_junk(total, block, &note->facts))
+        return job_fail(
+            job, "it holds no trace: no header or event is within its first 1,000,000 lines and 256 MiB");
     add_facts(reader, &note->facts);
-    if (note->facts.graph && !graph_assign_tasks(&reader->graph_tasks, batch))
+    total->ends_dropping = (total->ends_dropping && drop_further_lines(batch)) || note->facts.ends_dropping;
+    if ((note->facts.graph && !graph_assign_tasks(&reader->graph_tasks, batch)) ||
+        !captures_add(&reader->captures, batch, note->facts.events == batch->events.count))
         return job_no_memory(job);
     if (block->resume == FILE_ENDS) {
         reader->torn = note->torn;
         buffer_append(&reader->last_line, span_front(note->last_line, MAX_LINE_SIZE));
     }
-    return shows_a_trace(total) || total->junk_lines <= MAX_JUNK_LINES || refuse_as_no_trace(job);
+    return true;
+}
+
+static bool add_ending(struct batch *batch, enum problem_kind problem, const char *message)
+{
+    return batch_add_problem(batch, AFTER_ALL_EVENTS, problem, message);
+}
+
+/* These two are false if memory ran out. */
+static bool report_last_line(const struct text_reader *reader, struct source_ending ending,
+                             struct batch *batch)
+{
+    const struct text_facts *facts = &reader->total;
+    struct span last_line = arena_copy(&batch->scratch, buffer_span(&reader->last_line));
+    if (!last_line.at || reader->last_line.failed)
+        return false;
+    if (ending.growing && last_line.size)
+        ending.truncated = "the file was still being written, and this line was not finished";
+    const char *message = reader->torn ? "the file ends in the middle of this line" : ending.truncated;
+    enum problem_kind problem = message ? PROBLEM_TRUNCATED_INPUT : PROBLEM_MISSING_NEWLINE;
+    if (!message && last_line.size && facts->events < facts->announced_events)
+        message = "the file ends without a newline, and with fewer events than its header counts";
+    if (!message)
+        return true;
+    struct event *record = batch_add_problem(batch, AFTER_ALL_EVENTS, problem, message);
+    if (record) {
+        record->payload = last_line;
+        record->line = last_line.size ? facts->lines + (ending.truncated != NULL) : 0;
+    }
+    return record;
+}
+
+static bool report_mixed_traces(struct text_reader *reader, struct batch *batch)
+{
+    if (reader->total.other_file)
+        return add_ending(batch, PROBLEM_MIXED_TRACES,
+                          "trace-cmd merged several files, whose CPUs and threads cannot be told apart; open "
+                          "each of them by itself");
+    unsigned cpu = captures_find_overlap(&reader->captures);
+    char message[160];
+    snprintf(message, sizeof message,
+             "two captures cover CPU %u at the same time, so their events are mixed; put each in a file of "
+             "its own",
+             cpu);
+    return cpu == NO_CPU || add_ending(batch, PROBLEM_MIXED_TRACES, message);
 }
 
 static bool report_ending(struct reader *base, struct batch *batch, struct job *job)
 {
-    const struct text_reader *reader = text_reader_of(base);
+    struct text_reader *reader = text_reader_of(base);
     const struct text_facts *facts = &reader->total;
     struct source_ending ending = source_ending(base->file->source);
     if (!shows_a_trace(facts) && ending.truncated)
         return job_fail(job, "it holds no trace that can be read: %s", ending.truncated);
     if (!shows_a_trace(facts) && (facts->junk_lines || reader->torn))
-        return refuse_as_no_trace(job);
-
-    struct span last_line = arena_copy(&batch->scratch, buffer_span(&reader->last_line));
-    if (!last_line.at || reader->last_line.failed)
-        return job_no_memory(job);
-    if (ending.growing && last_line.size)
-        ending.truncated = "the file was still being written, and this line was not finished";
-    const char *truncated = ending.truncated;
-    if (reader->torn)
-        truncated = "the file ends in the middle of this line";
-    else if (!truncated && last_line.size && facts->events < facts->announced_events)
-        truncated = "the file ends without a newline, and with fewer events than its header counts";
-    if (truncated) {
-        struct event *record = batch_add_problem(batch, AFTER_ALL_EVENTS, PROBLEM_TRUNCATED_INPUT, truncated);
-        if (!record)
-            return job_no_memory(job);
-        record->payload = last_line;
-        record->line = last_line.size ? facts->lines + (ending.truncated != NULL) : 0;
-    }
-    return !ending.trailing_data ||
-           batch_add_problem(batch, AFTER_ALL_EVENTS, PROBLEM_TRAILING_DATA, ending.trailing_data) ||
-           job_no_memory(job);
+        return job_fail(job, "it holds no trace: no line is a trace's header or an event");
+    bool ok =
+        report_last_line(reader, ending, batch) && report_mixed_traces(reader, batch) &&
+        (!ending.trailing_data || add_ending(batch, PROBLEM_TRAILING_DATA, ending.trailing_data)) &&
+        (!facts->unprinted ||
+         add_ending(batch, PROBLEM_UNSUPPORTED_VALUE,
+                    "the kernel printed markers or stacks as UNKNOWN TYPE; turn the fields option off, or "
+                    "use trace-cmd extract"));
+    return ok || job_no_memory(job);
 }
 
 static bool fetch(struct reader *base, uint64_t locator, struct wanted wanted, struct batch *batch,
@@ -215,13 +283,14 @@ static bool fetch(struct reader *base, uint64_t locator, struct wanted wanted, s
     struct text_reader *reader = text_reader_of(base);
     uint64_t offset = locator >> LOCATOR_SIZE_BITS;
     size_t size = locator & ((1U << LOCATOR_SIZE_BITS) - 1), count = batch->events.count;
-    char *text = arena_alloc(&batch->scratch, size + TEXT_PADDING);
+    char *text = arena_alloc(&batch->scratch, size + 1 + TEXT_PADDING);
     if (!text)
         return job_no_memory(job);
-    memset(text + size, 0, TEXT_PADDING);
+    text[size] = '\n'; /* so that its last line is not taken to be torn */
+    memset(text + size + 1, 0, TEXT_PADDING);
     struct text_facts facts = {0};
     if (!windows_read(&reader->windows, base->file->source, offset, text, size, job) ||
-        !parse(reader, (struct span){text, size}, offset, wanted, batch, &facts, job))
+        !parse(reader, text, size + 1, offset, wanted, batch, &facts, job))
         return false;
     return (facts.events == 1 && batch->events.count == count + 1) ||
            job_fail(job, "the file changed while it was being read");

@@ -1,0 +1,39 @@
+#include "parsers/events/perf_names.h"
+
+static bool are_modifiers(struct span text)
+{
+    for (size_t i = 0; i < text.size; i++) {
+        if (!span_find_char(SPAN("ukhpPGHSDIWebR"), text.at[i]))
+            return false;
+    }
+    return true;
+}
+
+static bool is_recording_term(struct span term)
+{
+    static const char *const keys[] = {"freq",    "period",     "call-graph", "stack-size", "max-stack",
+                                       "time",    "inherit",    "no-inherit", "overwrite",  "no-overwrite",
+                                       "percore", "aux-output", "nr",         "cpu",        "branch_type"};
+    struct span key = span_take_until(&term, '=');
+    for (size_t i = 0; i < sizeof keys / sizeof *keys; i++) {
+        if (span_equals(key, span_of(keys[i])))
+            return true;
+    }
+    return !key.size;
+}
+
+struct span perf_event_name(struct span full, bool *has_system)
+{
+    struct span rest = full, before_terms = span_take_until(&rest, '/');
+    struct span terms = span_take_until(&rest, '/');
+    struct span first = span_take_until(&before_terms, ':'), second = span_take_until(&before_terms, ':');
+    *has_system = !are_modifiers(second);
+    if (*has_system)
+        return second;
+    while (terms.size) {
+        const char *end = span_end(terms);
+        if (!is_recording_term(span_take_until(&terms, ',')))
+            return span_between(full.at, end < span_end(full) ? end + 1 : end);
+    }
+    return first;
+}

@@ -1,0 +1,63 @@
+/* What lines.c and further_lines.c share. */
+#ifndef FTRACE_TEXT_PARSE_H
+#define FTRACE_TEXT_PARSE_H
+
+#include "parsers/formats/text/lines.h"
+
+/* What may follow the last record as part of it. */
+enum further_lines {
+    FURTHER_NONE,
+    FURTHER_BY_NAME,    /* a marker's text, or a stack entry's frames */
+    FURTHER_IN_COMMENT, /* the same, inside one of function_graph's comments */
+    FURTHER_CALL_CHAIN, /* perf's */
+    FURTHER_DROPPED,    /* the rest of an event that has been reported as too long */
+};
+
+/* One call of parse_lines. */
+struct parse {
+    struct line_parser *parser;
+    struct batch *batch;
+    struct text_facts *facts;
+    const char *start, *end;
+    uint64_t offset;
+    size_t first_record;
+    bool with_fields, out_of_memory;
+    uint8_t further;      /* enum further_lines */
+    const char *grown_to; /* the end of the last event, if it has more than one line; else NULL */
+};
+
+static inline uint64_t locator_of(const struct parse *parse, struct span text)
+{
+    return (parse->offset + (uint64_t)(text.at - parse->start)) << LOCATOR_SIZE_BITS | text.size;
+}
+
+/* The payload lies within `text`. */
+static inline void set_text(struct event *event, struct span text)
+{
+    size_t before = (size_t)(event->payload.at - text.at), after = text.size - before - event->payload.size;
+    event->text_before = before < UINT16_MAX ? (uint16_t)before : UINT16_MAX;
+    event->text_after = after < UINT8_MAX ? (uint8_t)after : UINT8_MAX;
+}
+
+static inline void decode(struct parse *parse, struct event *event, const struct known_event *type)
+{
+    if (!batch_set_type(parse->batch, event, type)) {
+        parse->out_of_memory = true;
+        return;
+    }
+    event->regular = decode_payload(event, event->payload);
+    parse->out_of_memory |= !finish_printed_fields(event, &parse->batch->scratch);
+}
+
+static inline struct event *last_record(const struct parse *parse)
+{
+    return &parse->batch->events.items[parse->batch->events.count - 1];
+}
+
+/* Takes a line that starts no record as part of the last event, if it can be one. */
+bool continue_last_event(struct parse *parse, struct span line);
+
+/* Completes the last event once all its further lines are in. */
+void close_grown_event(struct parse *parse);
+
+#endif
