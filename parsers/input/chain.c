@@ -176,7 +176,9 @@ static bool add_layer(struct chain *chain, const struct unwrapper *unwrapper, st
         return false;
     char *window = malloc(CHAIN_WINDOW);
     void *state = unwrapper ? calloc(1, unwrapper->state_size) : NULL;
-    bool allocated = (window && (state || !unwrapper)) || job_no_memory(job);
+    bool allocated = window && (state || !unwrapper);
+    if (!allocated)
+        job_no_memory(job);
     if (!allocated || (unwrapper && unwrapper->start && !unwrapper->start(state, unwrapper->variant, job))) {
         free(window);
         free(state);

@@ -25,8 +25,8 @@ struct layer {
 struct chain {
     /* Set these and zero the rest before chain_start. */
     int descriptor;
-    uint64_t file_size; /* 0 for a stream */
     bool endless;       /* the kernel's trace_pipe */
+    uint64_t file_size; /* 0 for a stream */
     struct source_limits limits;
     binary_trace_test is_binary_trace;
 
