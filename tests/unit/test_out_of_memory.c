@@ -53,10 +53,10 @@ int main(void)
 {
     /* Small traces of every family and every kind of line. */
     glob_t traces;
-    CHECK(glob("{fixtures/families,tests/fuzz/corpus/{families,lines,perfetto}}/*", GLOB_BRACE, NULL,
-               &traces) == 0);
+    CHECK(glob("{fixtures/families,tests/fuzz/corpus/{families,lines}}/*", GLOB_BRACE, NULL, &traces) == 0);
     for (size_t i = 0; i < traces.gl_pathc; i++)
         CHECK(fail_each_allocation(QUERIES, traces.gl_pathv[i]) || strstr(traces.gl_pathv[i], "/corpus/"));
+    CHECK(fail_each_allocation(QUERIES, "tests/fuzz/corpus/perfetto/every-packet"));
     CHECK(fail_each_allocation(REPORTS, "fixtures/families/direct-reclaim.txt"));
     globfree(&traces);
     return 0;

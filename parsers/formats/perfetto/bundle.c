@@ -1,5 +1,24 @@
 #include "parsers/formats/perfetto/bundle.h"
 
+bool bundled_event_read_any(struct bundled_event *event, struct span bytes)
+{
+    struct wire wire = wire_of(bytes);
+    uint64_t ts = UINT64_MAX;
+    *event = (struct bundled_event){.tid = NO_TASK};
+    for (struct wire_field field; wire_take(&wire, &field);) {
+        if (field.tag == NUMBER_TAG(BUNDLED_TIME)) {
+            ts = field.value;
+        } else if (field.tag == NUMBER_TAG(BUNDLED_TID)) {
+            event->tid = field.value <= INT32_MAX ? (int32_t)field.value : NO_TASK;
+        } else if (field.at) {
+            event->number = field.tag >> 3;
+            event->body = field_bytes(field);
+        }
+    }
+    event->ts = (int64_t)ts;
+    return wire_ended(wire) && ts < TIME_LIMIT;
+}
+
 static bool is_column(unsigned number)
 {
     return number < COMPACT_COLUMNS && number != COMPACT_NAME;

@@ -25,26 +25,24 @@ struct bundled_event {
     struct span body;
 };
 
+enum { BUNDLED_TIME = 1, BUNDLED_TID };
+
 /* False if it is damaged. */
+bool bundled_event_read_any(struct bundled_event *event, struct span bytes);
+
+/* The same, but without a loop for the order in which Perfetto writes the three fields. */
 static inline __attribute__((always_inline)) bool bundled_event_read(struct bundled_event *event,
                                                                      struct span bytes)
 {
-    enum { TIME = 1, TID };
     struct wire wire = wire_of(bytes);
-    uint64_t ts = UINT64_MAX;
-    *event = (struct bundled_event){.tid = NO_TASK};
-    for (struct wire_field field; wire_take(&wire, &field);) {
-        if (field.tag == NUMBER_TAG(TIME)) {
-            ts = field.value;
-        } else if (field.tag == NUMBER_TAG(TID)) {
-            event->tid = field.value <= INT32_MAX ? (int32_t)field.value : NO_TASK;
-        } else if (field.at) {
-            event->number = field.tag >> 3;
-            event->body = field_bytes(field);
-        }
-    }
-    event->ts = (int64_t)ts;
-    return wire_ended(wire) && ts < TIME_LIMIT;
+    uint64_t ts, tid, tag, size;
+    if (!wire_take_byte(&wire, NUMBER_TAG(BUNDLED_TIME)) || !wire_take_varint(&wire, &ts) ||
+        !wire_take_byte(&wire, NUMBER_TAG(BUNDLED_TID)) || !wire_take_short_varint(&wire, &tid) ||
+        !wire_take_short_varint(&wire, &tag) || !wire_take_varint(&wire, &size) || tag % 8 != WIRE_BYTES ||
+        tag < 8 || tag > UINT32_MAX || size != (uint64_t)(wire.end - wire.at) || tid > INT32_MAX)
+        return bundled_event_read_any(event, bytes);
+    *event = (struct bundled_event){(int64_t)ts, (int32_t)tid, (uint32_t)(tag >> 3), {wire.at, (size_t)size}};
+    return ts < TIME_LIMIT;
 }
 
 struct compact {

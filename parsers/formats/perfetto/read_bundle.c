@@ -10,6 +10,8 @@
 enum { PREV_COMM = 1, PREV_PID, PREV_PRIO, PREV_STATE, NEXT_COMM, NEXT_PID, NEXT_PRIO };
 enum { WOKEN_COMM = 1, WOKEN_PID, WOKEN_PRIO, WOKEN_CPU = 5 };
 
+enum { PREFETCHED = 6 };
+
 #define LIST_END INT64_MAX
 
 struct bundle {
@@ -69,8 +71,9 @@ static bool convert(struct bundle *bundle, struct event *event, const struct bou
 }
 
 /* A field that the file lacks is absent, and reads as no text or as no valid id. */
-static inline bool set_fields(struct bundle *bundle, struct event *event, const struct event_kind *kind,
-                              const struct message *fields)
+static inline __attribute__((always_inline)) bool set_fields(struct bundle *bundle, struct event *event,
+                                                             const struct event_kind *kind,
+                                                             const struct message *fields)
 {
     for (const struct bound_field *bound = kind->bound; bound < kind->bound + kind->bound_count; bound++) {
         bool is_text = bound->transfer == TRANSFER_TEXT;
@@ -125,9 +128,9 @@ static bool set_payload(struct bundle *bundle, struct event *event, const struct
     return true;
 }
 
-static inline enum outcome add_event(struct bundle *bundle, const struct event_kind *kind,
-                                     const struct bundled_event *head, enum irq_context context,
-                                     const struct message *fields)
+static inline __attribute__((always_inline)) enum outcome
+add_event(struct bundle *bundle, const struct event_kind *kind, const struct bundled_event *head,
+          enum irq_context context, const struct message *fields)
 {
     int64_t ts = wrapping_sum(head->ts, bundle->note->bundle.shift);
     if (ts < bundle->first_kept)
@@ -137,6 +140,11 @@ static inline enum outcome add_event(struct bundle *bundle, const struct event_k
     struct event *event = kind ? batch_add(bundle->batch, RECORD_EVENT, ts, bundle->note->bundle.cpu) : NULL;
     if (!event)
         return READ_NO_MEMORY;
+    /* A batch is used again only after many others, so its memory has left the nearest caches. */
+    if (bundle->batch->events.capacity - bundle->batch->events.count > PREFETCHED) {
+        __builtin_prefetch(event + PREFETCHED, 1);
+        __builtin_prefetch(&event[PREFETCHED].stack, 1);
+    }
     event->schema = kind->schema;
     event->tid = head->tid;
     event->context = (uint8_t)context;
@@ -195,7 +203,7 @@ static inline enum outcome take_event(struct bundle *bundle)
 static inline bool take_number(struct bundle *bundle, unsigned column, struct message *fields, unsigned field)
 {
     uint64_t number = 0;
-    bool taken = wire_take_varint(&bundle->compact.columns[column], &number);
+    bool taken = wire_take_short_varint(&bundle->compact.columns[column], &number);
     message_set_number(fields, field, number);
     return taken;
 }

@@ -51,7 +51,8 @@ bool message_read(struct message *message, struct span bytes)
             continue;
         message->fields[number].value = field.value;
         message->fields[number].at = field.at;
-        *(field.at ? &texts : &numbers) |= UINT64_C(1) << number;
+        texts |= (uint64_t)(field.at != NULL) << number;
+        numbers |= (uint64_t)(field.at == NULL) << number;
     }
     /* A field cannot be both. */
     message->numbers = numbers & ~texts;

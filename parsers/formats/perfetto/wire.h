@@ -77,6 +77,25 @@ static inline __attribute__((always_inline)) bool wire_take_varint(struct wire *
     return after != NULL;
 }
 
+/* The same for numbers that take one byte as often as two, where a branch on that would be guessed wrong. */
+static inline __attribute__((always_inline)) bool wire_take_short_varint(struct wire *wire, uint64_t *value)
+{
+    if (wire->end - wire->at < 2 || (uint8_t)(wire->at[0] & wire->at[1]) >= 0x80)
+        return wire_take_varint(wire, value);
+    uint64_t first = (uint8_t)wire->at[0], goes_on = first >> 7;
+    *value = (first & 0x7F) | ((uint64_t)(uint8_t)wire->at[1] << 7 & (0 - goes_on));
+    wire->at += 1 + goes_on;
+    return true;
+}
+
+static inline bool wire_take_byte(struct wire *wire, char byte)
+{
+    if (wire_ended(*wire) || *wire->at != byte)
+        return false;
+    wire->at++;
+    return true;
+}
+
 /* False at the end and at damage, where the wire stays. */
 static inline __attribute__((always_inline)) bool wire_take(struct wire *wire, struct wire_field *field)
 {
