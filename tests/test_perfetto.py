@@ -98,6 +98,13 @@ def test_a_field_that_is_missing_is_null(load):
     assert problems(db) == []
 
 
+@pytest.mark.parametrize("lacking", [(13, None, 0), (341, 0, None, 1, "cpu"), (414, None, "gpu", 1, "ring")])
+def test_a_missing_value_or_identity_is_not_made_up(load, lacking):
+    db = load(bundle(0, event(1, 7, *lacking)))
+    assert one(db, "SELECT (SELECT count(*) FROM counters) + (SELECT count(*) FROM fences)") == 0
+    assert problems(db) == ["malformed_event"]
+
+
 def test_symbols_hold_until_the_state_is_cleared(load):
     def work(ts, *envelope):
         return bundle(ts % 2, event(ts, 7, 58, 2, 1), event(ts + 1, 7, 57), envelope=envelope)

@@ -104,6 +104,8 @@ static void advance_timeline(const struct scope *scope, const struct event *even
 static bool on_stage(const struct scope *scope, const struct event *event)
 {
     enum fence_stage stage = scope->variant;
+    if (!event_has(event, CONTEXT) || !event_has(event, SEQNO))
+        return false;
     struct fence_mention mention = mention_of(scope, event);
     row_id id = fence_at_stage(scope->trace, identities_of(scope), &mention, stage);
     if (!id)

@@ -50,7 +50,7 @@ static bool on_frequency(const struct scope *scope, const struct event *event)
 static bool on_idle(const struct scope *scope, const struct event *event)
 {
     int64_t state = event_number(event, STATE);
-    return sample(scope, event, CPU_IDLE, state == UINT32_MAX ? NOT_IDLE : state);
+    return event_has(event, STATE) && sample(scope, event, CPU_IDLE, state == UINT32_MAX ? NOT_IDLE : state);
 }
 
 static bool on_power_start(const struct scope *scope, const struct event *event)

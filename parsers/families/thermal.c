@@ -20,7 +20,7 @@ static bool on_temperature(const struct scope *scope, const struct event *event)
     struct map *first_ids = &((struct thermal_state *)scope->state)->first_ids;
     struct span name = event_text(event, NAME);
     int64_t id = event_number(event, ZONE_ID);
-    if (id < 0 || id > INT32_MAX)
+    if (id < 0 || id > INT32_MAX || !event_has(event, VALUE))
         return false;
     struct map_key key = {trace_intern(trace, name)};
     uint32_t first = map_get(first_ids, key);
