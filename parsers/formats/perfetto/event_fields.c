@@ -144,7 +144,8 @@ static void add_typed(const struct shown_event *shown, unsigned number)
     struct span name = column ? field_member(column) : field->name,
                 key = column ? span_of(column->name) : name;
     /* What every kernel prints is a column even where Perfetto drops it. */
-    bool is_expected = column && span_equals(name, field->name) && (!column->optional || field->meaning);
+    bool is_expected =
+        column && span_equals(name, field->name) && (!column->optional || field->meaning == MEANS_LABEL);
     if ((has_field(shown, number) || is_expected) &&
         (values_want(shown->out, name) || values_want(shown->out, key)))
         values_add_with_key(shown->out, name, span_equals(key, name) ? SPAN("") : key,
