@@ -5,7 +5,12 @@
 
 .PHONY: bench
 
-bench: $(EXTENSION)
-	.ci/apt-install time trace-cmd
+$(BUILD)/serial_share: $(BUILD)/tests/bench/serial_share.o $(ENGINE_OBJECTS)
+	@$(CC) $(CFLAGS) $(LDFLAGS) -Wl,--wrap=pipeline_run -o $@ $^ $(LIBS)
+
+-include $(BUILD)/tests/bench/serial_share.d
+
+bench: $(EXTENSION) $(BUILD)/serial_share
+	.ci/apt-install time trace-cmd zstd linux-perf
 	PYTHONPATH=tests FTRACE_BUILD=$(BUILD) FTRACE_EXTENSION=$(EXTENSION) $(PYTHON) tests/bench/bench.py \
 	    $(if $(TRACE),--trace '$(TRACE)') $(if $(DAT),--dat '$(DAT)') $(if $(COPIES),--copies $(COPIES)) $(PARTS)

@@ -43,3 +43,13 @@ EVENTS = {
     "joined to fence waits": "SELECT count(e.payload) FROM thread_slices s JOIN events e"
     " ON e.utid = s.utid AND e.ts BETWEEN s.ts AND s.end_ts WHERE s.category = 'fence_wait'",
 }
+
+TRACEPOINTS = {
+    "a filtered count": "SELECT count(*) FROM sched_switch WHERE prev_state = 'D'",
+    "the same through args": "SELECT count(*) FROM events WHERE name = 'sched_switch' AND args ->> 'prev_state' = 'D'",
+    "the first second": "SELECT count(next_comm) FROM sched_switch"
+    " WHERE ts < (SELECT value + 1000000000 FROM trace_info WHERE name = 'start_ts')",
+    "a rare event": "SELECT sum(nr_reclaimed) FROM mm_vmscan_direct_reclaim_end",
+    "spans from waking to running": "SELECT max(dur) FROM event_spans('sched_waking', 'sched_switch', 'pid = next_pid')",
+    "every event's fields": "SELECT count(*) FROM event_fields",
+}

@@ -1,11 +1,14 @@
 """The traces that the benchmark makes for itself."""
 
+import random
 import re
+import subprocess
 
 from generate import line, switch
 from support import BUILD, fixture_bytes
 
 FOLDER = BUILD / "bench"
+FEW_COPIES = 4  # for the parts that make several files
 SECONDS = re.compile(rb"(?<=\] .{5} ) *(\d+)(?=\.\d{6}: )")
 
 
@@ -25,6 +28,38 @@ def tiled(copies):
             pieces[1::2] = [b"%5d" % (second + offset) for second in seconds]
             out.write(b"".join(pieces))
     return path.with_suffix(".part").rename(path)
+
+
+def swap_neighbours(lines, chance):
+    for i in range(100, len(lines) - 100, 100):
+        other = i + chance.randrange(1, 20)
+        lines[i], lines[other] = lines[other], lines[i]
+
+
+def delay_one(by):
+    return lambda lines, _: lines.insert(len(lines) - 10, lines.pop(len(lines) - 10 - by))
+
+
+DISORDERS = {
+    "2% of the lines a few places off": swap_neighbours,
+    "one line 1,000 late": delay_one(1000),
+    "one line a million late": delay_one(1_000_000),
+}
+
+
+def disordered(source, name):
+    lines = source.read_bytes().splitlines(keepends=True)
+    DISORDERS[name](lines, random.Random(1))
+    path = FOLDER / "disordered.txt"
+    path.write_bytes(b"".join(lines))
+    return path
+
+
+def compressed(source, program):
+    path = source.with_suffix("." + program)
+    if not path.exists():
+        path.write_bytes(subprocess.check_output([program, "-c", source]))
+    return path
 
 
 def marker(text):

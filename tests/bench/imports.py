@@ -1,0 +1,92 @@
+"""The parts of the benchmark that time imports."""
+
+import os
+import subprocess
+
+import traces
+from perfetto_traces import tiled_perfetto
+from support import BUILD, quoted
+from timing import best_of, importing, in_shell, running, show
+
+CORES = f"{len(os.sched_getaffinity(0))} cores"
+
+
+def serial_share(path):
+    def job():
+        return [float(word) for word in subprocess.check_output([BUILD / "serial_share", path]).split()]
+
+    [(seconds, serial)] = best_of(3, job)
+    show("the serial stage, on 1 thread", serial, f"{serial / seconds:.0%} of that import")
+
+
+def bench_import(options):
+    size = options.trace.stat().st_size
+    first_events = in_shell(f"SELECT ts, name, payload FROM events({quoted(options.trace)}) LIMIT 10")
+    jobs = running("wc", "-l", options.trace), importing(options.trace), importing(options.trace, 1)
+    (counting, _), *imports, (peek, _) = best_of(7, *jobs, first_events)
+    show(f"wc -l of {size / 1e9:.2f} GB", counting)
+    for label, (seconds, memory) in zip([f"import, {CORES}", "import, 1 thread"], imports):
+        show(label, seconds, f"{seconds / counting:.1f} x wc -l, memory {memory / size:.2f} x the file")
+    serial_share(options.trace)
+    show("first 10 events, with no import", peek, f"{peek / counting:.3f} x wc -l")
+
+
+def bench_scaling(options):
+    """The small trace is timed ten times over, since one short run can fall within a quiet spell."""
+    small, large = (traces.tiled(options.copies * factor) for factor in (1, 10))
+
+    def averaged(job):
+        return lambda: [sum(column) / 10 for column in zip(*[job() for _ in range(10)])]
+
+    for label, job in ("wc -l", lambda path: running("wc", "-l", path)), ("import", importing):
+        (seconds, memory), (more_seconds, more_memory) = best_of(3, averaged(job(small)), job(large))
+        ratios = f"{more_seconds / seconds:.1f} x the time of a tenth, {more_memory / memory:.1f} x the memory"
+        show(f"{label} of {large.stat().st_size / 1e9:.1f} GB", more_seconds, ratios)
+
+
+def bench_extremes(_):
+    for name, (count, _) in traces.EXTREMES.items():
+        quarter, whole = (best_of(3, importing(traces.extreme(name, n)))[0][0] for n in (count // 4, count))
+        show(f"{count:,} {name}", whole, f"{whole / quarter:.1f} x a quarter of them (linear: 4, quadratic: 16)")
+
+
+def bench_disorder(_):
+    source = traces.tiled(traces.FEW_COPIES)
+    for name in traces.DISORDERS:
+        (ordered, _), (seconds, _) = best_of(5, importing(source), importing(traces.disordered(source, name)))
+        show(name, seconds, f"{seconds / ordered:.2f} x the sorted file")
+
+
+def bench_compressed(_):
+    source = traces.tiled(traces.FEW_COPIES)
+    for program in "zstd", "gzip":
+        path = traces.compressed(source, program)
+        jobs = running(program, "-dc", path), importing(source), importing(path)
+        (unpacking, _), (plain, _), (seconds, _) = best_of(5, *jobs)
+        show(
+            f"import of {program}",
+            seconds,
+            f"{seconds / max(unpacking, plain):.2f} x the slower of {program} -d ({unpacking * 1000:.0f} ms)"
+            f" and the plain import ({plain * 1000:.0f} ms)",
+        )
+
+
+def bench_perfetto(options):
+    path = tiled_perfetto(28)
+    jobs = running("wc", "-l", options.trace), importing(options.trace), importing(path)
+    (counting, _), (text, _), (seconds, memory) = best_of(7, *jobs)
+    ratios = f"{seconds / counting:.1f} x wc -l of the text, {seconds / text:.2f} x its import"
+    show(f"import, {CORES}", seconds, f"{ratios}, {memory / 1e9:.2f} GB")
+    serial_share(path)
+
+
+def against_tool(path, *command):
+    (theirs, _), (ours, memory), (alone, _) = best_of(5, running(*command, path), importing(path), importing(path, 1))
+    tool = " ".join(command[:2])
+    show(tool, theirs)
+    show(f"import, {CORES}", ours, f"{ours / theirs:.3f} x {tool}, {memory / 1e6:.0f} MB")
+    show("import, 1 thread", alone, f"{alone / ours:.1f} x that")
+
+
+def bench_dat(options):
+    against_tool(options.dat, "trace-cmd", "report")
