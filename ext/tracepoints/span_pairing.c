@@ -136,6 +136,12 @@ static const struct gap *gap_between(const struct gaps *gaps, struct record_key 
     return gap && key_precedes((struct record_key){gap->noticed_ts, gap->noticed_locator}, end) ? gap : NULL;
 }
 
+/* An event whose CPU is not known may have been on any. */
+static const struct gaps *gaps_of(const struct trace *trace, unsigned cpu)
+{
+    return cpu < trace->cpus.count && trace->cpus.items[cpu] ? &trace->cpus.items[cpu]->gaps : &trace->gaps;
+}
+
 static const struct directory_entry *begin_of(const struct pairing *pairing, const struct paired_span *span)
 {
     return &pairing->begins.rows->rows.items[span->begin - 1].entry;
@@ -147,15 +153,14 @@ static void end_span(struct sweep *sweep)
     size_t place = next_place(&sweep->ends);
     uint32_t key = pairing_key(sweep, &sweep->ends, place);
     const struct directory_entry *end = view_row(&sweep->ends.view, place);
-    struct cpu *const *cpus = sweep->trace->cpus.items;
     sweep->ends.taken++;
     while (key < sweep->latest_open.count && sweep->latest_open.items[key]) {
         struct paired_span *span = ROW(sweep->pairing->spans, sweep->latest_open.items[key]);
         const struct directory_entry *begin = begin_of(sweep->pairing, span);
         sweep->latest_open.items[key] = span->outer;
-        const struct gap *gap = gap_between(&cpus[begin->cpu]->gaps, key_of_entry(begin), key_of_entry(end));
+        const struct gap *gap = gap_between(gaps_of(sweep->trace, begin->cpu), key_of_entry(begin), key_of_entry(end));
         if (!gap)
-            gap = gap_between(&cpus[end->cpu]->gaps, key_of_entry(begin), key_of_entry(end));
+            gap = gap_between(gaps_of(sweep->trace, end->cpu), key_of_entry(begin), key_of_entry(end));
         span->time.end = gap ? later_of(gap->ts, span->time.ts) : end->ts;
         if (!gap) {
             span->end = (uint32_t)place + 1;

@@ -13,6 +13,7 @@ struct dispatch {
     uint64_t events_at_last_capture;
     struct stack_owners stack_owners;
     bool warned_of_no_cpu;
+    VEC(size_t) marker_watchers; /* the families that have a before_marker */
     bool started;   /* a record with a time has been applied */
     void *states[]; /* by family */
 };
@@ -25,7 +26,8 @@ struct dispatch *dispatch_create(struct trace *trace)
     dispatch->trace = trace;
     for (size_t i = 0; i < event_family_count; i++) {
         size_t size = event_families[i]->state_size;
-        if (size && !(dispatch->states[i] = calloc(1, size))) {
+        if ((size && !(dispatch->states[i] = calloc(1, size))) ||
+            (event_families[i]->before_marker && !VEC_PUSH(&dispatch->marker_watchers, i))) {
             dispatch_free(dispatch);
             return NULL;
         }
@@ -38,6 +40,7 @@ void dispatch_free(struct dispatch *dispatch)
     if (!dispatch)
         return;
     stack_owners_free(&dispatch->stack_owners);
+    VEC_FREE(&dispatch->marker_watchers);
     for (size_t i = 0; i < event_family_count; i++) {
         if (dispatch->states[i] && event_families[i]->release)
             event_families[i]->release(dispatch->states[i]);
@@ -74,11 +77,11 @@ bool offer_marker(const struct scope *scope, const struct event *event, struct s
 
 void announce_marker(const struct scope *scope)
 {
-    for (size_t i = 0; i < event_family_count; i++) {
-        if (event_families[i]->before_marker) {
-            struct scope theirs = scope_for_family(scope, i);
-            event_families[i]->before_marker(&theirs);
-        }
+    const struct dispatch *dispatch = scope->dispatch;
+    for (size_t i = 0; i < dispatch->marker_watchers.count; i++) {
+        size_t family = dispatch->marker_watchers.items[i];
+        struct scope theirs = scope_for_family(scope, family);
+        event_families[family]->before_marker(&theirs);
     }
 }
 
@@ -115,7 +118,7 @@ static inline struct thread *note_task(struct trace *trace, struct cpu *cpu, con
     return thread;
 }
 
-static inline void handle(struct scope *scope, const struct event *event)
+static inline __attribute__((always_inline)) void handle(struct scope *scope, const struct event *event)
 {
     struct trace *trace = scope->trace;
     const struct known_event *known = event->type;

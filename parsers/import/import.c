@@ -29,32 +29,30 @@ struct import {
     struct block_summary summaries[PIPELINE_SLOTS];
 };
 
-static inline void add_count(struct event_count *total, struct event_count more)
-{
-    total->of_all = total->events ? total->of_all & more.of_all : more.of_all;
-    total->of_any |= more.of_any;
-    total->events += more.events;
-}
-
 static bool summarise(void *context, struct pass_step *step, struct reader *reader, struct job *job)
 {
     struct import *import = context;
-    const struct batch *batch = &step->loaded->batch;
     struct event_counts *counts = &import->counts[step->loaded->thread];
-    struct block_summary summary = {.earliest = INT64_MAX, .latest = -1};
     if (!VEC_EXTEND(counts, schemas_count(reader->file->schemas)))
         return job_no_memory(job);
-    for (size_t i = 0; i < batch->events.count; i++) {
-        const struct event *event = &batch->events.items[i];
+    const struct timed_record *first = step->loaded->by_time.items, *end = first + step->loaded->by_time.count;
+    while (first < end && first->record->kind != RECORD_EVENT)
+        first++;
+    struct block_summary summary = {.earliest = first < end ? first->ts : INT64_MAX, .latest = -1};
+    uint32_t events = 0;
+    for (const struct timed_record *next = first; next < end; next++) {
+        const struct event *event = next->record;
         if (event->kind != RECORD_EVENT)
             continue;
-        summary.events++;
-        summary.earliest = event->ts < summary.earliest ? event->ts : summary.earliest;
-        summary.latest = event->ts > summary.latest ? event->ts : summary.latest;
+        events++;
+        summary.latest = next->ts;
         schema_set_add(&summary.schemas, event->schema);
         uint32_t traits = event->present | (uint32_t)event->regular << EVENT_MAX_FIELDS;
-        add_count(&counts->items[event->schema->id], (struct event_count){1, traits, traits});
+        struct event_count *count = &counts->items[event->schema->id];
+        count->events++;
+        count->traits |= (uint64_t)~traits << 32 | traits;
     }
+    summary.events = events;
     import->summaries[step - import->pass.steps] = summary;
     return true;
 }
@@ -200,8 +198,8 @@ static bool add_up_counts(struct import *import)
         if (!VEC_EXTEND(total, own->count))
             return false;
         for (size_t id = 0; id < own->count; id++) {
-            if (own->items[id].events)
-                add_count(&total->items[id], own->items[id]);
+            total->items[id].events += own->items[id].events;
+            total->items[id].traits |= own->items[id].traits;
         }
     }
     size_t names = 0;

@@ -10,9 +10,9 @@ enum { MAX_EVENT_TABLES = 8192 };
 
 struct event_count {
     uint64_t events;
-    /* What holds of all of them and of any: the bits of `present`, and above those whether it is `regular`.
-     */
-    uint32_t of_all, of_any;
+    /* An event's traits are the bits of `present`, and above those whether it is `regular`. The low half has
+     * those that any of them has, and the high half those that any lacks. */
+    uint64_t traits;
 };
 
 struct event_counts {
