@@ -158,7 +158,8 @@ static void end_span(struct sweep *sweep)
         struct paired_span *span = ROW(sweep->pairing->spans, sweep->latest_open.items[key]);
         const struct directory_entry *begin = begin_of(sweep->pairing, span);
         sweep->latest_open.items[key] = span->outer;
-        const struct gap *gap = gap_between(gaps_of(sweep->trace, begin->cpu), key_of_entry(begin), key_of_entry(end));
+        const struct gap *gap =
+            gap_between(gaps_of(sweep->trace, begin->cpu), key_of_entry(begin), key_of_entry(end));
         if (!gap)
             gap = gap_between(gaps_of(sweep->trace, end->cpu), key_of_entry(begin), key_of_entry(end));
         span->time.end = gap ? later_of(gap->ts, span->time.ts) : end->ts;

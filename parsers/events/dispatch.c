@@ -14,8 +14,8 @@ struct dispatch {
     struct stack_owners stack_owners;
     bool warned_of_no_cpu;
     VEC(size_t) marker_watchers; /* the families that have a before_marker */
-    bool started;   /* a record with a time has been applied */
-    void *states[]; /* by family */
+    bool started;                /* a record with a time has been applied */
+    void *states[];              /* by family */
 };
 
 struct dispatch *dispatch_create(struct trace *trace)
@@ -236,6 +236,15 @@ static __attribute__((noinline)) void apply_without_cpu(struct dispatch *dispatc
         stack_owners_note(&dispatch->stack_owners, trace, thread, event, count_rows(trace));
 }
 
+/* Another core may have written the records. */
+enum { RECORDS_AHEAD = 8 };
+
+static inline void prefetch_record(const struct event *record)
+{
+    __builtin_prefetch(record);
+    __builtin_prefetch(&record->kind);
+}
+
 void dispatch_records(struct dispatch *dispatch, const struct event *const *records, size_t count)
 {
     struct trace *trace = dispatch->trace;
@@ -243,6 +252,7 @@ void dispatch_records(struct dispatch *dispatch, const struct event *const *reco
     bool expects_entries = dispatch->stack_owners.expects_entries;
     for (size_t i = 0; i < count && !trace->out_of_memory; i++) {
         const struct event *event = records[i];
+        prefetch_record(records[i + RECORDS_AHEAD < count ? i + RECORDS_AHEAD : i]);
         if (event->kind != RECORD_EVENT) {
             apply_other_record(dispatch, event);
             continue;

@@ -35,7 +35,8 @@ static bool summarise(void *context, struct pass_step *step, struct reader *read
     struct event_counts *counts = &import->counts[step->loaded->thread];
     if (!VEC_EXTEND(counts, schemas_count(reader->file->schemas)))
         return job_no_memory(job);
-    const struct timed_record *first = step->loaded->by_time.items, *end = first + step->loaded->by_time.count;
+    const struct timed_record *first = step->loaded->by_time.items,
+                              *end = first + step->loaded->by_time.count;
     while (first < end && first->record->kind != RECORD_EVENT)
         first++;
     struct block_summary summary = {.earliest = first < end ? first->ts : INT64_MAX, .latest = -1};

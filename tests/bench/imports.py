@@ -40,14 +40,20 @@ def bench_scaling(options):
 
     for label, job in ("wc -l", lambda path: running("wc", "-l", path)), ("import", importing):
         (seconds, memory), (more_seconds, more_memory) = best_of(3, averaged(job(small)), job(large))
-        ratios = f"{more_seconds / seconds:.1f} x the time of a tenth, {more_memory / memory:.1f} x the memory"
+        ratios = (
+            f"{more_seconds / seconds:.1f} x the time of a tenth, {more_memory / memory:.1f} x the memory"
+        )
         show(f"{label} of {large.stat().st_size / 1e9:.1f} GB", more_seconds, ratios)
 
 
 def bench_extremes(_):
     for name, (count, _) in traces.EXTREMES.items():
         quarter, whole = (best_of(3, importing(traces.extreme(name, n)))[0][0] for n in (count // 4, count))
-        show(f"{count:,} {name}", whole, f"{whole / quarter:.1f} x a quarter of them (linear: 4, quadratic: 16)")
+        show(
+            f"{count:,} {name}",
+            whole,
+            f"{whole / quarter:.1f} x a quarter of them (linear: 4, quadratic: 16)",
+        )
 
 
 def bench_disorder(_):
@@ -81,7 +87,9 @@ def bench_perfetto(options):
 
 
 def against_tool(path, *command):
-    (theirs, _), (ours, memory), (alone, _) = best_of(5, running(*command, path), importing(path), importing(path, 1))
+    (theirs, _), (ours, memory), (alone, _) = best_of(
+        5, running(*command, path), importing(path), importing(path, 1)
+    )
     tool = " ".join(command[:2])
     show(tool, theirs)
     show(f"import, {CORES}", ours, f"{ours / theirs:.3f} x {tool}, {memory / 1e6:.0f} MB")

@@ -8,12 +8,33 @@ void line_cache_add_prefix(struct line_cache *cache, struct span line, const str
         return;
     if (prefix->task_size != cache->task_size) {
         cache->task_size = prefix->task_size;
-        memset(cache->task_mask, 0, sizeof cache->task_mask);
-        memset(cache->task_mask, 0xFF, cache->task_size);
+        memset(&cache->task_mask, 0, sizeof cache->task_mask);
+        memset(&cache->task_mask, 0xFF, cache->task_size);
     }
     struct cached_task cached = {.task = prefix->task};
-    size_t slot = task_slot(cache, line.at, cached.words);
-    cache->tasks[slot] = cached;
+    uint32_t hash = hash_task(cache, line.at, &cached.text), slot = hash >> (32 - TASK_SLOT_BITS);
+    if (cache->newer_hashes[slot] != hash)
+        cache->tasks[slot][1] = cache->tasks[slot][0];
+    cache->tasks[slot][0] = cached;
+    cache->newer_hashes[slot] = hash;
+}
+
+bool line_cache_take_time(struct line_cache *cache, struct span *rest, int64_t *ts)
+{
+    const char *start = rest->at;
+    bool ticks;
+    *rest = span_trim_left(*rest);
+    if (!take_timestamp(rest, ts, &ticks) || ticks || !span_take_char(rest, ':'))
+        return false;
+    struct cached_second *second = &cache->second;
+    const char *point = span_find_char(span_between(start, rest->at), '.');
+    if (point && rest->at - point == sizeof ".000250:" - 1 && (size_t)(point - start) < sizeof second->mask) {
+        *second =
+            (struct cached_second){.size = (size_t)(point + 1 - start), .ts = *ts - *ts % NS_PER_SECOND};
+        memset(&second->mask, 0xFF, second->size);
+        second->text = load_two_words(start) & second->mask;
+    }
+    return true;
 }
 
 void line_cache_add_name(struct line_cache *cache, struct span body, const struct schema *schema)

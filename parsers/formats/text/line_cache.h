@@ -6,16 +6,28 @@
 #ifndef FTRACE_TEXT_LINE_CACHE_H
 #define FTRACE_TEXT_LINE_CACHE_H
 
-#include "parsers/base/hash.h"
 #include "parsers/base/number.h"
 #include "parsers/base/scan.h"
+#include "parsers/base/words.h"
 #include "parsers/formats/text/prefix.h"
 
-enum { TASK_WORDS = 8, TASK_SLOT_BITS = 11, MAX_CACHED_NAME = 2 * SCAN_WIDTH, NAME_SLOT_BITS = 9 };
+enum { TASK_PARTS = 4, TASK_SLOT_BITS = 11, MAX_CACHED_NAME = 2 * SCAN_WIDTH, NAME_SLOT_BITS = 9 };
+
+/* Task columns, with zeros after them. */
+struct task_text {
+    two_words parts[TASK_PARTS];
+};
 
 struct cached_task {
-    uint64_t words[TASK_WORDS];
+    struct task_text text;
     struct task_columns task;
+};
+
+/* The time column of the last line, up to its point. */
+struct cached_second {
+    two_words text, mask;
+    size_t size;
+    int64_t ts;
 };
 
 struct cached_name {
@@ -26,24 +38,29 @@ struct cached_name {
 
 struct line_cache {
     size_t task_size; /* of the task columns in the layout seen last */
-    uint64_t task_mask[TASK_WORDS];
-    struct cached_task tasks[1 << TASK_SLOT_BITS];
+    struct task_text task_mask;
+    struct cached_second second;
+    uint32_t newer_hashes[1 << TASK_SLOT_BITS]; /* of the first task in each slot */
+    struct cached_task tasks[1 << TASK_SLOT_BITS][2];
     struct cached_name names[1 << NAME_SLOT_BITS];
 };
 
 void line_cache_add_prefix(struct line_cache *cache, struct span line, const struct prefix *prefix);
 void line_cache_add_name(struct line_cache *cache, struct span body, const struct schema *schema);
 
-/* Copies the task columns into `words`, with zeros after them, and returns their slot. */
-static inline size_t task_slot(const struct line_cache *cache, const char *line, uint64_t words[TASK_WORDS])
+/* Parses "   91.000250:" in any form, and remembers its second. */
+bool line_cache_take_time(struct line_cache *cache, struct span *rest, int64_t *ts);
+
+/* Copies the task columns into `text`, and returns their hash. */
+static inline uint32_t hash_task(const struct line_cache *cache, const char *line, struct task_text *text)
 {
-    uint64_t hash = 0;
-#pragma GCC unroll 8
-    for (size_t i = 0; i < TASK_WORDS; i++) {
-        words[i] = load_u64(line + 8 * i) & cache->task_mask[i];
-        hash += words[i] << i * 5 | words[i] >> (63 - i * 5) >> 1;
+    two_words sum = {0};
+#pragma GCC unroll 4
+    for (size_t i = 0; i < TASK_PARTS; i++) {
+        text->parts[i] = load_two_words(line + i * sizeof sum) & cache->task_mask.parts[i];
+        sum = stir_two_words(sum, text->parts[i]);
     }
-    return hash_mix(0, hash) * UINT64_C(0x9E3779B97F4A7C15) >> (64 - TASK_SLOT_BITS);
+    return hash_two_words(sum);
 }
 
 /* Six digits and a colon, as the kernel prints microseconds. */
@@ -65,41 +82,47 @@ static inline bool parse_microseconds(const char *at, int64_t *nanoseconds)
 }
 
 /* Consumes "   91.000250:". */
-static inline bool take_seconds_column(struct span *rest, int64_t *ts)
+static inline bool take_time_column(struct line_cache *cache, struct span *rest, int64_t *ts)
 {
-    enum { MAX_DIGITS = 9 };
-    *rest = span_trim_left(*rest);
-    int64_t seconds = 0, fraction;
-    size_t digits = 0;
-    for (; digits < MAX_DIGITS && is_digit(rest->at[digits]); digits++)
-        seconds = seconds * 10 + (rest->at[digits] - '0');
-    if (digits && digits + 8 <= rest->size && rest->at[digits] == '.' &&
-        parse_microseconds(rest->at + digits + 1, &fraction)) {
-        *ts = seconds * NS_PER_SECOND + fraction;
-        *rest = span_skip(*rest, digits + 8);
+    enum { FRACTION_SIZE = sizeof "000250:" - 1 };
+    const struct cached_second *second = &cache->second;
+    int64_t fraction;
+    if (__builtin_expect(second->size && second->size + FRACTION_SIZE <= rest->size &&
+                             two_words_are_zero((load_two_words(rest->at) & second->mask) ^ second->text) &&
+                             parse_microseconds(rest->at + second->size, &fraction),
+                         1)) {
+        *ts = second->ts + fraction;
+        *rest = span_skip(*rest, second->size + FRACTION_SIZE);
         return true;
     }
+    /* Copies, so that the caller's own can stay in registers. */
     struct span other = *rest;
-    bool ticks, taken = take_timestamp(&other, ts, &ticks) && !ticks && span_take_char(&other, ':');
+    int64_t time = 0;
+    bool taken = line_cache_take_time(cache, &other, &time);
     *rest = other;
+    *ts = time;
     return taken;
 }
 
 /* The line's task columns, time and body; NULL if those columns are new. */
-static inline const struct task_columns *line_cache_prefix(const struct line_cache *cache, struct span line,
+static inline const struct task_columns *line_cache_prefix(struct line_cache *cache, struct span line,
                                                            int64_t *ts, struct span *body)
 {
     if (!cache->task_size || line.size <= cache->task_size || line.at[cache->task_size] != ' ')
         return NULL;
-    uint64_t words[TASK_WORDS], difference = 0;
-    const struct cached_task *cached = &cache->tasks[task_slot(cache, line.at, words)];
-#pragma GCC unroll 8
-    for (size_t i = 0; i < TASK_WORDS; i++)
-        difference |= words[i] ^ cached->words[i];
+    struct task_text text;
+    uint32_t hash = hash_task(cache, line.at, &text), slot = hash >> (32 - TASK_SLOT_BITS);
+    const struct cached_task *cached = &cache->tasks[slot][cache->newer_hashes[slot] != hash];
+    two_words difference = {0};
+#pragma GCC unroll 4
+    for (size_t i = 0; i < TASK_PARTS; i++)
+        difference |= text.parts[i] ^ cached->text.parts[i];
     *body = span_skip(line, cache->task_size);
     /* Columns end in a byte that is not NUL, so equal words mean an equal size, and a slot in use. */
-    return !difference && line.at[cache->task_size - 1] && take_seconds_column(body, ts) ? &cached->task
-                                                                                         : NULL;
+    return two_words_are_zero(difference) && line.at[cache->task_size - 1] &&
+                   take_time_column(cache, body, ts)
+               ? &cached->task
+               : NULL;
 }
 
 /* Looks at the name's size and end, where names differ most. It may read the bytes just before the name. */

@@ -1,11 +1,14 @@
 #include "parsers/formats/text/lines.h"
 
+#include "parsers/base/hash.h"
 #include "parsers/events/data_records.h"
 #include "parsers/families/marker.h"
 #include "parsers/formats/text/graph.h"
 #include "parsers/formats/text/notice.h"
 #include "parsers/formats/text/parse.h"
 #include "parsers/formats/text/perf_script.h"
+
+#include <stdlib.h>
 
 static const struct schema *schema_named(struct parse *parse, struct span name)
 {
@@ -153,20 +156,66 @@ static __attribute__((noinline)) bool parse_new_body(struct parse *parse, struct
     return true;
 }
 
-/* A line whose task columns have been seen before. */
-static inline bool parse_familiar_line(struct parse *parse, struct span line)
+/* A body that is not in the cache, but whose name may be. */
+static inline bool parse_body(struct parse *parse, struct span line, const struct task_columns *task,
+                              int64_t ts, struct span body, bool *by_name)
 {
-    const struct line_cache *cache = &parse->parser->cache;
-    struct span body;
-    int64_t ts;
-    const struct task_columns *task = line_cache_prefix(cache, line, &ts, &body);
-    if (!task)
-        return false;
-    const struct cached_name *name = task->perf ? NULL : line_cache_name(cache, body);
+    const struct cached_name *name = task->perf ? NULL : line_cache_name(&parse->parser->cache, body);
+    *by_name = name;
     if (!name)
         return parse_new_body(parse, line, *task, ts, body);
     struct span payload = span_trim_left(span_skip(body, name->size + 2));
     accept_event(parse, start_event(parse, line, *task, ts, payload), name->schema, line, FURTHER_BY_NAME);
+    return true;
+}
+
+static __attribute__((noinline)) bool parse_and_offer_body(struct parse *parse, struct span line,
+                                                           const struct task_columns *task, int64_t ts,
+                                                           struct span body, uint32_t hash)
+{
+    bool by_name, parsed = parse_body(parse, line, task, ts, body, &by_name);
+    if (by_name && !parse->out_of_memory)
+        parse->out_of_memory = !body_cache_offer(&parse->parser->bodies, body, hash, last_record(parse));
+    return parsed;
+}
+
+static inline void accept_cached_body(struct parse *parse, struct span line, const struct task_columns *task,
+                                      int64_t ts, const struct cached_body *cached)
+{
+    struct event *event = &parse->batch->events.items[parse->batch->events.count++];
+    size_t before = line.size - cached->event.payload.size;
+    *event = cached->event;
+    event->ts = ts;
+    event->locator = locator_of(parse, line);
+    event->payload.at = line.at + before;
+    event->comm = line.at + task->comm_start;
+    event->tid = task->tid;
+    event->pid = task->pid;
+    event->line = parse->facts->lines;
+    event->cpu = (uint16_t)task->cpu;
+    event->text_before = before < UINT16_MAX ? (uint16_t)before : UINT16_MAX;
+    event->comm_size = task->comm_size;
+    event->context = task->context;
+    parse->facts->events++;
+    parse->further = FURTHER_BY_NAME;
+}
+
+/* A line whose task columns have been seen before. */
+static inline bool parse_familiar_line(struct parse *parse, struct span line)
+{
+    struct span body;
+    int64_t ts;
+    const struct task_columns *task = line_cache_prefix(&parse->parser->cache, line, &ts, &body);
+    if (!task)
+        return false;
+    bool by_name;
+    if (!parse->with_fields || !ts || task->perf || !body_can_be_cached(body))
+        return parse_body(parse, line, task, ts, body, &by_name);
+    uint32_t hash = body_hash(body);
+    const struct cached_body *cached = body_cache_find(&parse->parser->bodies, body, hash);
+    if (!cached)
+        return parse_and_offer_body(parse, line, task, ts, body, hash);
+    accept_cached_body(parse, line, task, ts, cached);
     return true;
 }
 
@@ -348,4 +397,11 @@ bool line_starts_event(unsigned joined_flags, struct span line, int64_t *ts)
         return false;
     *ts = event.ts;
     return true;
+}
+
+void line_parser_free(struct line_parser *parser)
+{
+    if (parser)
+        body_cache_free(&parser->bodies);
+    free(parser);
 }

@@ -5,6 +5,7 @@
 
 #include "parsers/events/printed_args.h"
 #include "parsers/formats/format.h"
+#include "parsers/formats/text/body_cache.h"
 #include "parsers/formats/text/line_cache.h"
 
 #define MAX_LINE_SIZE ((size_t)1 << 20)
@@ -46,7 +47,10 @@ struct line_parser {
 
     struct recent_schemas recent;
     struct line_cache cache;
+    struct body_cache bodies;
 };
+
+void line_parser_free(struct line_parser *parser);
 
 /* Appends the records of `text`, which lies at `offset` in the source, and adds to `facts`. Lines are
  * numbered on from `facts->lines`. Only events get a time. False if memory ran out. */

@@ -46,7 +46,7 @@ static void close_reader(struct reader *base)
     struct text_reader *reader = text_reader_of(base);
     buffer_free(&reader->probe);
     buffer_free(&reader->last_line);
-    free(reader->parser);
+    line_parser_free(reader->parser);
     windows_free(&reader->windows);
     graph_tasks_free(&reader->graph_tasks);
     captures_free(&reader->captures);

@@ -1,0 +1,52 @@
+#include "parsers/formats/text/body_cache.h"
+
+#include "parsers/events/decoder.h"
+
+enum { MAX_STORAGE = 8 << 20 };
+
+static bool copy_fields_to(struct cached_body *cached, struct span body, struct arena *storage)
+{
+    struct event *event = &cached->event;
+    const union field_value *fields = event->fields;
+    if (!(event->fields = arena_alloc(storage, event->type->field_count * sizeof *fields)))
+        return false;
+    for (int i = 0; i < event->type->field_count; i++) {
+        if (!event_has(event, i))
+            continue;
+        event->fields[i] = fields[i];
+        struct span *text = &event->fields[i].text;
+        if (field_is_number(event->type->layout->fields[i].type))
+            continue;
+        uintptr_t offset = (uintptr_t)text->at - (uintptr_t)body.at;
+        if (offset <= body.size)
+            text->at = cached->text + offset;
+        else if (!(*text = arena_copy(storage, *text)).at)
+            return false;
+    }
+    return true;
+}
+
+bool body_cache_offer(struct body_cache *cache, struct span body, uint32_t hash, const struct event *event)
+{
+    uint16_t *sighting = &cache->sightings[hash >> (32 - SIGHTING_BITS)];
+    bool is_repeat = *sighting == (uint16_t)hash;
+    *sighting = (uint16_t)hash;
+    if (!is_repeat || event->malformed || cache->storage.bytes > MAX_STORAGE)
+        return true;
+    struct cached_body *cached = arena_alloc(&cache->storage, sizeof *cached + body.size);
+    if (!cached)
+        return false;
+    cached->event = *event;
+    memcpy(cached->text, body.at, body.size);
+    if (event->type && !copy_fields_to(cached, body, &cache->storage))
+        return false;
+    struct body_slot *slots = cache->slots[hash >> (32 - BODY_SLOT_BITS)];
+    slots[1] = slots[0];
+    slots[0] = (struct body_slot){hash, (uint32_t)body.size, cached};
+    return true;
+}
+
+void body_cache_free(struct body_cache *cache)
+{
+    arena_free(&cache->storage);
+}
