@@ -70,36 +70,31 @@ static void append_name(struct buffer *list, struct span name)
     buffer_append(list, name);
 }
 
-/* Appends those of the events that the trace lacks, and returns how many it has. */
-static int list_missing(const struct view *view, const char *events, struct buffer *missing)
+static void list_missing(const struct view *view, const char *events, struct buffer *missing)
 {
-    int present = 0;
     for (struct span rest = span_of(events ? events : ""); rest.size;) {
         struct span names = span_take_until(&rest, ' ');
-        if (has_any(view, names))
-            present++;
-        else
+        if (!has_any(view, names))
             append_name(missing, span_take_until(&names, '|'));
     }
-    return present;
 }
 
-/* Lists what the way lacks that the trace comes nearest to: a whole one, or else the one that it has most of.
- */
+/* Unless one way is whole, lists what is missing from the first that the trace has the first event of, or
+ * else from the first of all. */
 static void list_missing_of_best_way(const struct view *view, const struct needs *needs,
                                      struct buffer *missing)
 {
-    size_t best = 0;
-    for (int way = 0, most_present = 0; way < MAX_WAYS && needs->ways[way]; way++) {
-        buffer_clear(missing);
-        int present = list_missing(view, needs->ways[way], missing);
-        if (!missing->size)
+    const char *begun = NULL;
+    for (int way = 0; way < MAX_WAYS && needs->ways[way]; way++) {
+        struct span events = span_of(needs->ways[way]);
+        list_missing(view, needs->ways[way], missing);
+        if (!missing->size || missing->failed)
             return;
-        best = present > most_present ? (size_t)way : best;
-        most_present = present > most_present ? present : most_present;
+        buffer_clear(missing);
+        if (!begun && has_any(view, span_take_until(&events, ' ')))
+            begun = needs->ways[way];
     }
-    buffer_clear(missing);
-    list_missing(view, needs->ways[best], missing);
+    list_missing(view, begun ? begun : needs->ways[0], missing);
 }
 
 static void add_list(struct result *result, const struct buffer *list)
