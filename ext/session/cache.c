@@ -1,5 +1,7 @@
 #include "ext/session/cache.h"
 
+#include "parsers/formats/perf/directory.h"
+#include "parsers/formats/perf/symbols.h"
 #include "parsers/input/file.h"
 
 #include <errno.h>
@@ -28,7 +30,10 @@ void loaded_trace_release(struct loaded_trace *loaded)
     if (!loaded || --loaded->references)
         return;
     destroy_derived(loaded);
+    if (loaded->lender)
+        loaded->file->source = NULL;
     trace_file_close(loaded->file);
+    loaded_trace_release(loaded->lender);
     free(loaded);
 }
 
@@ -169,12 +174,49 @@ static struct loaded_trace *load(struct cache *cache, const struct located *loca
                                     .status = status,
                                     .references = 1};
     memcpy(loaded->member, located->member, strlen(located->member) + 1);
-    if (loaded->file)
+    if (loaded->file) {
+        offer_symbols(loaded->file->content, cache->symbols, !root);
         return loaded;
+    }
     if (!S_ISREG(status.st_mode))
         job->error = 0; /* some of the pipe may be gone, so nobody must try again */
     free(loaded);
     return NULL;
+}
+
+/* What was made with other symbols may be in use, and a pipe gives nothing twice. So its bytes get a second
+ * trace_file. */
+static struct loaded_trace *load_again(const struct cache *cache, struct loaded_trace *old, struct job *job)
+{
+    size_t member_size = strlen(old->member) + 1;
+    struct loaded_trace *loaded = calloc(1, sizeof *loaded + member_size);
+    struct trace_file *file = calloc(1, sizeof *file);
+    if (!loaded || !file) {
+        free(loaded);
+        free(file);
+        job_no_memory(job);
+        return NULL;
+    }
+    struct loaded_trace *lender = loaded_trace_retain(old->lender ? old->lender : old);
+    *loaded = (struct loaded_trace){file, old->status, .references = 1, .lender = lender};
+    memcpy(loaded->member, old->member, member_size);
+    file->source = old->file->source;
+    file->schemas = schemas_create();
+    if (file->schemas && (file->content = format_open(file->source, file->schemas, cache->threads, job))) {
+        offer_symbols(file->content, cache->symbols, false);
+        return loaded;
+    }
+    loaded_trace_release(loaded);
+    job_no_memory(job);
+    return NULL;
+}
+
+static void explain_directory(const char *path, const char *root, struct job *job)
+{
+    if (job->status != JOB_FAILED || job->error != EISDIR || !is_perf_directory(path, root))
+        return;
+    job->status = JOB_OK;
+    refuse_perf_directory(job);
 }
 
 struct loaded_trace *cache_get(struct cache *cache, const char *path, const char *root, bool reread,
@@ -182,6 +224,7 @@ struct loaded_trace *cache_get(struct cache *cache, const char *path, const char
 {
     struct located located;
     while (!file_locate(path, root, &located, job)) {
+        explain_directory(path, root, job);
         if (!frees_descriptor(cache, job))
             return NULL;
     }
@@ -196,9 +239,17 @@ struct loaded_trace *cache_get(struct cache *cache, const char *path, const char
             cached->status.st_ino == located.status.st_ino && strcmp(cached->member, located.member) == 0)
             loaded = take_out(cache, i);
     }
-    if (!loaded || !still_holds(loaded, &located.status, reread)) {
+    bool lacks_symbols = loaded && has_other_symbols(loaded->file->content, cache->symbols);
+    if (!loaded || !still_holds(loaded, &located.status, reread) ||
+        (lacks_symbols && S_ISREG(loaded->status.st_mode))) {
         loaded_trace_release(loaded);
         loaded = load(cache, &located, root, job);
+    } else if (lacks_symbols) {
+        struct loaded_trace *old = loaded;
+        if (!(loaded = load_again(cache, old, job)))
+            cache->traces.items[cache->traces.count++] = old;
+        else
+            loaded_trace_release(old);
     }
     /* New kernels let trace_pipe be open only once, so it is closed when its statement ends. */
     if (!loaded || source_is_endless(loaded->file->source))

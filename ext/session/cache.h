@@ -25,13 +25,15 @@ struct loaded_trace {
     struct trace_file *file;
     struct stat status;
     unsigned references;
-    struct derived *derived; /* most recently added first */
-    char member[];           /* as the path named it in an archive, or "" */
+    struct derived *derived;     /* most recently added first */
+    struct loaded_trace *lender; /* of its source, if that is a pipe which was read before */
+    char member[];               /* as the path named it in an archive, or "" */
 };
 
 struct cache {
     VEC(struct loaded_trace *) traces; /* most recently used last */
     unsigned threads;                  /* as for trace_file_open */
+    struct kallsyms *symbols;          /* from ftrace_symbols, or NULL; it outlasts cache_clear */
 };
 
 /* The file as it is now, opened but perhaps not imported. The caller owns one reference.

@@ -1,6 +1,7 @@
 #include "ext/session/session.h"
 
 #include "parsers/base/number.h"
+#include "parsers/formats/perf/symbols.h"
 
 #include <stdlib.h>
 
@@ -71,6 +72,7 @@ void session_release(void *opaque)
     session_close_traces(session);
     sqlite3_free(session->watch.progress_function);
     strings_free(&session->event_tables);
+    kallsyms_release(session->cache.symbols);
     free(session->root);
     free(session->root_as_given);
     free(session);

@@ -2,6 +2,7 @@
 #include "parsers/model/samples.h"
 
 #include "parsers/events/data_records.h"
+#include "parsers/events/stack_owners.h"
 #include "parsers/families/listed_tasks.h"
 
 const struct row_type profile_samples = {sizeof(struct sample)};
@@ -21,14 +22,14 @@ static const struct thread *sampled_thread(struct trace *trace, const struct eve
 
 static bool on_sample(const struct scope *scope, const struct event *event)
 {
-    const struct thread *thread = sampled_thread(scope->trace, event);
+    const struct thread *thread = scope->thread ? scope->thread : sampled_thread(scope->trace, event);
     struct sample *sample = row_set_add(scope->trace, &profile_samples);
     if (sample)
         *sample = (struct sample){
             .time = {event->ts, event->ts},
             .utid = thread ? thread->utid : 0,
             .name = intern_field(scope, event, SAMPLE_NAME),
-            .stack = event->stack ? trace_intern_or_none(scope->trace, span_of(event->stack)) : NO_STRING,
+            .stack = intern_stack(scope->trace, event),
             .cpu = event->cpu,
             .period = event_has(event, SAMPLE_PERIOD) ? event_number(event, SAMPLE_PERIOD) : -1,
         };

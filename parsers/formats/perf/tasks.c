@@ -1,0 +1,200 @@
+#include "parsers/formats/perf/tasks.h"
+
+#include "parsers/base/buffer.h"
+#include "parsers/base/map.h"
+#include "parsers/base/sort.h"
+
+/* A process from its fork or exec on. After a fork it also has what its parent had mapped by then. */
+struct address_space {
+    int64_t since;
+    uint32_t parent; /* a position plus one */
+};
+
+struct mapping {
+    uint64_t start, size;
+    int64_t ts;
+    uint32_t space; /* a position plus one */
+    string_id file;
+};
+
+bool tasks_add(struct tasks *tasks, struct task_change change, struct span name, struct job *job)
+{
+    if (name.size && !(change.name = strings_intern(&tasks->texts, name)))
+        return job_no_memory(job);
+    return VEC_PUSH(&tasks->changes, change) || job_no_memory(job);
+}
+
+/* The latest values, while the changes are gone through in time order. */
+struct present {
+    struct map names, spaces;
+};
+
+static struct map_key key_of_number(int32_t number)
+{
+    return (struct map_key){.c = (uint32_t)number};
+}
+
+static bool begin_period(struct periods *periods, struct map *present, struct period period)
+{
+    return !period.value ||
+           (VEC_PUSH(periods, period) && map_put(present, key_of_number(period.number), period.value));
+}
+
+static bool begin_space(struct tasks *tasks, struct present *present, int32_t pid, int64_t ts,
+                        uint32_t parent)
+{
+    return VEC_PUSH(&tasks->spaces, (struct address_space){ts, parent}) &&
+           begin_period(&tasks->spaces_by_pid, &present->spaces,
+                        (struct period){ts, pid, (uint32_t)tasks->spaces.count});
+}
+
+static bool apply_change(struct tasks *tasks, struct present *present, const struct task_change *change)
+{
+    struct map_key process = key_of_number(change->pid);
+    if (change->kind == CHANGE_MAP)
+        return (map_get(&present->spaces, process) || begin_space(tasks, present, change->pid, 0, 0)) &&
+               VEC_PUSH(&tasks->mappings, (struct mapping){change->start, change->size, change->ts,
+                                                           map_get(&present->spaces, process), change->name});
+    bool forks = change->kind == CHANGE_FORK;
+    string_id name = forks ? map_get(&present->names, key_of_number(change->parent_tid)) : change->name;
+    if (!begin_period(&tasks->names, &present->names, (struct period){change->ts, change->tid, name}))
+        return false;
+    if (forks && change->pid != change->parent_pid)
+        return begin_space(tasks, present, change->pid, change->ts,
+                           map_get(&present->spaces, key_of_number(change->parent_pid)));
+    return change->kind != CHANGE_EXEC || begin_space(tasks, present, change->pid, change->ts, 0);
+}
+
+/* Stable, and it can be interrupted. */
+static bool sort_items(void *items, size_t count, size_t size, int64_t (*key_of)(const void *item),
+                       struct job *job)
+{
+    VEC(int64_t) keys = {0};
+    VEC(uint32_t) order = {0};
+    struct buffer copy = {0};
+    if (count < 2)
+        return true;
+    buffer_append(&copy, (struct span){items, count * size});
+    bool ok = (!copy.failed && VEC_RESERVE(&keys, count) && VEC_RESERVE(&order, count)) || job_no_memory(job);
+    for (size_t i = 0; ok && i < count; i++) {
+        keys.items[i] = key_of(copy.bytes + i * size);
+        order.items[i] = (uint32_t)i;
+    }
+    ok = ok && sort_in_job(keys.items, order.items, count, job);
+    for (size_t i = 0; ok && i < count; i++)
+        memcpy((char *)items + i * size, copy.bytes + order.items[i] * size, size);
+    VEC_FREE(&keys);
+    VEC_FREE(&order);
+    buffer_free(&copy);
+    return ok;
+}
+
+#define SORT(vec, key_of, job) sort_items((vec).items, (vec).count, sizeof *(vec).items, key_of, job)
+
+static int64_t time_of_change(const void *change)
+{
+    return ((const struct task_change *)change)->ts;
+}
+
+static int64_t number_of_period(const void *period)
+{
+    return ((const struct period *)period)->number;
+}
+
+static int64_t start_of_mapping(const void *mapping)
+{
+    return (int64_t)(((const struct mapping *)mapping)->start ^ UINT64_C(1) << 63);
+}
+
+static int64_t space_of_mapping(const void *mapping)
+{
+    return ((const struct mapping *)mapping)->space;
+}
+
+bool tasks_settle(struct tasks *tasks, struct job *job)
+{
+    struct present present = {0};
+    bool ok = SORT(tasks->changes, time_of_change, job);
+    for (size_t i = 0; ok && i < tasks->changes.count; i++)
+        ok = job_continues_at(job, i) &&
+             (apply_change(tasks, &present, &tasks->changes.items[i]) || job_no_memory(job));
+    map_free(&present.names);
+    map_free(&present.spaces);
+    VEC_FREE(&tasks->changes);
+    return ok && SORT(tasks->names, number_of_period, job) &&
+           SORT(tasks->spaces_by_pid, number_of_period, job) &&
+           SORT(tasks->mappings, start_of_mapping, job) && SORT(tasks->mappings, space_of_mapping, job);
+}
+
+static uint32_t value_at(const struct periods *periods, int32_t number, int64_t ts)
+{
+    size_t low = 0;
+    for (size_t high = periods->count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        const struct period *period = &periods->items[middle];
+        if (period->number < number || (period->number == number && period->ts <= ts))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low && periods->items[low - 1].number == number ? periods->items[low - 1].value : 0;
+}
+
+struct span task_name_at(const struct tasks *tasks, int32_t tid, int64_t ts)
+{
+    return strings_text(&tasks->texts, value_at(&tasks->names, tid, ts));
+}
+
+/* Nothing records an unmapping, so the latest of those that hold the address counts. */
+static const struct mapping *find_mapping(const struct tasks *tasks, uint32_t space, uint64_t address,
+                                          int64_t ts)
+{
+    enum { MOST_OVERLAPPING = 16 };
+    size_t end = 0;
+    for (size_t high = tasks->mappings.count; end < high;) {
+        size_t middle = end + (high - end) / 2;
+        const struct mapping *mapping = &tasks->mappings.items[middle];
+        if (mapping->space < space || (mapping->space == space && mapping->start <= address))
+            end = middle + 1;
+        else
+            high = middle;
+    }
+    const struct mapping *found = NULL;
+    for (size_t i = end; i-- && end - i <= MOST_OVERLAPPING && tasks->mappings.items[i].space == space;) {
+        const struct mapping *mapping = &tasks->mappings.items[i];
+        if (address - mapping->start < mapping->size && mapping->ts <= ts &&
+            (!found || mapping->ts > found->ts))
+            found = mapping;
+    }
+    return found;
+}
+
+struct span mapped_file_at(const struct tasks *tasks, int32_t pid, uint64_t address, int64_t ts)
+{
+    enum { MOST_ANCESTORS = 16 };
+    uint32_t space = value_at(&tasks->spaces_by_pid, pid, ts);
+    for (int ancestors = 0; space && ancestors <= MOST_ANCESTORS; ancestors++) {
+        const struct mapping *mapping = find_mapping(tasks, space, address, ts);
+        if (mapping)
+            return strings_text(&tasks->texts, mapping->file);
+        ts = tasks->spaces.items[space - 1].since;
+        space = tasks->spaces.items[space - 1].parent;
+    }
+    return SPAN("");
+}
+
+size_t tasks_bytes(const struct tasks *tasks)
+{
+    return strings_bytes(&tasks->texts) + VEC_BYTES(&tasks->names) + VEC_BYTES(&tasks->spaces_by_pid) +
+           VEC_BYTES(&tasks->spaces) + VEC_BYTES(&tasks->mappings);
+}
+
+void tasks_free(struct tasks *tasks)
+{
+    strings_free(&tasks->texts);
+    VEC_FREE(&tasks->changes);
+    VEC_FREE(&tasks->names);
+    VEC_FREE(&tasks->spaces_by_pid);
+    VEC_FREE(&tasks->spaces);
+    VEC_FREE(&tasks->mappings);
+}
