@@ -153,6 +153,8 @@ static bool move_request(const struct scope *scope, const struct event *event, e
 static bool on_issue(const struct scope *scope, const struct event *event)
 {
     struct trace *trace = scope->trace;
+    if (!event_has(event, DEVICE))
+        return false;
     if (((struct block_state *)scope->state)->any_requeued && move_request(scope, event, REQUEUED, IN_DRIVER))
         return true;
     struct rwbs rwbs = read_rwbs(scope, event_text(event, RWBS));
@@ -162,7 +164,7 @@ static bool on_issue(const struct scope *scope, const struct event *event)
     slice_set_number(trace, slice, ARG_DEVICE, device);
     slice_set_number(trace, slice, ARG_OP, rwbs.operation_name);
     slice_set_number(trace, slice, ARG_SECTOR, (int64_t)sector_of(event));
-    slice_set_number(trace, slice, ARG_SECTORS, event_number(event, SECTORS));
+    copy_field(scope, slice, ARG_SECTORS, event, SECTORS);
     slice_set_number(trace, slice, ARG_BYTES, bytes_of(event));
     slice_set_number(trace, slice, ARG_RWBS, rwbs.text);
     return true;

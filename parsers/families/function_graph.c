@@ -39,7 +39,8 @@ static struct span call_text(const struct event *event)
 {
     return event_has(event, CALL)       ? event_text(event, CALL)
            : event_has(event, FUNCTION) ? event_text(event, FUNCTION)
-                                        : SPAN("");
+           : event->line                ? SPAN("")
+                                        : SPAN("[unknown]");
 }
 
 /* Consumes a column such as "+ 18.147 us   |". */

@@ -30,7 +30,7 @@ static const struct event_layout softirq_layout = {
 
 static bool has_valid_number(const struct event *event)
 {
-    return event_number(event, NUMBER) == (int32_t)event_number(event, NUMBER);
+    return event_has(event, NUMBER) && event_number(event, NUMBER) == (int32_t)event_number(event, NUMBER);
 }
 
 static bool on_irq_entry(const struct scope *scope, const struct event *event)

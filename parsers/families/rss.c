@@ -73,6 +73,8 @@ static bool outgrows_owner(const struct scope *scope, const struct event *event,
 static bool on_rss(const struct scope *scope, const struct event *event)
 {
     struct trace *trace = scope->trace;
+    if (!event_has(event, SIZE))
+        return false;
     const char *member = counter_name(event_text(event, MEMBER));
     const struct thread *owner = find_owner(scope, event);
     if (!member || !owner) {

@@ -68,7 +68,7 @@ static bool on_end(const struct scope *scope, const struct event *event)
 {
     struct slice *slice = slice_end(scope->trace, scope->thread, &shrinker, event->ts);
     /* Kernels that give no node may return what is still cached, rather than what was freed. */
-    if (slice && event_has(event, NODE))
+    if (slice && event_has(event, NODE) && event_has(event, RESULT))
         slice_set_number(scope->trace, slice, ARG_FREED, (int32_t)event_number(event, RESULT));
     return slice || unmatched_end(scope, event);
 }

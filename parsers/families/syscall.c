@@ -71,7 +71,7 @@ static bool on_enter(const struct scope *scope, const struct event *event)
         return true;
     }
     copy_field(scope, slice, NUMBER, event, 0);
-    if (call->entered == RAW) {
+    if (call->entered == RAW && event_has(event, 0)) {
         slice->name = name_by_number(trace, event_number(event, 0));
         call->is_write = may_be_write(event_number(event, 0));
     }
@@ -89,7 +89,7 @@ static bool on_exit_event(const struct scope *scope, const struct event *event)
     call->exited |= scope->variant;
     int64_t result = event_number(event, 0);
     bool is_32_bit_error = result <= UINT32_MAX && result > (int64_t)UINT32_MAX - MAX_ERRNO;
-    if (slice)
+    if (slice && event_has(event, 0))
         slice_set_number(scope->trace, slice, RESULT, is_32_bit_error ? (int32_t)result : result);
     return true;
 }
