@@ -1,7 +1,7 @@
 #include "parsers/base/json.h"
 #include "parsers/model/trace.h"
 
-uint8_t kind_number(struct trace *trace, const struct slice_kind *kind)
+uint8_t kind_look_up(struct trace *trace, const struct slice_kind *kind)
 {
     struct kinds *kinds = &trace->kinds;
     for (size_t i = 0; i < kinds->count; i++) {

@@ -25,9 +25,11 @@ struct kinds {
     size_t count;
     const struct slice_kind *kinds[MAX_SLICE_KINDS];
     string_id categories[MAX_SLICE_KINDS];
+    uint8_t recent[64]; /* positions, by the kind's address */
 };
 
-uint8_t kind_number(struct trace *trace, const struct slice_kind *kind);
+/* Use kind_number, which remembers the answer. */
+uint8_t kind_look_up(struct trace *trace, const struct slice_kind *kind);
 
 size_t kind_arg_count(const struct slice_kind *kind);
 

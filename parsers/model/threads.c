@@ -85,7 +85,7 @@ struct thread *thread_unknown(struct trace *trace)
     return unknown;
 }
 
-struct thread *thread_get(struct trace *trace, int32_t tid, struct cpu *cpu)
+struct thread *thread_look_up(struct trace *trace, int32_t tid, struct cpu *cpu)
 {
     if (tid <= 0)
         return tid ? unnumbered_thread(trace, cpu) : idle_thread(trace, cpu);
@@ -93,10 +93,8 @@ struct thread *thread_get(struct trace *trace, int32_t tid, struct cpu *cpu)
     return thread && !thread->dead ? thread : thread_create(trace, tid);
 }
 
-void thread_set_name(struct trace *trace, struct thread *thread, struct span name, enum name_source source)
+void thread_rename(struct trace *trace, struct thread *thread, struct span name, enum name_source source)
 {
-    if (source < thread->name_source || thread->tid <= 0)
-        return;
     if (!span_equals(name, thread->name_text)) {
         if (!name.size || span_equals(name, SPAN("<...>")))
             return;

@@ -79,8 +79,8 @@ struct threads {
 /* The latest holder of `tid`, or NULL. */
 struct thread *thread_find(struct trace *trace, int32_t tid);
 
-/* The living thread that `tid` means on `cpu`, made if need be. Never NULL. */
-struct thread *thread_get(struct trace *trace, int32_t tid, struct cpu *cpu);
+/* Use thread_get, which mostly has the answer at hand. */
+struct thread *thread_look_up(struct trace *trace, int32_t tid, struct cpu *cpu);
 
 /* Stands for a task that the file does not tell at all. It is no row of `threads`. */
 struct thread *thread_unknown(struct trace *trace);
@@ -88,7 +88,16 @@ struct thread *thread_unknown(struct trace *trace);
 /* A new thread that takes over `tid`. Never NULL. */
 struct thread *thread_create(struct trace *trace, int32_t tid);
 
-void thread_set_name(struct trace *trace, struct thread *thread, struct span name, enum name_source source);
+void thread_rename(struct trace *trace, struct thread *thread, struct span name, enum name_source source);
+
+static inline void thread_set_name(struct trace *trace, struct thread *thread, struct span name,
+                                   enum name_source source)
+{
+    if (thread->tid > 0 && source >= thread->name_source &&
+        (source > thread->name_source || !span_equals(name, thread->name_text)))
+        thread_rename(trace, thread, name, source);
+}
+
 void thread_set_pid(struct trace *trace, struct thread *thread, int64_t pid, enum pid_source source);
 
 /* Makes `thread` the main thread of a new process. */

@@ -112,6 +112,20 @@ static inline struct cpu *trace_cpu(struct trace *trace, unsigned number)
     return cpu ? cpu : trace_add_cpu(trace, number);
 }
 
+/* The living thread that `tid` means on `cpu`, made if need be. Never NULL. */
+static inline struct thread *thread_get(struct trace *trace, int32_t tid, struct cpu *cpu)
+{
+    struct thread *known = tid ? trace->threads.recent[(uint32_t)tid % RECENT_THREADS] : cpu->idle;
+    return known && known->tid == tid && !known->dead ? known : thread_look_up(trace, tid, cpu);
+}
+
+static inline uint8_t kind_number(struct trace *trace, const struct slice_kind *kind)
+{
+    struct kinds *kinds = &trace->kinds;
+    uint8_t *recent = &kinds->recent[(uintptr_t)kind / sizeof *kind % COUNT_OF(kinds->recent)];
+    return kinds->kinds[*recent] == kind ? *recent : (*recent = kind_look_up(trace, kind));
+}
+
 /* The CPU lost events since its last one. Cuts whatever may have ended among them. */
 void trace_gap(struct trace *trace, struct cpu *cpu);
 
