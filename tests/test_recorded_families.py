@@ -227,6 +227,9 @@ ARGS = "json_replace(args, '$.gfp', 'flags', '$.lock', 'address')"
         f"SELECT ts, dur, tid, category, name, track, unfinished, {ARGS} FROM async_slices",
         "SELECT * FROM irq_slices",
         "SELECT * FROM counters",
+        "SELECT * FROM cpu_slices",
+        "SELECT * FROM thread_states",
+        "SELECT * FROM threads",
     ],
 )
 def test_the_fields_option_gives_the_same_rows(core, query):

@@ -96,7 +96,7 @@ static void wake(struct trace *trace, struct thread *thread, int64_t ts, struct 
 }
 
 /* A waker may find its thread on the way to sleep, and wait for it to leave the CPU. Mostly the thread just
- * stays on instead. But if it left at once, and no other wakeup has begun since, it never slept. */
+ * stays on instead. But if it left at once, and comes back with no other sign of a wakeup, it never slept. */
 static void finish_early_waking(struct trace *trace, struct thread *thread)
 {
     enum { LONGEST_WAY_TO_SLEEP = 100000000 }; /* a virtual CPU can stall for many milliseconds */
@@ -165,8 +165,7 @@ void sched_waking(struct trace *trace, struct thread *thread, struct wakeup wake
 
 void sched_woken(struct trace *trace, struct thread *thread, struct wakeup wakeup)
 {
-    if (thread->waking.reason)
-        finish_early_waking(trace, thread);
+    thread->waking.reason = REASON_NONE;
     wake(trace, thread, trace->now, wakeup);
     /* The CPU is chosen after the wakeup begins. */
     if (thread->state == STATE_RUNNABLE && thread->state_row && wakeup.target_cpu != NO_CPU)
