@@ -31,6 +31,16 @@ static void check_same(const struct event *a, const struct event *b)
     CHECK(a->context == b->context && a->type == b->type && a->malformed == b->malformed);
     CHECK(span_equals(event_comm(a), event_comm(b)) && a->schema == b->schema &&
           span_equals(a->payload, b->payload));
+    CHECK(a->stack && b->stack ? strcmp(a->stack, b->stack) == 0 : a->stack == b->stack);
+    if (!a->type || a->malformed)
+        return;
+    CHECK(a->present == b->present && a->dialect == b->dialect);
+    for (int i = 0; i < a->type->field_count; i++) {
+        if (event_has(a, i))
+            CHECK(field_is_number(a->type->layout->fields[i].type)
+                      ? event_number(a, i) == event_number(b, i)
+                      : span_equals(event_text(a, i), event_text(b, i)));
+    }
 }
 
 static void check_fields(const struct event *event)
@@ -65,8 +75,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct line_parser *parser = calloc(1, sizeof *parser);
     CHECK(parser && (parser->schemas = schemas_create()));
     parser->joined_flags = JOINED_FLAGS;
-    struct batch cold = {0}, warm = {0};
-    char *first = parse(parser, text, false, &cold), *second = parse(parser, text, false, &warm);
+    struct batch cold = {0}, warming = {0}, warm = {0};
+    /* The cache keeps a body once it has seen it twice. */
+    char *first = parse(parser, text, false, &cold), *second = parse(parser, text, false, &warming);
+    char *third = parse(parser, text, false, &warm);
     CHECK(cold.events.count == warm.events.count);
     for (size_t i = 0; i < cold.events.count; i++) {
         check_same(&cold.events.items[i], &warm.events.items[i]);
@@ -76,10 +88,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         }
     }
     batch_free(&cold);
+    batch_free(&warming);
     batch_free(&warm);
     free(first);
     free(second);
+    free(third);
     schemas_free(parser->schemas);
-    free(parser);
+    line_parser_free(parser);
     return 0;
 }
