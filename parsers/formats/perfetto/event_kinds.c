@@ -89,7 +89,7 @@ static void bind(struct event_kind *kind, struct kind_field *fields, struct boun
                 continue;
             bool is_column = fields[i].column < 0;
             if (is_column)
-                fields[i].column = (int8_t)to;
+                fields[i].column = to;
             if (!transfer_for(&fields[i], layout->fields[to].type, &transfer))
                 continue;
             bound[kind->bound_count++] = (struct bound_field){i + 1, to, transfer};
@@ -183,7 +183,7 @@ void signature_add_name(struct buffer *signature, struct span name)
     name = name.size ? span_front(name, MAX_NAME_SIZE) : SPAN("_");
     char *to = buffer_reserve(signature, name.size);
     for (size_t i = 0; to && i < name.size; i++, signature->size++)
-        to[i] = is_word_char(name.at[i]) || name.at[i] == '.' ? name.at[i] : '_';
+        to[i] = (char)(is_word_char(name.at[i]) || name.at[i] == '.' ? name.at[i] : '_');
 }
 
 void signature_add_field(struct buffer *signature, struct span name, enum encoding encoding)

@@ -28,7 +28,7 @@ enum meaning {
 struct kind_field {
     struct span name; /* as the file has it */
     uint8_t encoding, meaning;
-    int8_t column; /* its field in the family's layout; -1 if none */
+    int16_t column; /* its field in the family's layout; -1 if none */
 };
 
 enum transfer {

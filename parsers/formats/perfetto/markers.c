@@ -11,11 +11,11 @@ static unsigned first_present(const struct event_kind *kind, const struct messag
     return 0;
 }
 
-static char letter_of(const struct event_kind *kind, const struct message *fields)
+static int letter_of(const struct event_kind *kind, const struct message *fields)
 {
     unsigned type = first_present(kind, fields, SPAN("type|trace_type"));
     struct span text = message_bytes(fields, type);
-    char letter = text.size ? *text.at : (char)message_number(fields, type);
+    int letter = (uint8_t)(text.size ? (uint64_t)*text.at : message_number(fields, type));
     if (letter)
         return letter;
     unsigned begin = first_present(kind, fields, SPAN("trace_begin"));
@@ -27,7 +27,7 @@ static char letter_of(const struct event_kind *kind, const struct message *field
 
 /* A driver's counter belongs to no process, whichever happened to be running. And one display driver's pid is
  * not to be believed. */
-static bool has_true_pid(const struct event_kind *kind, char letter)
+static bool has_true_pid(const struct event_kind *kind, int letter)
 {
     return letter != 'C' && !span_equals(kind->signature, span_of(typed_event_signatures[DPU_MARKER_EVENT]));
 }
@@ -40,7 +40,7 @@ struct span marker_text(const struct event_kind *kind, const struct message *fie
             text.size--;
         return text;
     }
-    char letter = letter_of(kind, fields);
+    int letter = letter_of(kind, fields);
     uint64_t pid = message_number(fields, first_present(kind, fields, SPAN("pid")));
     buffer_clear(spare);
     buffer_printf(spare, "%c|%d", letter, has_true_pid(kind, letter) ? (int32_t)pid : 0);

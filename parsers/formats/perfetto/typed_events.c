@@ -4,6 +4,7 @@
 #include "parsers/formats/perfetto/event_kinds.h"
 
 /* clang-format off */
+/* NOLINTBEGIN(bugprone-suspicious-missing-comma) */
 const char *const typed_event_signatures[TYPED_EVENT_LIMIT] = {
     [3] = "print ip buf:s",
     [4] = "sched_switch prev_comm:s prev_pid:i prev_prio:i prev_state:i next_comm:s next_pid:i next_prio:i",
@@ -660,4 +661,5 @@ const char *const typed_event_signatures[TYPED_EVENT_LIMIT] = {
     [616] = "long_irq irq:i latency count",
     [617] = "long_softirq vec_nr:i latency count",
 };
+/* NOLINTEND(bugprone-suspicious-missing-comma) */
 /* clang-format on */
