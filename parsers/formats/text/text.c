@@ -2,7 +2,6 @@
 #include "parsers/formats/text/body.h"
 #include "parsers/formats/text/reader.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 /* Text that shows no header or event this far in is refused without reading the rest. */
@@ -97,10 +96,20 @@ static bool drop_torn_line(struct batch *batch, struct block_note *note)
     return true;
 }
 
-/* Any other record is handled just before the event that follows it in the file. */
+static int64_t last_time(const struct batch *batch)
+{
+    for (size_t i = batch->events.count; i--;) {
+        if (batch->events.items[i].kind == RECORD_EVENT)
+            return batch->events.items[i].ts;
+    }
+    return AT_ONCE;
+}
+
+/* Any other record is handled just before the event that follows it in the file, or if that is far off, just
+ * after the one before it. */
 static void give_times(struct batch *batch, const struct block *block)
 {
-    int64_t next_time = block->resume == NO_EVENT_FOLLOWS_SOON ? AT_ONCE : (int64_t)block->resume;
+    int64_t next_time = block->resume == NO_EVENT_FOLLOWS_SOON ? last_time(batch) : (int64_t)block->resume;
     for (size_t i = batch->events.count; i--;) {
         struct event *record = &batch->events.items[i];
         if (record->kind == RECORD_EVENT)
@@ -243,19 +252,12 @@ static bool report_last_line(const struct text_reader *reader, struct source_end
     return record;
 }
 
-static bool report_mixed_traces(struct text_reader *reader, struct batch *batch)
+static bool report_merged_files(const struct text_facts *facts, struct batch *batch)
 {
-    if (reader->total.other_file)
-        return add_ending(batch, PROBLEM_MIXED_TRACES,
-                          "trace-cmd merged several files, whose CPUs and threads cannot be told apart; open "
-                          "each of them by itself");
-    unsigned cpu = captures_find_overlap(&reader->captures);
-    char message[160];
-    snprintf(message, sizeof message,
-             "two captures cover CPU %u at the same time, so their events are mixed; put each in a file of "
-             "its own",
-             cpu);
-    return cpu == NO_CPU || add_ending(batch, PROBLEM_MIXED_TRACES, message);
+    return !facts->other_file ||
+           add_ending(batch, PROBLEM_MIXED_TRACES,
+                      "trace-cmd merged several files, whose CPUs and threads cannot be told apart; open "
+                      "each of them by itself");
 }
 
 static bool report_ending(struct reader *base, struct batch *batch, struct job *job)
@@ -268,7 +270,8 @@ static bool report_ending(struct reader *base, struct batch *batch, struct job *
     if (!shows_a_trace(facts) && (facts->junk_lines || reader->torn))
         return job_fail(job, "it holds no trace: no line is a trace's header or an event");
     bool ok =
-        report_last_line(reader, ending, batch) && report_mixed_traces(reader, batch) &&
+        report_last_line(reader, ending, batch) && report_merged_files(facts, batch) &&
+        captures_finish(&reader->captures, batch) &&
         (!ending.trailing_data || add_ending(batch, PROBLEM_TRAILING_DATA, ending.trailing_data)) &&
         (!facts->unprinted ||
          add_ending(batch, PROBLEM_UNSUPPORTED_VALUE,
