@@ -49,6 +49,8 @@ bool request_search(struct request *request)
     struct view *view = &request->view;
     if (request->source->make_column && !make_searched_columns(request))
         return false;
+    if (search_again(&request->search, view, request->values))
+        return show_found(request);
     if (!hash_texts_if_worthwhile(request))
         return false;
     if (!conditions_build(&request->conditions, view, &request->plan, request->values))

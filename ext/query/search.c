@@ -153,72 +153,12 @@ static bool choose_checks(struct search *search, struct route *route)
            (walk->zones = index_zones(again, walk->view, walk->checks[0].column, walk->job)) != NULL;
 }
 
-/* Keys as a stretch has them, which ascend. */
-struct ascending {
-    const struct index_walk *walk;
-    const struct column *column;
-    int64_t flip; /* all ones for a descending column */
-};
-
-static inline bool is_above(const struct ascending *keys, size_t place, int64_t key)
-{
-    return (column_key(keys->column, keys->walk->view, index_row(keys->walk->index, place)) ^ keys->flip) >
-           key;
-}
-
-/* The first place in the stretch whose key is above `key`. It looks near `guess` first, in steps that double.
- */
-static uint32_t first_above(const struct ascending *keys, struct stretch stretch, int64_t key, size_t guess)
-{
-    size_t low = stretch.low, high = stretch.high;
-    if (keys->column->type == COLUMN_ID && !keys->walk->index->rows.items)
-        return (uint32_t)(key < (int64_t)low ? low : key > (int64_t)high ? high : (size_t)key);
-    size_t probe = guess < low ? low : guess >= high ? high - 1 : guess;
-    for (size_t step = 1; low < high; step *= 2) {
-        bool above = is_above(keys, probe, key);
-        if (above)
-            high = probe;
-        else
-            low = probe + 1;
-        if (step > (high - low) / 2)
-            break;
-        probe = above ? high - step : low + step - 1;
-    }
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (is_above(keys, middle, key))
-            high = middle;
-        else
-            low = middle + 1;
-    }
-    return (uint32_t)low;
-}
-
-static struct bookmark *look_up(struct search *search, const struct route *route)
-{
-    uint64_t hash = 0;
-    for (size_t k = 0; k < route->lookup_count; k++)
-        hash = hash * 31 + (uint64_t)route->values[k];
-    struct bookmark *bookmark = &search->bookmarks[hash % BOOKMARK_COUNT];
-    bool same = bookmark->lookup_count == route->lookup_count && bookmark->is_set;
-    for (size_t k = 0; same && k < route->lookup_count; k++)
-        same = bookmark->values[k] == route->values[k];
-    if (!same) {
-        size_t first, end;
-        index_find(search->shared, search->walk.view, route->values, route->lookup_count, &first, &end);
-        struct stretch stretch = {search->shared->group_starts.items[first],
-                                  search->shared->group_starts.items[end]};
-        *bookmark = (struct bookmark){true, (uint8_t)route->lookup_count, stretch.low, stretch};
-        memcpy(bookmark->values, route->values, route->lookup_count * sizeof *route->values);
-    }
-    return bookmark;
-}
-
 static bool add_stretch(struct search *search, const struct route *route)
 {
     struct index_walk *walk = &search->walk;
     struct bookmark whole = {.stretch = {0, (uint32_t)walk->view->count}};
-    struct bookmark *bookmark = route->is_direct ? &whole : look_up(search, route);
+    struct bookmark *bookmark =
+        route->is_direct ? &whole : bookmark_of(search->bookmarks, walk, route->values, route->lookup_count);
     struct stretch stretch = bookmark->stretch;
     bool descends =
         route->keys.count > route->lookup_count && route->keys.keys[route->lookup_count].descending;
@@ -316,6 +256,7 @@ static void finish_last(struct search *search)
         search->rejected_in_order += walk->rejected - search->rejected_before;
     search->rejected_before = walk->rejected;
     search->matches = NULL;
+    search->shortcut.step_count = 0;
     search->is_in_index_order = false;
     clear_walk(walk);
 }
@@ -336,7 +277,11 @@ bool search_start(struct search *search, const struct view *view, const struct p
     choose_order(search, &route, &order);
     if (!order.count) {
         search->walk.backward = order.ties_reversed;
-        return follow(search, &route);
+        if (!follow(search, &route))
+            return false;
+        if (!route.is_direct && !plan->order_count && !search->walk.check_count)
+            shortcut_learn(&search->shortcut, &search->walk, plan);
+        return true;
     }
     bool wants_whole_stretches = !route.range_count && !conditions->list.count;
     /* Building the index counts as wasting every row once. */
@@ -349,6 +294,13 @@ bool search_start(struct search *search, const struct view *view, const struct p
         route.keys.keys[route.keys.count++] = order.keys[i];
     route.keys.ties_reversed = order.ties_reversed;
     return follow(search, &route);
+}
+
+bool search_again(struct search *search, const struct view *view, sqlite3_value **values)
+{
+    return search->shortcut.step_count && search->shortcut.rows == view->rows && !view->fleeting &&
+           search->shared->derived.made_from == view->owner &&
+           shortcut_take(&search->shortcut, &search->walk, search->bookmarks, values);
 }
 
 void search_end(struct search *search)

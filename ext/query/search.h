@@ -10,18 +10,7 @@
 #ifndef FTRACE_EXT_SEARCH_H
 #define FTRACE_EXT_SEARCH_H
 
-#include "ext/query/walk.h"
-
-enum { BOOKMARK_COUNT = 128 };
-
-/* Where a lookup led last time. A join moves through time, so the next one ends close by. */
-struct bookmark {
-    bool is_set;
-    uint8_t lookup_count;
-    uint32_t place;
-    struct stretch stretch;
-    int64_t values[MAX_LOOKUP_KEYS];
-};
+#include "ext/query/shortcut.h"
 
 /* A zeroed search is at its end. */
 struct search {
@@ -31,12 +20,17 @@ struct search {
     uint64_t sorted_in_vain, rejected_in_order;
     uint64_t rejected_before; /* by the walk, when this search began */
     bool is_in_index_order;
+    struct shortcut shortcut;
     struct bookmark bookmarks[BOOKMARK_COUNT]; /* in `shared` */
 };
 
 /* Moves to the first row; walk_advance moves on. */
 bool search_start(struct search *search, const struct view *view, const struct plan *plan,
                   const struct conditions *conditions, struct job *job);
+
+/* Does the same for new values of the last search's plan, if they allow its shortcut. False if they do not.
+ */
+bool search_again(struct search *search, const struct view *view, sqlite3_value **values);
 
 /* Lets go of the trace's index, and of all memory. */
 void search_end(struct search *search);
