@@ -200,3 +200,13 @@ def test_trace_info_tells_when_all_cpus_have_events(tmp_path):
     (tmp_path / "trace").write_text("".join(lines))
     facts = dict(rows(connect(tmp_path / "trace"), "SELECT * FROM trace_info"))
     assert (facts["start_ts"], facts["all_cpus_ts"], facts["kernel"]) == (10_000, 90_000, None)
+
+
+def test_a_progress_handler_stops_an_aggregate_after_its_last_row():
+    connection, last_row = connect(), threading.Event()
+    connection.create_function("note_last_row", 0, last_row.set)
+    connection.set_progress_handler(last_row.is_set, 1000)
+    numbers = "WITH RECURSIVE c(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM c LIMIT 2000000)"
+    value = "iif(n < 2000000, n * 7919 % 1000003, note_last_row())"
+    with pytest.raises(sqlite3.OperationalError, match="interrupted"):
+        one(connection, f"{numbers} SELECT ftrace_cdf('a', {value}) FROM c")
