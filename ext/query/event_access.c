@@ -160,7 +160,9 @@ const struct event *event_access_read(struct event_access *access, const struct 
     batch_clear(&access->fetched);
     const struct event *event = directory_fetch(entry, &access->fetcher, &access->fetched, job);
     access->entry = *entry;
-    return access->event = trace_file_check_read(access->file, event != NULL, job) ? event : NULL;
+    if (!event)
+        trace_file_check_read(access->file, false, job);
+    return access->event = event;
 }
 
 /* A statement reads through the file once at most. If it comes back, as a join does, it gets the directory.
@@ -191,10 +193,7 @@ static bool start_events(struct request *request)
 static bool advance_events(struct request *request)
 {
     struct event_access *access = request->state;
-    if (access->numbering)
-        return advance_scan(request);
-    return request_advance(request) &&
-           (request->row.exists || source_intact(access->file->source, &request->job));
+    return access->numbering ? advance_scan(request) : request_advance(request);
 }
 
 static void leave_events(struct request *request)

@@ -28,7 +28,8 @@ static bool keep_block(struct fetcher *fetcher, size_t number, struct job *job)
         return job_no_memory(job);
     loaded->block = fetcher->file->blocks.items[number];
     loaded->number = number;
-    if (!job_continues(job) || !loaded_block_read(loaded, fetcher->reader, fetcher->wanted, job)) {
+    if (!job_continues(job) || !loaded_block_read(loaded, fetcher->reader, fetcher->wanted, job) ||
+        !source_intact(fetcher->file->source, job)) {
         loaded_blocks_free(loaded);
         return false;
     }

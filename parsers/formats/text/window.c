@@ -21,7 +21,8 @@ bool windows_read(struct windows *windows, struct source *source, uint64_t offse
         if (window->number != number || !window->size) {
             size_t got;
             window->size = 0;
-            if (!source_read(source, number * WINDOW_SIZE, window->bytes, WINDOW_SIZE, &got, job))
+            if (!source_read(source, number * WINDOW_SIZE, window->bytes, WINDOW_SIZE, &got, job) ||
+                !source_intact(source, job))
                 return false;
             window->number = number;
             window->size = got;
