@@ -329,3 +329,16 @@ def test_trace_cmd_text_equals_text(pair, option, tmp_path):
     # -R leaves numbers where the kernel prints words.
     args = "json_remove(args, '$.gfp', '$.checkpoint', '$.target_mask')" if option == "-R" else "args"
     assert tables(report, args) == tables(text, args)
+
+
+def test_a_section_with_interrupts_off_is_named_by_an_offset_into_the_kernel(tmp_path):
+    recording = Recording(1)
+    recording.dat = Dat(comms={7: "app"}, symbols={0x800: "_stext", **SYMBOLS})
+    functions = [f"(void *)((unsigned long)(_stext) + REC->{name}_offs)" for name in ("caller", "parent")]
+    for name, us in (("irq_disable", 10), ("irq_enable", 50)):
+        event = recording.event(name, "s32 caller_offs; s32 parent_offs", "caller=%pS parent=%pS", *functions)
+        event(us, 0x2010 - 0x800, 0x3000 - 0x800)
+    connection = connect(recording.dat.write(tmp_path / "trace.dat"))
+    assert rows(connection, "SELECT category, name, dur FROM irq_slices") == [
+        ("irqs_off", "wake_queue", 40000)
+    ]

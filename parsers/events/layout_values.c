@@ -11,6 +11,18 @@ struct value device_value(struct values *values, int64_t device)
     return text_value(values_keep(values, span_between(at, end)));
 }
 
+struct value device_or_text(struct values *out, struct span text)
+{
+    struct span rest = text;
+    uint64_t major, minor;
+    bool bracketed = span_take_char(&rest, '(');
+    bool is_device = take_decimal(&rest, &major) &&
+                     (span_take_char(&rest, ',') || span_take_char(&rest, ':')) &&
+                     take_decimal(&rest, &minor) && span_equals(rest, bracketed ? SPAN(")") : SPAN("")) &&
+                     !((major | minor) >> DEVICE_MINOR_BITS);
+    return is_device ? device_value(out, (int64_t)(major << DEVICE_MINOR_BITS | minor)) : text_value(text);
+}
+
 /* A member that is printed twice gives its name to the first, and the second goes by its printed key. */
 static struct span column_name(const struct event *event, int number)
 {

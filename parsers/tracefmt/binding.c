@@ -39,13 +39,14 @@ static bool choose_transfer(struct bound_field *bound, const struct field *field
         return true;
     }
     bool named = find_pieces(bound, print, member);
+    bool is_address = !bound->pieces || node_is_member_itself(bound->pieces->argument);
     if (member->shape != SHAPE_NUMBER) {
         bound->transfer = TRANSFER_PRINTED;
         return bound->pieces;
     }
-    bound->transfer = type == FIELD_FUNCTION   ? TRANSFER_FUNCTION
-                      : field->names && !named ? TRANSFER_NAMED
-                                               : TRANSFER_LABEL;
+    bound->transfer = type == FIELD_FUNCTION && is_address ? TRANSFER_FUNCTION
+                      : field->names && !named             ? TRANSFER_NAMED
+                                                           : TRANSFER_LABEL;
     return bound->pieces || field_is_label(type);
 }
 

@@ -24,6 +24,11 @@ static uint64_t number_of(struct evaluation *evaluation, const struct node *node
 {
     const struct node *const *operands = node->operands;
     switch (node->kind) {
+    case NODE_TEXT_START: {
+        uint64_t start = lookup_text_start(evaluation->names, evaluation->job);
+        evaluation->failed |= !start;
+        return c_convert(start, node->type);
+    }
     case NODE_MEMBER:
         return element_of(evaluation, node, 0);
     case NODE_SIZE:

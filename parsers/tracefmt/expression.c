@@ -282,6 +282,8 @@ static const struct node *resolve_name(struct parser *parser, struct span name)
     for (size_t i = parser->variable_count; i-- > 0;)
         if (span_equals(parser->variables[i].name, name))
             return parser->variables[i].value;
+    if (span_equals(name, SPAN("_stext")))
+        return node_make(parser->maker, (struct node){NODE_TEXT_START, unsigned_long(parser)});
     uint64_t value;
     return enumerator_value(name, &value) ? node_constant(parser->maker, value, C_INT)
                                           : node_make(parser->maker, (struct node){NODE_UNKNOWN, C_INT});

@@ -31,10 +31,14 @@ const struct name_table *kernel_names_table(struct kernel_names *names, enum nam
     pthread_mutex_lock(&names->lock);
     if (!names->loaded[kind] && job->status == JOB_OK) {
         struct span text = SPAN("");
-        if (names->load(names->owner, kind, &table->text, &text, job) && names_index(table, text, kind, job))
+        if (names->load(names->owner, kind, &table->text, &text, job) &&
+            names_index(table, text, kind, job)) {
+            if (kind == NAMES_SYMBOLS)
+                names->text_start = names_address_of(table, SPAN(" _stext\n"));
             names->loaded[kind] = true;
-        else
+        } else {
             names_free(table);
+        }
     }
     pthread_mutex_unlock(&names->lock);
     return names->loaded[kind] ? table : &empty;
@@ -64,6 +68,24 @@ struct span lookup_string(struct name_lookup *lookup, uint64_t address, struct j
     if (!relocate(lookup->relocations, &address))
         return (struct span){0};
     return names_find(kernel_names_table(lookup->names, NAMES_STRINGS, job), address);
+}
+
+uint64_t lookup_text_start(struct name_lookup *lookup, struct job *job)
+{
+    if (!kernel_names_table(lookup->names, NAMES_SYMBOLS, job)->entries.count)
+        return 0;
+    uint64_t start = lookup->names->text_start, nearest = 0, then = 0;
+    if (!lookup->relocations)
+        return start;
+    for (size_t i = 0; i < lookup->relocations->count; i++) {
+        const struct relocation *moved = &lookup->relocations->items[i];
+        uint64_t now = moved->start + moved->distance;
+        if (!moved->is_gone && now <= start && now >= nearest) {
+            nearest = now;
+            then = start - moved->distance;
+        }
+    }
+    return then;
 }
 
 void append_symbol(struct buffer *out, struct name_lookup *lookup, uint64_t address, enum symbol_style style,

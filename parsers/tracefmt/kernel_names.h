@@ -19,6 +19,7 @@ struct kernel_names {
     pthread_mutex_t lock;
     atomic_bool loaded[NAME_KINDS];
     struct name_table tables[NAME_KINDS];
+    uint64_t text_start; /* set with the symbols */
 };
 
 void kernel_names_init(struct kernel_names *names, name_loader load, void *owner);
@@ -49,6 +50,9 @@ struct name_lookup {
 /* These find nothing if the job failed. A string that is not found has no `at`. */
 bool lookup_symbol(struct name_lookup *lookup, uint64_t address, struct symbol *symbol, struct job *job);
 struct span lookup_string(struct name_lookup *lookup, uint64_t address, struct job *job);
+
+/* Where _stext lay when the records were written; 0 if that is not known. */
+uint64_t lookup_text_start(struct name_lookup *lookup, struct job *job);
 
 enum symbol_style {
     SYMBOL_BARE,

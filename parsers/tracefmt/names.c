@@ -166,3 +166,17 @@ bool names_find_symbol(const struct name_table *kallsyms, uint64_t address, stru
     symbol->name = span_take_until(&symbol->module, '\t');
     return true;
 }
+
+uint64_t names_address_of(const struct name_table *kallsyms, struct span ending)
+{
+    struct span text = buffer_span(&kallsyms->text);
+    const char *name = span_find(text, ending);
+    if (!name || name - text.at < 2)
+        return 0;
+    const char *end = name - 2, *start = end;
+    while (start > text.at && end - start < 16 && is_word_char(start[-1]))
+        start--;
+    struct span digits = span_between(start, end);
+    uint64_t address;
+    return take_hex(&digits, &address) ? address : 0;
+}

@@ -40,4 +40,8 @@ struct symbol {
 /* Finds the symbol that an address lies in. */
 bool names_find_symbol(const struct name_table *kallsyms, uint64_t address, struct symbol *symbol);
 
+/* The address of the symbol whose line ends with `ending`, such as " _text\n"; 0 if there is none. It reads
+ * the text, since the entries have only one name for each address. */
+uint64_t names_address_of(const struct name_table *kallsyms, struct span ending);
+
 #endif

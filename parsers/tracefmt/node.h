@@ -10,13 +10,14 @@ enum { DEPTH_LIMIT = 64, COST_LIMIT = 4096 };
 
 enum node_kind {
     /* Numbers */
-    NODE_UNKNOWN,   /* depends on a name of the kernel's whose value the file does not hold */
-    NODE_CONSTANT,  /* `value` */
-    NODE_MEMBER,    /* `member`; if that is an array, it is no number */
-    NODE_SIZE,      /* of `member`, in bytes */
-    NODE_ELEMENT,   /* `member`, at an index */
-    NODE_CAST,      /* one operand */
-    NODE_OPERATION, /* `value` is the operation, done in the type `working` */
+    NODE_UNKNOWN,    /* depends on a name of the kernel's whose value the file does not hold */
+    NODE_CONSTANT,   /* `value` */
+    NODE_TEXT_START, /* the address of _stext, from which some events count their functions */
+    NODE_MEMBER,     /* `member`; if that is an array, it is no number */
+    NODE_SIZE,       /* of `member`, in bytes */
+    NODE_ELEMENT,    /* `member`, at an index */
+    NODE_CAST,       /* one operand */
+    NODE_OPERATION,  /* `value` is the operation, done in the type `working` */
 
     NODE_CHOICE, /* a ? b : c, of numbers or of text */
 
@@ -53,6 +54,13 @@ struct node {
 static inline bool node_is_array(const struct node *node)
 {
     return node->kind == NODE_MEMBER && node->member->shape != SHAPE_NUMBER;
+}
+
+static inline bool node_is_member_itself(const struct node *node)
+{
+    while (node->kind == NODE_CAST)
+        node = node->operands[0];
+    return node->kind == NODE_MEMBER;
 }
 
 struct node_maker {

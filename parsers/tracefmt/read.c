@@ -1,4 +1,5 @@
 /* Reads a record as an event, by its format's binding. */
+#include "parsers/events/frames.h"
 #include "parsers/families/marker.h"
 #include "parsers/tracefmt/payload.h"
 
@@ -156,6 +157,16 @@ static bool read_members(const struct reading *reading)
     return true;
 }
 
+static bool read_stack(const struct reading *reading)
+{
+    struct buffer *printed = &reading->reader->printed;
+    buffer_clear(printed);
+    return payload_append(reading->reader, reading->tracepoint, reading->event->payload, printed,
+                          reading->job) &&
+           (fold_printed_stack(buffer_span(printed), &reading->batch->scratch, &reading->event->stack) ||
+            job_no_memory(reading->job));
+}
+
 bool tracepoint_read(struct tracepoint_reader *reader, struct span record, bool fields, struct event *event,
                      struct batch *batch, struct job *job)
 {
@@ -178,8 +189,10 @@ bool tracepoint_read(struct tracepoint_reader *reader, struct span record, bool 
         event->schema = tracepoint->as_marker;
     }
     const struct binding *binding = &tracepoint->binding;
+    struct reading reading = {reader, tracepoint, event, batch, job};
+    if (fields && format->role == ROLE_STACK)
+        return read_stack(&reading);
     if (!fields || !binding->type)
         return job->status == JOB_OK;
-    struct reading reading = {reader, tracepoint, event, batch, job};
     return job->status == JOB_OK && (binding->by_printing ? read_printed(&reading) : read_members(&reading));
 }

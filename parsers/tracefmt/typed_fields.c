@@ -94,6 +94,8 @@ static struct value value_of(struct typing *typing, const struct typed_field *fi
     } else {
         evaluate_pieces(evaluation, field->pieces, field->piece_count, typing->printed);
         value = printed_value(typing);
+        if (span_ends_with(field->key.size ? field->key : field->name, SPAN("dev")))
+            value = device_or_text(typing->out, value.text);
     }
     return evaluation->failed ? (struct value){VALUE_NULL} : value;
 }

@@ -48,19 +48,12 @@ static struct run take_run(const struct piece **next, const struct piece *end, b
     return run;
 }
 
-static bool is_member_itself(const struct node *node)
-{
-    while (node->kind == NODE_CAST)
-        node = node->operands[0];
-    return node->kind == NODE_MEMBER;
-}
-
 /* How well a run stands for its member; 0 if it is something else that is worked out from it. */
 static int rank_of(const struct typed_field *field, const struct run *run)
 {
     if (span_equals(run->key, field->name))
         return 3;
-    if (run->count == 1 && is_member_itself(run->pieces->argument))
+    if (run->count == 1 && node_is_member_itself(run->pieces->argument))
         return 2;
     return run->count > 1 || piece_is_text(run->pieces);
 }

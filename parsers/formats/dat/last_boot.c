@@ -12,21 +12,6 @@ struct this_boot {
     struct span modules; /* the text of /proc/modules */
 };
 
-/* The kernel gives its place as that of _text, which the table of symbols may know only by an alias. */
-static uint64_t find_kernel(const struct name_table *kallsyms)
-{
-    struct span text = buffer_span(&kallsyms->text);
-    const char *name = span_find(text, SPAN(" _text\n"));
-    if (!name || name - text.at < 2)
-        return 0;
-    const char *end = name - 2, *start = end;
-    while (start > text.at && end - start < 16 && is_word_char(start[-1]))
-        start--;
-    struct span digits = span_between(start, end);
-    uint64_t address;
-    return take_hex(&digits, &address) ? address : 0;
-}
-
 /* "ext4 1134592 1 - Live 0xffffffffc0617000" */
 static uint64_t find_module(struct span modules, struct span name)
 {
@@ -99,7 +84,7 @@ bool last_boots_read(struct last_boots *boots, const struct container *container
         return true;
     struct buffer modules = {0};
     container_load(container, container->modules, &modules, job);
-    struct this_boot now = {find_kernel(kernel_names_table(names, NAMES_SYMBOLS, job)),
+    struct this_boot now = {names_address_of(kernel_names_table(names, NAMES_SYMBOLS, job), SPAN(" _text\n")),
                             buffer_span(&modules)};
     for (size_t i = 0; i < container->last_boot_count && job->status == JOB_OK; i++)
         read_option(boots, container, container->last_boots[i], now, job);

@@ -39,12 +39,44 @@ static void add_declared_args(struct values *out, const struct event *event)
     }
 }
 
+/* Only its family knows that a number such as clone_flags=1200000 is hexadecimal. */
+static void correct_hexadecimal_args(struct values *out, const struct event *event)
+{
+    const struct known_event *known = event->schema->known;
+    for (unsigned i = 0; known && i < known->field_count; i++) {
+        const struct field *field = &known->layout->fields[i];
+        struct decoded decoded;
+        if (field->type != FIELD_HEX || !decode(event, &decoded) || !event_has(&decoded.event, (int)i))
+            continue;
+        for (struct named_value *arg = out->all.items; arg < out->all.items + out->all.count; arg++) {
+            if (span_equals(arg->name, span_of(field->name)))
+                arg->value = integer_value(event_number(&decoded.event, (int)i));
+        }
+    }
+}
+
+/* For an event that no family knows, and that prints "dev 8,0 ino 12" or "fd: 5". */
+static void add_other_forms(struct values *out, const struct event *event)
+{
+    struct span name = event_name(event);
+    if (event->schema->known || is_stack_event(name) || is_print_event(name) ||
+        span_equals(name, SPAN(FUNCTION_EVENT)))
+        return;
+    values_add_printed(out, event->payload);
+    for (size_t i = 0; i < out->all.count; i++)
+        out->all.items[i].value = printed_arg(out->all.items[i].value.text);
+}
+
 bool text_raw_fields(struct reader *reader, const struct event *event, struct values *out, struct job *job)
 {
     (void)reader;
     values_add_pairs(out, event->payload);
-    if (!out->all.count)
+    if (out->all.count)
+        correct_hexadecimal_args(out, event);
+    else
         add_declared_args(out, event);
+    if (!out->all.count)
+        add_other_forms(out, event);
     return !out->failed || job_no_memory(job);
 }
 
@@ -64,25 +96,16 @@ static struct span without_symbol_details(struct span key, struct span text)
                : text;
 }
 
-/* File systems print a device as "8:0" or "(8,0)" too. */
-static struct value device_or_text(struct values *out, struct span text)
-{
-    struct span rest = text;
-    uint64_t major, minor;
-    bool bracketed = span_take_char(&rest, '(');
-    bool is_device = take_decimal(&rest, &major) &&
-                     (span_take_char(&rest, ',') || span_take_char(&rest, ':')) &&
-                     take_decimal(&rest, &minor) && span_equals(rest, bracketed ? SPAN(")") : SPAN("")) &&
-                     !((major | minor) >> DEVICE_MINOR_BITS);
-    return is_device ? device_value(out, (int64_t)(major << DEVICE_MINOR_BITS | minor)) : text_value(text);
-}
-
-static struct value printed_value(struct values *out, struct span key, struct span text, bool hexadecimal)
+static struct value printed_value(struct values *out, struct span key, struct span text, bool is_argument,
+                                  bool hexadecimal)
 {
     uint64_t number;
+    int64_t decimal;
     struct span rest = text;
     if (hexadecimal && take_hex(&rest, &number) && (!rest.size || *rest.at == ' '))
         return integer_value((int64_t)number);
+    if (is_argument && take_integer(&rest, &decimal) && span_starts_with(rest, SPAN(" \"")))
+        return integer_value(decimal);
     if (span_ends_with(key, SPAN("dev")))
         return device_or_text(out, text);
     out->failed |= !restore_raw_array(&text, &out->scratch);
@@ -103,7 +126,9 @@ static void add_printed_fields(struct values *out, const struct event *event, co
 {
     size_t first = out->all.count, kept = first;
     enum payload_form form = values_add_printed(out, event->payload);
-    bool hexadecimal = form == FORM_COLONS && span_starts_with(event_name(event), SPAN("sys_enter_"));
+    bool are_arguments = form == FORM_COLONS && span_starts_with(event_name(event), SPAN("sys_enter_"));
+    /* In Linux 7.2, openat has a printer of its own, which names the flags and writes numbers in decimal. */
+    bool hexadecimal = are_arguments && !span_find(event->payload, SPAN(", flags: O_"));
     /* A family's positional fields can look like keys and values. */
     bool trusted = !decoded || !decoded->present || form == FORM_EQUALS;
     for (size_t i = first; i < out->all.count; i++) {
@@ -111,7 +136,7 @@ static void add_printed_fields(struct values *out, const struct event *event, co
         if (decoded && is_declared(decoded, named.name)) {
             trusted = true;
         } else if (values_want(out, named.name)) {
-            named.value = printed_value(out, named.name, named.value.text, hexadecimal);
+            named.value = printed_value(out, named.name, named.value.text, are_arguments, hexadecimal);
             out->all.items[kept++] = named;
         }
     }
