@@ -19,6 +19,14 @@
     "SELECT * FROM reclaim_stalls(%Q); SELECT ftrace_open(%Q); SELECT * FROM slice_breakdown ORDER BY name;" \
     "SELECT * FROM thread_slices s JOIN critical_path(s.id); SELECT * FROM ftrace_help;"
 
+#define SWEEPS                                                                                               \
+    "SELECT ftrace_open(%Q); SELECT * FROM reclaims; SELECT * FROM fence_waits; SELECT * FROM "              \
+    "runqueue_blame;"                                                                                        \
+    "SELECT * FROM wakeup_latencies; SELECT * FROM cpu_by_thread; SELECT * FROM cpu_frequency_by_thread;"    \
+    "SELECT * FROM counter_residency; SELECT * FROM io_by_device; SELECT * FROM trace_coverage;"             \
+    "SELECT * FROM slice_breakdown ORDER BY running_dur; SELECT ftrace_perfetto_views();"                    \
+    "SELECT *, extract_arg(arg_set_id, 'gfp') FROM slice; SELECT * FROM track;"
+
 /* False, with nothing tried, if the queries fail even with memory: a fuzzer's input may be no trace. */
 static bool fail_each_allocation(const char *queries, const char *path)
 {
@@ -58,6 +66,10 @@ int main(void)
         CHECK(fail_each_allocation(QUERIES, traces.gl_pathv[i]) || strstr(traces.gl_pathv[i], "/corpus/"));
     CHECK(fail_each_allocation(QUERIES, "tests/fuzz/corpus/perfetto/every-packet"));
     CHECK(fail_each_allocation(REPORTS, "fixtures/families/direct-reclaim.txt"));
+    globfree(&traces);
+    CHECK(glob("fixtures/families/{block,fence,memory,power,sched}.txt", GLOB_BRACE, NULL, &traces) == 0);
+    for (size_t i = 0; i < traces.gl_pathc; i++)
+        CHECK(fail_each_allocation(SWEEPS, traces.gl_pathv[i]));
     globfree(&traces);
     return 0;
 }
