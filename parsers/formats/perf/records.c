@@ -85,7 +85,8 @@ static bool add_sample(struct reading *reading, const struct record *record)
         return reading->job->status == JOB_OK &&
                add_corruption(reading, "a record was skipped: the file has no usable format for it");
     }
-    event->pid = kernel_number(file, origin->pid);
+    bool numbers_agree = origin->tid > 0 && event->tid == origin->tid && origin->pid > 0;
+    event->pid = numbers_agree ? origin->pid : kernel_number(file, origin->pid);
     if (origin->tid > 0)
         event_set_comm(event, task_name_at(&file->tasks, origin->tid, origin->ts));
     if (!reading->fields || (is_tracepoint && !sample.chain.size))

@@ -28,7 +28,8 @@ struct scan {
     struct decompressor decompressor;
     uint64_t packed_size, expanded_size;
     bool cannot_expand;
-    struct buffer joined; /* a record that simpleperf split up */
+    int64_t namespace_votes; /* records whose two task numbers differ, less those where they agree */
+    struct buffer joined;    /* a record that simpleperf split up */
 };
 
 static bool close_block(struct scan *scan, struct run *run)
@@ -60,6 +61,8 @@ static inline bool note_namespace(struct scan *scan, const struct perf_sample *s
     if (sample->attr->type != ATTR_TRACEPOINT || sample->raw.size < COMMON_PID + 4 || sample->origin.tid < 0)
         return true;
     int32_t tid = (int32_t)load_number(sample->raw.at + COMMON_PID, 4, scan->file->attrs.big_endian);
+    if (tid > 0)
+        scan->namespace_votes += tid == sample->origin.tid ? -1 : 1;
     return tid == sample->origin.tid || tid <= 0 ||
            map_put(&scan->file->kernel_tids, (struct map_key){.c = (uint32_t)sample->origin.tid},
                    (uint32_t)tid) ||
@@ -295,6 +298,8 @@ bool perf_scan(struct perf_file *file, struct job *job)
     struct scan scan = {file, job, {.offset = file->data_start, .stream = IN_FILE}, {.stream = IN_SPOOL}};
     bool ok = scan_file(&scan) && take_expanded(&scan, true) && end_run(&scan, &scan.plain) &&
               end_run(&scan, &scan.expanded) && tasks_settle(&file->tasks, job);
+    if (scan.namespace_votes < 0)
+        map_free(&file->kernel_tids);
     buffer_free(&scan.plain.window);
     buffer_free(&scan.expanded.window);
     buffer_free(&scan.joined);
