@@ -12,8 +12,9 @@ FACTS = dict(line.split("=") for line in (FOLDER / "facts.txt").read_text().spli
 HEADING = re.compile(r" *.*? +(-?\d+) \[(\d+)\] +(\d+)\.(\d{6})\d*: +(?:(\d+) +)?(?:\w+:)?([\w-]+)[:/]")
 FRAME = re.compile(r"\t *([0-9a-f]+) (.*?)(?:\+0x\w+)? \((.*)\)")
 HASHED_POINTERS = ("work", "struct")
-# What perf's own text lacks too: it missed two wakeups, and saw one fence just before it was signalled.
-SEEN_OTHERWISE = {"sched_waking": 2, "sched_wakeup": 2, "dma_fence_wait_start": 1}
+# Where perf's own text differs from the kernel's too: perf missed some wakeups, saw one fence just before it
+# was signalled, and saw one request before its thread moved to another CPU.
+SEEN_OTHERWISE = {"block_rq_issue": 1, "sched_waking": 2, "sched_wakeup": 2, "dma_fence_wait_start": 1}
 
 
 def opened(name):
@@ -31,7 +32,7 @@ def whole():
 def frame_of(line):
     address, name, path = FRAME.fullmatch(line).groups()
     if len(address) == 16 and address.startswith("ffff"):
-        return name
+        return name.removeprefix("__pi_")  # an alias, which perf prefers
     return path if path.startswith("[") else f"[{PurePath(path).name}]"
 
 

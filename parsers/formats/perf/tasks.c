@@ -4,7 +4,8 @@
 #include "parsers/base/map.h"
 #include "parsers/base/sort.h"
 
-/* A process from its fork or exec on. After a fork it also has what its parent had mapped by then. */
+/* A process from its fork or exec on. It also has what was mapped before that, since until an exec returns,
+ * the user's frames are those of the old program. */
 struct address_space {
     int64_t since;
     uint32_t parent; /* a position plus one */
@@ -62,7 +63,8 @@ static bool apply_change(struct tasks *tasks, struct present *present, const str
     if (forks && change->pid != change->parent_pid)
         return begin_space(tasks, present, change->pid, change->ts,
                            map_get(&present->spaces, key_of_number(change->parent_pid)));
-    return change->kind != CHANGE_EXEC || begin_space(tasks, present, change->pid, change->ts, 0);
+    return change->kind != CHANGE_EXEC ||
+           begin_space(tasks, present, change->pid, change->ts, map_get(&present->spaces, process));
 }
 
 /* Stable, and it can be interrupted. */
