@@ -12,9 +12,15 @@ FACTS = dict(line.split("=") for line in (FOLDER / "facts.txt").read_text().spli
 HEADING = re.compile(r" *.*? +(-?\d+) \[(\d+)\] +(\d+)\.(\d{6})\d*: +(?:(\d+) +)?(?:\w+:)?([\w-]+)[:/]")
 FRAME = re.compile(r"\t *([0-9a-f]+) (.*?)(?:\+0x\w+)? \((.*)\)")
 HASHED_POINTERS = ("work", "struct")
-# Where perf's own text differs from the kernel's too: perf missed some wakeups, saw one fence just before it
+# Where perf's own text differs from the kernel's too: perf missed some wakeups with a move, saw one fence just before it
 # was signalled, and saw one request before its thread moved to another CPU.
-SEEN_OTHERWISE = {"block_rq_issue": 1, "sched_waking": 2, "sched_wakeup": 2, "dma_fence_wait_start": 1}
+SEEN_OTHERWISE = {
+    "sched_migrate_task": 1,
+    "block_rq_issue": 1,
+    "sched_waking": 2,
+    "sched_wakeup": 2,
+    "dma_fence_wait_start": 1,
+}
 
 
 def opened(name):
