@@ -4,6 +4,7 @@ import os
 import subprocess
 
 import traces
+from perf_traces import KALLSYMS, tiled_perf
 from perfetto_traces import tiled_perfetto
 from support import BUILD, quoted
 from timing import best_of, importing, in_shell, running, show
@@ -86,15 +87,20 @@ def bench_perfetto(options):
     serial_share(path)
 
 
-def against_tool(path, *command):
-    (theirs, _), (ours, memory), (alone, _) = best_of(
-        5, running(*command, path), importing(path), importing(path, 1)
-    )
-    tool = " ".join(command[:2])
-    show(tool, theirs)
-    show(f"import, {CORES}", ours, f"{ours / theirs:.3f} x {tool}, {memory / 1e6:.0f} MB")
+def against_tool(tool, theirs, sql):
+    (seconds, _), (ours, memory), (alone, _) = best_of(3, theirs, in_shell(sql), in_shell(sql, 1))
+    show(tool, seconds)
+    show(f"import, {CORES}", ours, f"{ours / seconds:.3f} x {tool}, {memory / 1e6:.0f} MB")
     show("import, 1 thread", alone, f"{alone / ours:.1f} x that")
 
 
 def bench_dat(options):
-    against_tool(options.dat, "trace-cmd", "report")
+    report = running("trace-cmd", "report", options.dat)
+    against_tool("trace-cmd report", report, f"SELECT ftrace_open({quoted(options.dat)})")
+
+
+def bench_perf(_):
+    path, symbols = tiled_perf(20), traces.FOLDER / "kallsyms"
+    symbols.write_bytes(subprocess.check_output(["zstd", "-dc", KALLSYMS]))
+    script = running("perf", "script", "-f", "-i", path, "--kallsyms", symbols)
+    against_tool("perf script", script, f"SELECT ftrace_symbols({quoted(symbols)}); SELECT ftrace_open({quoted(path)})")
