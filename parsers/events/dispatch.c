@@ -215,6 +215,18 @@ static __attribute__((noinline)) void handle_with_stack(struct scope *scope, con
     stack_owners_note(&scope->dispatch->stack_owners, scope->trace, scope->thread, event, before);
 }
 
+/* Whether its handler needs only the thread. */
+static bool works_without_cpu(const struct event *event)
+{
+    static const char *const prefixes[] = {"mm_vmscan_direct_", "mm_vmscan_memcg_", "mm_shrink_slab_",
+                                           "sys_"};
+    for (size_t i = 0; event->tid > 0 && i < sizeof prefixes / sizeof *prefixes; i++) {
+        if (span_starts_with(event->type->name, span_of(prefixes[i])))
+            return true;
+    }
+    return false;
+}
+
 /* perf leaves the CPU out of a profile of one program. Of all handlers, only that of samples does without. */
 static __attribute__((noinline)) void apply_without_cpu(struct dispatch *dispatch, const struct event *event)
 {
@@ -227,10 +239,14 @@ static __attribute__((noinline)) void apply_without_cpu(struct dispatch *dispatc
     }
     if (event->type && strcmp(event->type->type->name, SAMPLE_RECORD) == 0) {
         handle(&(struct scope){.trace = trace, .thread = thread, .dispatch = dispatch}, event);
+    } else if (event->type && works_without_cpu(event)) {
+        thread->last_ts = event->ts;
+        handle_with_stack(&(struct scope){.trace = trace, .thread = thread, .dispatch = dispatch}, event);
+        return;
     } else if (event->type && !dispatch->warned_of_no_cpu) {
         dispatch->warned_of_no_cpu = true;
         problem_add(trace, PROBLEM_UNSUPPORTED_VALUE, site_of(event),
-                    "events that do not name their CPU make no slices, states or counters");
+                    "events that do not name their CPU make only a thread's reclaims and syscalls");
     }
     if (event->stack)
         stack_owners_note(&dispatch->stack_owners, trace, thread, event, count_rows(trace));

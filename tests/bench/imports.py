@@ -103,4 +103,6 @@ def bench_perf(_):
     path, symbols = tiled_perf(20), traces.FOLDER / "kallsyms"
     symbols.write_bytes(subprocess.check_output(["zstd", "-dc", KALLSYMS]))
     script = running("perf", "script", "-f", "-i", path, "--kallsyms", symbols)
-    against_tool("perf script", script, f"SELECT ftrace_symbols({quoted(symbols)}); SELECT ftrace_open({quoted(path)})")
+    against_tool(
+        "perf script", script, f"SELECT ftrace_symbols({quoted(symbols)}); SELECT ftrace_open({quoted(path)})"
+    )
