@@ -67,7 +67,7 @@ format: lint-tools
 # clang-tidy takes minutes, so each file is a target of its own, and is checked again only if it or a header changed.
 TIDY_MARKS = $(patsubst %.c,$(BUILD)/tidy/%.passed,$(filter %.c,$(C_FILES)))
 
-$(BUILD)/tidy/%.passed: %.c .clang-tidy
+$(BUILD)/tidy/%.passed: %.c .clang-tidy | $(EXTENSION)
 	@mkdir -p $(@D)
 	@$(CC) $(SOURCE_FLAGS) -Werror -fsyntax-only -MMD -MP -MT $@ -MF $(@:.passed=.d) $<
 	@clang-tidy --quiet $< -- $(SOURCE_FLAGS) >$@.log 2>&1 || { cat $@.log; exit 1; }
