@@ -7,6 +7,7 @@
 #include <limits.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 /* The working directory holds root/ and, outside it, `secret` and root-too/. */
@@ -132,10 +133,13 @@ static void test_a_fifo_is_not_opened(void)
     CHECK(pthread_join(writer, NULL) == 0 && connected && close(reader) == 0);
 }
 
+/* RENAME_EXCHANGE. musl has neither that nor renameat2. */
+enum { EXCHANGE = 2 };
+
 static void *swap_directory_and_link(void *stop)
 {
     while (!*(atomic_bool *)stop)
-        CHECK(renameat2(AT_FDCWD, "root/sub", AT_FDCWD, "root/swap", RENAME_EXCHANGE) == 0);
+        CHECK(syscall(SYS_renameat2, AT_FDCWD, "root/sub", AT_FDCWD, "root/swap", EXCHANGE) == 0);
     return NULL;
 }
 
