@@ -13,6 +13,9 @@ SCRIPTS = $(shell grep -rlE '^.!/bin/(ba)?sh' .ci ext tests)
 
 .PHONY: test test-programs test-sanitizers test-threads test-newest-sqlite lint lint-tools tidy format
 
+# With musl the linker takes the libraries for callers of the wrappers too, and wants those visible.
+$(BUILD)/tests/unit/failing_memory.o: private COMPILE += -fvisibility=default
+
 $(BUILD)/everything.a: $(EXT_OBJECTS) $(ENGINE_OBJECTS) $(UNIT_SUPPORT)
 	@rm -f $@ && $(AR) qcs $@ $^
 
