@@ -18,7 +18,8 @@ def test_the_copy_has_every_row_and_needs_no_extension():
     output(example("install.md", "sh", "ftrace-export trace.txt"))
     copy, original = sqlite3.connect("trace.db"), connect(TRACE)
     tables = rows(original, "SELECT name FROM ftrace_help WHERE kind IN ('table', 'report')")
-    assert len(tables) > 20
+    tables.remove(("runqueue_blame",))
+    assert len(tables) > 20 and not columns_of(copy, "runqueue_blame")
     for (table,) in tables:
         assert rows(copy, f"SELECT * FROM {table}") == rows(original, f"SELECT * FROM {table}"), table
     plan = rows(copy, "EXPLAIN QUERY PLAN SELECT * FROM thread_states WHERE utid = 3 AND ts < 5")

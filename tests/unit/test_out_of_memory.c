@@ -61,15 +61,18 @@ int main(void)
 {
     /* Small traces of every family and every kind of line. */
     glob_t traces;
-    CHECK(glob("{fixtures/families,tests/fuzz/corpus/{families,lines}}/*", GLOB_BRACE, NULL, &traces) == 0);
+    CHECK(glob("fixtures/families/*", 0, NULL, &traces) == 0 &&
+          glob("tests/fuzz/corpus/families/*", GLOB_APPEND, NULL, &traces) == 0 &&
+          glob("tests/fuzz/corpus/lines/*", GLOB_APPEND, NULL, &traces) == 0);
     for (size_t i = 0; i < traces.gl_pathc; i++)
         CHECK(fail_each_allocation(QUERIES, traces.gl_pathv[i]) || strstr(traces.gl_pathv[i], "/corpus/"));
     CHECK(fail_each_allocation(QUERIES, "tests/fuzz/corpus/perfetto/every-packet"));
     CHECK(fail_each_allocation(REPORTS, "fixtures/families/direct-reclaim.txt"));
     globfree(&traces);
-    CHECK(glob("fixtures/families/{block,fence,memory,power,sched}.txt", GLOB_BRACE, NULL, &traces) == 0);
-    for (size_t i = 0; i < traces.gl_pathc; i++)
-        CHECK(fail_each_allocation(SWEEPS, traces.gl_pathv[i]));
-    globfree(&traces);
+    static const char *const swept[] = {"fixtures/families/block.txt", "fixtures/families/fence.txt",
+                                        "fixtures/families/memory.txt", "fixtures/families/power.txt",
+                                        "fixtures/families/sched.txt"};
+    for (size_t i = 0; i < sizeof swept / sizeof *swept; i++)
+        CHECK(fail_each_allocation(SWEEPS, swept[i]));
     return 0;
 }
