@@ -17,7 +17,7 @@ HASHED_POINTERS = ("work", "struct")
 SEEN_OTHERWISE = {
     "sched_migrate_task": 1,
     "block_rq_issue": 1,
-    "sched_waking": 2,
+    "sched_waking": 4,
     "sched_wakeup": 2,
     "dma_fence_wait_start": 1,
 }
