@@ -2,6 +2,7 @@
 #include "parsers/input/file.h"
 #include "tests/unit/check.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
 #include <limits.h>
@@ -90,7 +91,7 @@ static void test_inside(void)
         CHECK(opens(PATHS[i], root, 't'));
     CHECK(opens(absolute("root/a b\xC3\xA9"), root, 'a') && opens(absolute("/./root/near/t"), root, 't'));
     CHECK(opens(absolute("secret"), "/", 's'));
-    CHECK(is_refused("secret", root, "No such file") && is_refused("loop", root, "symbolic links"));
+    CHECK(is_refused("secret", root, "No such file") && is_refused("loop", root, strerror(ELOOP)));
     CHECK(is_refused("", root, "Is a directory") && is_refused("sub/t/../t", root, "Not a directory"));
     static char long_path[3 * PATH_MAX];
     memset(long_path, 'x', sizeof long_path - 1);
