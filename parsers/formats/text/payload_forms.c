@@ -80,6 +80,10 @@ static struct span bare_value(struct span text)
         span_ends_with(text, SPAN(" =>")))
         text.size = (size_t)(span_find_last(text, ' ') - text.at);
     take_last(&text, ",;");
+    /* Prose may follow a value in brackets: "dev = (8,0), checkpoint for Sync". */
+    const char *closed = span_starts_with(text, SPAN("(")) ? span_find(text, SPAN("), ")) : NULL;
+    if (closed && closed + 3 < span_end(text) && closed[3] != '(')
+        text = span_between(text.at, closed + 1);
     for (size_t i = 0; i < COUNT_OF(brackets); i++) {
         if (text.size && span_end(text)[-1] == brackets[i][1] && !span_find_char(text, brackets[i][0]))
             text.size--;
@@ -106,6 +110,9 @@ static struct span take_token(struct span *text)
 {
     *text = span_trim_left(*text);
     struct span token = span_take_until(text, ' ');
+    /* It is part of a key, as in "work struct 0x1f". */
+    if (span_equals(token, SPAN("struct")))
+        token = span_take_until(text, ' ');
     take_last(&token, ",;:");
     return token;
 }
@@ -116,7 +123,7 @@ static bool add_words(struct values *values, struct span text)
     size_t first = values->all.count, numbers = 0;
     struct span key = take_token(&text), value = take_token(&text), next = take_token(&text);
     while (value.size) {
-        bool is_pair = is_key(key) && !(is_key(value) && next.size && !is_key(next));
+        bool is_pair = is_key(key) && !(is_key(value) && next.size && !is_key(next) && *next.at != '[');
         if (is_pair) {
             values_add(values, key, text_value(value));
             numbers += !is_key(value);
