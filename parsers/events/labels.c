@@ -2,6 +2,7 @@
 
 #include "parsers/base/number.h"
 #include "parsers/events/decoder.h"
+#include "parsers/events/field_values.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -94,7 +95,7 @@ static __attribute__((noinline)) bool name_labels(struct event *event, unsigned 
         int64_t number;
         if (!names) {
             *text = symbol_name(*text);
-        } else if (take_integer(&rest, &number) && !rest.size) {
+        } else if (take_field_number(&rest, FIELD_INTEGER, &number) && !rest.size) {
             if (!name_number(event, field, (uint64_t)number, release, scratch))
                 return false;
         } else if (event->dialect == DIALECT_SHORT_FORM && names->short_form_slip.printed &&
@@ -114,7 +115,7 @@ bool event_name_labels(struct event *event, unsigned release, struct arena *scra
     int first = __builtin_ctz(labels);
     struct span text = event_text(event, first);
     bool is_named = labels == 1U << first && !event->dialect && event->type->layout->fields[first].names &&
-                    text.size && !is_digit(*text.at);
+                    text.size && !is_digit(*text.at) && *text.at != '(';
     return is_named || name_labels(event, labels, release, scratch);
 }
 
