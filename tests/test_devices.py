@@ -109,6 +109,13 @@ def gpu_counters(r):
     r.event("dma_heap_stat", f"u64 inode; {members}", f"inode=%lu {text}", "inode", "len", "total_allocated")(
         4700, 9, 8192, 16384
     )
+    heap = (
+        "__data_loc char[] heap_name; size_t len; long total_allocated",
+        "heap_name=%s, len=%zu, total_allocated=%ld",
+        *("__get_str(heap_name)", "len", "total_allocated"),
+    )
+    r.event("ion_heap_grow", *heap)(4800, "system", 8192, 4096)
+    r.event("ion_heap_shrink", *heap)(4900, "system", 4096, 12288)
 
 
 def writes(r):

@@ -75,6 +75,8 @@ static bool sample_counter(struct trace *trace, const struct event *event, const
     int64_t value = rule->value ? value_of(trace, event, rule->value) : rule->constant;
     int64_t cpu = value_of(trace, event, rule->cpu), pid = value_of(trace, event, rule->pid);
     if (cpu < 0 || cpu >= CPU_LIMIT || pid < 0 || pid > INT32_MAX ||
+        __builtin_add_overflow(value, value_of(trace, event, rule->plus), &value) ||
+        __builtin_sub_overflow(value, value_of(trace, event, rule->minus), &value) ||
         (rule->scale && __builtin_mul_overflow(value, rule->scale, &value)))
         return false;
     struct span name = strings_text(&trace->strings, fill_template(trace, event, rule->name));

@@ -17,9 +17,10 @@ struct counter_rule {
     int64_t constant;
     int64_t scale; /* multiplies the value, unless it is 0 */
     /* These are optional fields. */
-    const char *cpu;      /* whose counter it is */
-    const char *pid;      /* likewise; 0 means the whole system */
-    const char *instance; /* tells several of one name apart: from 1, it is appended as " #1" */
+    const char *plus, *minus; /* a change that the value does not include yet */
+    const char *cpu;          /* whose counter it is */
+    const char *pid;          /* likewise; 0 means the whole system */
+    const char *instance;     /* tells several of one name apart: from 1, it is appended as " #1" */
 };
 
 /* A row of async_slices, or an instant in thread_slices. */

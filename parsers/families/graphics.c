@@ -39,6 +39,14 @@ static const struct event_layout ion = {
     .spellings = {"buffer_id={buffer_id} len={len}B total_allocated={total_allocated}B"},
 };
 
+/* The total is that from before the change. */
+static const struct event_layout ion_heap = {
+    .fields = {{"heap_name", FIELD_PHRASE, OPTIONAL},
+               {"len", FIELD_INTEGER},
+               {"total_allocated", FIELD_INTEGER}},
+    .spellings = {"heap_name={heap_name}, len={len}, total_allocated={total_allocated}"},
+};
+
 static const struct event_layout dma_heap = {
     .fields = {{"inode", FIELD_INTEGER, OPTIONAL},
                {"len", FIELD_INTEGER, OPTIONAL},
@@ -56,6 +64,10 @@ static const struct event_type events[] = {
     {"gpu_mem_total", &gpu_memory,
      RULE(.counters = {{"gpu", "gpu_memory", "size", .pid = "pid", .instance = "gpu_id"}})},
     {"ion_stat", &ion, RULE(.counters = {{"buffer_memory", "ion", "total_allocated"}})},
+    {"ion_heap_grow", &ion_heap,
+     RULE(.counters = {{"ion_heap", "{heap_name}", "total_allocated", .plus = "len"}})},
+    {"ion_heap_shrink", &ion_heap,
+     RULE(.counters = {{"ion_heap", "{heap_name}", "total_allocated", .minus = "len"}})},
     {"dma_heap_stat", &dma_heap, RULE(.counters = {{"buffer_memory", "dma_heap", "total_allocated"}})},
     {0},
 };
