@@ -11,25 +11,27 @@ static const struct flag_name lock_flags[] = {
 static const struct label_names lock_names = {.flags = lock_flags};
 
 static const struct event_layout begin_layout = {
-    .fields = {{"lock_addr", FIELD_POINTER}, {"flags", FIELD_LABEL, .names = &lock_names}},
+    .fields = {{"lock_addr", FIELD_POINTER, OPTIONAL}, {"flags", FIELD_LABEL, .names = &lock_names}},
     .spellings = {"{lock_addr} (flags={flags})"},
 };
 
 static const struct event_layout end_layout = {
-    .fields = {{"lock_addr", FIELD_POINTER}, {"ret", FIELD_INTEGER, OPTIONAL}},
+    .fields = {{"lock_addr", FIELD_POINTER, OPTIONAL}, {"ret", FIELD_INTEGER, OPTIONAL}},
     .spellings = {"{lock_addr} (ret={ret})"},
 };
 
-static struct async_key key_of(const struct scope *scope, const struct event *event)
+/* Perfetto does not keep a lock's address. But the only wait that lies within another is for a spinlock. */
+static struct async_key key_of(const struct scope *scope, const struct event *event, bool of_spinlock)
 {
-    return (struct async_key){&contention, scope->thread->utid, intern_field(scope, event, LOCK)};
+    uint64_t lock = event_has(event, LOCK) ? intern_field(scope, event, LOCK) : UINT64_MAX - of_spinlock;
+    return (struct async_key){&contention, scope->thread->utid, lock};
 }
 
 static bool on_begin(const struct scope *scope, const struct event *event)
 {
     struct trace *trace = scope->trace;
-    struct async_key key = key_of(scope, event);
     struct span flags = event_text(event, FLAGS);
+    struct async_key key = key_of(scope, event, span_equals(flags, SPAN("SPIN")));
     /* A semaphore is the one lock without flags. */
     string_id name = trace_intern(trace, flags.size ? flags : SPAN("SEMAPHORE"));
     struct slice *slice = async_peek(trace, key, scope->cpu);
@@ -43,7 +45,9 @@ static bool on_begin(const struct scope *scope, const struct event *event)
 
 static bool on_end(const struct scope *scope, const struct event *event)
 {
-    struct slice *slice = async_end(scope->trace, key_of(scope, event), scope->thread, scope->cpu);
+    struct slice *slice = async_end(scope->trace, key_of(scope, event, true), scope->thread, scope->cpu);
+    if (!slice)
+        slice = async_end(scope->trace, key_of(scope, event, false), scope->thread, scope->cpu);
     if (slice && event_has(event, RESULT))
         slice_set_number(scope->trace, slice, RESULT, (int32_t)event_number(event, RESULT));
     return slice || unmatched_end(scope, event);
