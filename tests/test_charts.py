@@ -202,6 +202,21 @@ def test_narrow_and_deep_frames_are_accounted_for():
     assert len(crowded.text) < 1_200_000 and "merged" in crowded.notes[0]
 
 
+def test_a_rare_deep_stack_does_not_stretch_a_flame_graph():
+    def with_rare_weight(weight):
+        return chart("ftrace_flamegraph", [("a" + ";f" * 29, 10000), ("b" + ";f" * 119, weight)])
+
+    hair, visible = with_rare_weight(5), with_rare_weight(20)
+    assert max(stack.count(";") + 1 for stack in hair.frames()) == 30
+    assert hair.notes == ["Left out: the frames that are more than 30 deep, all narrower than a pixel."]
+    assert max(stack.count(";") + 1 for stack in visible.frames()) == 120 and not visible.notes
+
+
+def test_a_flame_graph_shortens_plain_numbers_except_on_hover():
+    drawn = aggregate("ftrace_flamegraph", [("a", 2105326108)])
+    assert "a\n2105326108, 100%" in drawn and "2.11 G<" in drawn and ">1.5 G<" in drawn
+
+
 def test_the_fullest_plot_is_small():
     plot = counted(300_000, "ftrace_plot(i % 60, i, i * i % 9973, i % 60 % 5)")
     assert len(plot.series) == 48 and len(plot.text) < 1_500_000

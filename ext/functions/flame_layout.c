@@ -81,6 +81,28 @@ static bool add_callees(struct walk *walk, const struct weighted_stack *stack,
     return add_frame(walk, narrow);
 }
 
+/* One rare, deep stack would make the picture a tall blank with a hair in it. */
+static void lower_to_visible_frames(struct flame_layout *layout, double pixel)
+{
+    enum { ALWAYS_SHOWN_DEPTH = 24 };
+    int depth = ALWAYS_SHOWN_DEPTH;
+    for (size_t i = 0; i < layout->frames.count; i++) {
+        const struct flame_frame *frame = &layout->frames.items[i];
+        depth = frame->weight >= pixel && frame->depth > depth ? frame->depth : depth;
+    }
+    if (depth >= layout->depth)
+        return;
+    size_t kept = 0;
+    for (size_t i = 0; i < layout->frames.count; i++) {
+        if (layout->frames.items[i].depth <= depth)
+            layout->frames.items[kept++] = layout->frames.items[i];
+    }
+    layout->frames.count = kept;
+    layout->depth = depth;
+    layout->lowered = true;
+    layout->too_deep = 0;
+}
+
 bool flame_lay_out(struct flame_layout *layout, struct weighted_stack *stacks, size_t count, int pixels,
                    struct job *job)
 {
@@ -96,5 +118,6 @@ bool flame_lay_out(struct flame_layout *layout, struct weighted_stack *stacks, s
         layout->frames.count = layout->too_deep = 0;
         layout->depth = 0;
     }
+    lower_to_visible_frames(layout, layout->total / pixels);
     return job_continues(job);
 }

@@ -24,6 +24,7 @@ struct flame_layout {
     double narrowest; /* the least weight that gets a frame */
     int depth;
     bool thinned;    /* some frames were too narrow */
+    bool lowered;    /* the levels above `depth` had nothing as wide as a pixel */
     size_t too_deep; /* stacks whose innermost frames are past FLAME_MAX_DEPTH */
 };
 

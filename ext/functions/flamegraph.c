@@ -6,6 +6,8 @@
 enum { STACK, WEIGHT, UNIT };
 enum { SIDE_MARGIN = 24, WIDTH = SVG_WIDTH - 2 * SIDE_MARGIN, BILLION = 1000000000 };
 
+static const struct unit shortened_numbers = {"", "value", 1000, {"", "k", "M", "G", "T", "P", "E"}};
+
 /* In fixed point, since a sum of doubles would depend on the order of the rows. */
 struct weight {
     int64_t whole, billionths;
@@ -21,7 +23,7 @@ struct flame_graph {
     struct svg_page page;
     struct flame_layout layout;
     struct span unit_name;
-    const struct unit *unit;
+    const struct unit *unit, *label_unit;
     struct box box;
 };
 
@@ -92,12 +94,12 @@ static void draw_frame(struct flame_graph *graph, struct flame_frame frame)
     if (frame.self > 0)
         append_share(graph, "self: ", frame.self);
     buffer_append(out, SPAN("</title></rect>\n"));
-    svg_label_bar(out, name, rounded_text(graph->unit, frame.weight).text, x, width, y);
+    svg_label_bar(out, name, rounded_text(graph->label_unit, frame.weight).text, x, width, y);
 }
 
 static void draw_axis(struct flame_graph *graph)
 {
-    struct scale scale = scale_between(0, graph->layout.total, graph->unit, 10);
+    struct scale scale = scale_between(0, graph->layout.total, graph->label_unit, 10);
     struct buffer title = {0};
     buffer_append(&title, SPAN("total "));
     append_axis_title(&title, graph->unit, graph->unit_name.size ? graph->unit_name : SPAN("weight"));
@@ -117,6 +119,10 @@ static void draw_graph(struct flame_graph *graph)
     if (layout->thinned)
         buffer_printf(&page->notes, "Frames under %s%% are merged with their neighbours or left out.\n",
                       rounded_text(&unit_plain, layout->narrowest / layout->total * 100).text);
+    if (layout->lowered)
+        buffer_printf(&page->notes,
+                      "Left out: the frames that are more than %d deep, all narrower than a pixel.\n",
+                      layout->depth);
     if (layout->too_deep)
         buffer_printf(&page->notes, "Left out: the frames of %zu stack%s that are more than %d deep.\n",
                       layout->too_deep, plural(layout->too_deep), FLAME_MAX_DEPTH);
@@ -134,6 +140,7 @@ static void return_graph(struct call call, const struct flame_rows *rows)
 {
     struct flame_graph graph = {.unit_name = strings_text(&rows->units, (string_id)rows->units.texts.count)};
     graph.unit = unit_named(graph.unit_name);
+    graph.label_unit = graph.unit == &unit_plain ? &shortened_numbers : graph.unit;
     struct job job;
     call_start_job(call, &job);
     VEC(struct weighted_stack) stacks = {0};
