@@ -101,6 +101,17 @@ def test_extract_arg_gives_each_arg(connection):
     assert rows(connection, nothing) == [(None,) * 4]
 
 
+def test_the_bounds_are_functions_too(connection):
+    assert rows(connection, "SELECT trace_start(), trace_end(), trace_dur()") == rows(
+        connection, "SELECT min(ts), max(ts), max(ts) - min(ts) FROM events"
+    )
+
+
+def test_device_counters_have_perfettos_names():
+    names = rows(with_views(FIXTURES / "families/devices.txt"), "SELECT name FROM counter_track")
+    assert {("mem.ion",), ("mem.ion.system",), ("mem.dma_heap",), ("pll0 State",), ("gpufreq",)} < set(names)
+
+
 def test_extract_arg_stays_with_the_trace_of_its_statement():
     connection = with_views(FIXTURES / "linux-6.12/tgid.txt")
     sql = "SELECT extract_arg(arg_set_id, 'nr_reclaimed') FROM slice WHERE name = 'direct reclaim'"

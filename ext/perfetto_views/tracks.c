@@ -24,7 +24,7 @@ struct layout {
     struct strings strings;
 };
 
-/* A row without a name is for the whole category, and adds to our name rather than replacing it. */
+/* A row without a name is for the whole category, and has * in the place of ours. */
 static const struct {
     const char *category, *name, *theirs;
 } counter_names[] = {
@@ -40,9 +40,13 @@ static const struct {
     {"process_stats", "rss_file", "mem.rss.file"},
     {"process_stats", "rss_shmem", "mem.rss.shmem"},
     {"process_stats", "swap", "mem.swap"},
-    {"clock_rate", NULL, " Frequency"},
-    {"thermal", NULL, " Temperature"},
-    {"cooling", NULL, " Cooling Device"},
+    {"buffer_memory", "ion", "mem.ion"},
+    {"buffer_memory", "dma_heap", "mem.dma_heap"},
+    {"ion_heap", NULL, "mem.ion.*"},
+    {"clock_enabled", NULL, "* State"},
+    {"clock_rate", NULL, "* Frequency"},
+    {"thermal", NULL, "* Temperature"},
+    {"cooling", NULL, "* Cooling Device"},
 };
 
 static void write_counter_name(struct span category, struct span name, struct buffer *text)
@@ -51,8 +55,10 @@ static void write_counter_name(struct span category, struct span name, struct bu
     for (size_t i = 0; i < COUNT_OF(counter_names); i++) {
         if (span_equals(category, span_of(counter_names[i].category)) &&
             (!counter_names[i].name || span_equals(name, span_of(counter_names[i].name)))) {
+            struct span theirs = span_of(counter_names[i].theirs);
+            buffer_append(text, span_take_until(&theirs, '*'));
             buffer_append(text, counter_names[i].name ? SPAN("") : name);
-            buffer_append(text, span_of(counter_names[i].theirs));
+            buffer_append(text, theirs);
             return;
         }
     }

@@ -1,4 +1,4 @@
-/* ftrace_perfetto_views(), and the EXTRACT_ARG that comes with the views. */
+/* ftrace_perfetto_views(), and the functions that come with the views. */
 #include "ext/functions.h"
 #include "ext/perfetto_views/tables.h"
 #include "ext/query/module.h"
@@ -67,6 +67,25 @@ static void release_trace(void *loaded)
     loaded_trace_release(loaded);
 }
 
+static bool import_for_call(sqlite3_context *context, struct loaded_trace *loaded, const char *function)
+{
+    struct session *session = sqlite3_user_data(context);
+    char *message = NULL;
+    int code;
+    if (loaded) {
+        struct job job;
+        session_start_job(session, &job);
+        if (session_import(session, loaded, CLOCK_OF_TRACE, &job))
+            return true;
+        code = job_result(&job, session->current.path, &message);
+    } else {
+        code = fail_with(
+            &message, sqlite3_mprintf("%s: no trace is open; first call ftrace_open('trace.txt')", function));
+    }
+    fail_call(context, code, message);
+    return false;
+}
+
 /* A running statement keeps its trace when another is opened. SQLite holds a constant argument's auxiliary
  * data for just as long, so the trace goes there. */
 static void call_extract_arg(sqlite3_context *context, int count, sqlite3_value **values)
@@ -76,19 +95,8 @@ static void call_extract_arg(sqlite3_context *context, int count, sqlite3_value 
     struct session *session = sqlite3_user_data(context);
     struct loaded_trace *held = sqlite3_get_auxdata(context, KEY),
                         *loaded = held ? held : session->current.loaded;
-    if (!loaded) {
-        sqlite3_result_error(context, "extract_arg: no trace is open; first call ftrace_open('trace.txt')",
-                             -1);
+    if (!import_for_call(context, loaded, "extract_arg"))
         return;
-    }
-    struct job job;
-    char *message = NULL;
-    session_start_job(session, &job);
-    if (!session_import(session, loaded, CLOCK_OF_TRACE, &job)) {
-        int code = job_result(&job, session->current.path, &message);
-        fail_call(context, code, message);
-        return;
-    }
     const char *key = (const char *)sqlite3_value_text(values[KEY]);
     if (!key && sqlite3_value_type(values[KEY]) != SQLITE_NULL)
         sqlite3_result_error_nomem(context);
@@ -98,6 +106,50 @@ static void call_extract_arg(sqlite3_context *context, int count, sqlite3_value 
         sqlite3_set_auxdata(context, KEY, loaded_trace_retain(loaded), release_trace);
 }
 
+/* NULL if the call has failed, or the trace has no events and so no bounds. */
+static const struct trace *bounded_trace(sqlite3_context *context, const char *function)
+{
+    struct loaded_trace *loaded = ((struct session *)sqlite3_user_data(context))->current.loaded;
+    return import_for_call(context, loaded, function) && loaded->file->trace->event_count
+               ? loaded->file->trace
+               : NULL;
+}
+
+static void call_trace_start(sqlite3_context *context, int count, sqlite3_value **values)
+{
+    (void)count, (void)values;
+    const struct trace *trace = bounded_trace(context, "trace_start");
+    if (trace)
+        sqlite3_result_int64(context, trace->start_ts);
+}
+
+static void call_trace_end(sqlite3_context *context, int count, sqlite3_value **values)
+{
+    (void)count, (void)values;
+    const struct trace *trace = bounded_trace(context, "trace_end");
+    if (trace)
+        sqlite3_result_int64(context, trace->now);
+}
+
+static void call_trace_dur(sqlite3_context *context, int count, sqlite3_value **values)
+{
+    (void)count, (void)values;
+    const struct trace *trace = bounded_trace(context, "trace_dur");
+    if (trace)
+        sqlite3_result_int64(context, trace->now - trace->start_ts);
+}
+
+static const struct {
+    const char *name;
+    int arguments;
+    void (*call)(sqlite3_context *context, int count, sqlite3_value **values);
+} functions[] = {
+    {"extract_arg", 2, call_extract_arg},
+    {"trace_start", 0, call_trace_start},
+    {"trace_end", 0, call_trace_end},
+    {"trace_dur", 0, call_trace_dur},
+};
+
 static int register_beneath_views(struct session *session)
 {
     const struct table *const tables[] = {perfetto_threads,  perfetto_processes,     perfetto_bounds,
@@ -106,13 +158,15 @@ static int register_beneath_views(struct session *session)
     int code = SQLITE_OK;
     for (size_t i = 0; code == SQLITE_OK && i < COUNT_OF(tables); i++)
         code = table_register(session, tables[i]);
-    if (code == SQLITE_OK)
-        code = sqlite3_create_function_v2(session->db, "extract_arg", 2, SQLITE_UTF8 | SQLITE_DIRECTONLY,
-                                          session_retain(session), call_extract_arg, NULL, NULL,
-                                          session_release);
-    /* SQLite does not replace a function while a statement runs, so an earlier one, ours or the host's,
-     * stays. */
-    return code == SQLITE_BUSY ? SQLITE_OK : code;
+    for (size_t i = 0; code == SQLITE_OK && i < COUNT_OF(functions); i++) {
+        code = sqlite3_create_function_v2(session->db, functions[i].name, functions[i].arguments,
+                                          SQLITE_UTF8 | SQLITE_DIRECTONLY, session_retain(session),
+                                          functions[i].call, NULL, NULL, session_release);
+        /* SQLite does not replace a function while a statement runs, so an earlier one, ours or the host's,
+         * stays. */
+        code = code == SQLITE_BUSY ? SQLITE_OK : code;
+    }
+    return code;
 }
 
 enum holder { NOBODY, OUR_VIEW, USER };
@@ -192,7 +246,7 @@ const struct sql_function perfetto_views_function = {
     "ftrace_perfetto_views",
     "",
     "Creates temporary views of the current trace under Perfetto's names, such as slice and sched, and the "
-    "function EXTRACT_ARG. Returns how many views there are.",
+    "functions EXTRACT_ARG, trace_start, trace_end and trace_dur. Returns how many views there are.",
     0,
     0,
     SQLITE_DIRECTONLY,
