@@ -184,10 +184,11 @@ static struct loaded_trace *load(struct cache *cache, const struct located *loca
     return NULL;
 }
 
-/* What was made with other symbols may be in use, and a pipe gives nothing twice. So its bytes get a second
- * trace_file. */
-static struct loaded_trace *load_again(const struct cache *cache, struct loaded_trace *old, struct job *job)
+/* What was made with other symbols may be in use. So the same bytes get a second trace_file. */
+struct loaded_trace *cache_with_symbols(const struct cache *cache, struct loaded_trace *old, struct job *job)
 {
+    if (!has_other_symbols(old->file->content, cache->symbols))
+        return loaded_trace_retain(old);
     size_t member_size = strlen(old->member) + 1;
     struct loaded_trace *loaded = calloc(1, sizeof *loaded + member_size);
     struct trace_file *file = calloc(1, sizeof *file);
@@ -246,7 +247,7 @@ struct loaded_trace *cache_get(struct cache *cache, const char *path, const char
         loaded = load(cache, &located, root, job);
     } else if (lacks_symbols) {
         struct loaded_trace *old = loaded;
-        if (!(loaded = load_again(cache, old, job)))
+        if (!(loaded = cache_with_symbols(cache, old, job)))
             cache->traces.items[cache->traces.count++] = old;
         else
             loaded_trace_release(old);

@@ -26,7 +26,7 @@ struct loaded_trace {
     struct stat status;
     unsigned references;
     struct derived *derived;     /* most recently added first */
-    struct loaded_trace *lender; /* of its source, if that is a pipe which was read before */
+    struct loaded_trace *lender; /* of its source, if cache_with_symbols made it */
     char member[];               /* as the path named it in an archive, or "" */
 };
 
@@ -40,6 +40,10 @@ struct cache {
  * `root` is as for file_open. `reread` takes a new snapshot of a file that cannot show whether it changed. */
 struct loaded_trace *cache_get(struct cache *cache, const char *path, const char *root, bool reread,
                                struct job *job);
+
+/* For a trace that cannot be opened again, as a pipe or a deleted file: the same with the cache's present
+ * symbols. The caller owns one reference. */
+struct loaded_trace *cache_with_symbols(const struct cache *cache, struct loaded_trace *old, struct job *job);
 
 static inline bool job_lacks_descriptors(const struct job *job)
 {

@@ -109,13 +109,14 @@ struct loaded_trace *statement_run_trace(struct statement_run *run, const char *
 static struct loaded_trace *latest_current_trace(struct statement_run *run, struct job *job)
 {
     struct session *session = run->session;
-    struct loaded_trace *loaded =
-        session->pinned ? NULL : statement_run_trace(run, session->current.location, job);
+    if (session->pinned)
+        return loaded_trace_retain(session->current.loaded);
+    struct loaded_trace *loaded = statement_run_trace(run, session->current.location, job);
     bool is_gone = job->status == JOB_FAILED && (job->error == ENOENT || job->error == ENOTDIR);
-    if (!session->pinned && !is_gone)
+    if (!is_gone)
         return loaded;
     job->status = JOB_OK;
-    return loaded_trace_retain(session->current.loaded);
+    return cache_with_symbols(&session->cache, session->current.loaded, job);
 }
 
 bool statement_run_take_current(struct statement_run *run, struct job *job)
