@@ -7,6 +7,7 @@ from collections import Counter
 
 import pytest
 from generate import line, random_trace, switch
+from perfetto_writer import packet
 from support import FIXTURES, connect, one, rows
 
 VIEWS = sorted(
@@ -110,6 +111,20 @@ def test_the_bounds_are_functions_too(connection):
 def test_device_counters_have_perfettos_names():
     names = rows(with_views(FIXTURES / "families/devices.txt"), "SELECT name FROM counter_track")
     assert {("mem.ion",), ("mem.ion.system",), ("mem.dma_heap",), ("pll0 State",), ("gpufreq",)} < set(names)
+
+
+def test_extract_arg_gives_a_track_events_annotations(tmp_path):
+    track = packet((60, [(1, 1), (4, [(1, 10), (2, 11)])]))
+    box = (4, [(10, "box"), (11, [(10, "sides"), (12, [(5, 1.5)]), (12, [(2, 1)])])])
+    begin = [(9, 1), (11, 1), (22, "gfx"), (23, "draw"), box, (4, [(10, "layer.name"), (6, "bar")])]
+    end = [(9, 2), (11, 1), (4, [(10, "pixel_count"), (4, -7)])]
+    (tmp_path / "trace").write_bytes(track + packet((11, begin), ts=100) + packet((11, end), ts=200))
+    connection = with_views(tmp_path / "trace")
+    expected = {"debug.box.sides[0]": 1.5, "debug.box.sides[1]": 1, "debug.layer.name": "bar"}
+    expected |= {"debug.pixel_count": -7, "category": "gfx", "debug.box": None, "begin": None, 'a["': None}
+    assert {
+        key: one(connection, "SELECT extract_arg(arg_set_id, ?) FROM slice", key) for key in expected
+    } == expected
 
 
 def test_extract_arg_stays_with_the_trace_of_its_statement():

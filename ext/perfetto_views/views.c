@@ -45,10 +45,39 @@ static void fail_call(sqlite3_context *context, int code, char *message)
     sqlite3_free(message);
 }
 
+/* Perfetto calls a track event's annotations debug.a, debug.b.c, debug.d[0] and so on. */
+static void give_annotation(sqlite3_context *context, const struct trace *trace, const struct slice *slice,
+                            const char *key)
+{
+    static const char sql[] = "SELECT atom FROM json_tree(?1) WHERE replace(fullkey, '\"', '') = '$.' || ?2";
+    struct span name = span_of(key);
+    span_take(&name, SPAN("debug."));
+    struct buffer args = {0};
+    slice_append_args(trace, slice, &args);
+    sqlite3_stmt *statement;
+    int code = args.failed
+                   ? SQLITE_NOMEM
+                   : sqlite3_prepare_v2(sqlite3_context_db_handle(context), sql, -1, &statement, NULL);
+    if (code == SQLITE_OK) {
+        sqlite3_bind_text(statement, 1, args.bytes, (int)args.size, SQLITE_STATIC);
+        sqlite3_bind_text(statement, 2, name.at, (int)name.size, SQLITE_STATIC);
+        if (sqlite3_step(statement) == SQLITE_ROW)
+            sqlite3_result_value(context, sqlite3_column_value(statement, 0));
+        code = sqlite3_finalize(statement);
+    }
+    if (code != SQLITE_OK)
+        fail_call(context, code, NULL);
+    buffer_free(&args);
+}
+
 static void give_arg(sqlite3_context *context, const struct trace *trace, int64_t set, const char *key)
 {
     const struct slice *slice = perfetto_slice(trace, set);
     const struct slice_kind *kind = slice ? trace->kinds.kinds[slice->kind] : NULL;
+    if (kind && kind->args[0].type == ARG_MEMBERS) {
+        give_annotation(context, trace, slice, key);
+        return;
+    }
     for (int arg = 0; kind && arg < (int)kind_arg_count(kind); arg++) {
         if (!slice_has_arg(trace, slice, arg) || strcmp(kind->args[arg].name, key) != 0)
             continue;
