@@ -168,7 +168,7 @@ def test_assert_checks_only_rows_that_exist():
     [([1000] * 200, None), ([900_000] * 200, "frames are too slow"), ([], "too few frames")],
 )
 def test_the_documented_gate_sets_the_exit_status(tmp_path, frames, complaint):
-    [gate] = re.findall(r"```sql\n(-- gate\.sql\n.*?)```", (ROOT / "docs/comparing.md").read_text(), re.S)
+    [gate] = re.findall(r"```sql\n(-- gate\.sql\n.*?)```", (ROOT / "docs/cookbook-runs.md").read_text(), re.S)
     write_slices(tmp_path / "run.txt", [("frame", dur) for dur in frames])
     if not frames:
         (tmp_path / "run.txt").write_text("# tracer: nop\n")

@@ -10,7 +10,7 @@ from collections import Counter, defaultdict
 from decimal import Decimal
 
 import pytest
-from support import FIXTURES, ROOT, connect, one, quoted, shell
+from support import ROOT, connect, one
 
 LEAST, GREATEST = -(2**63), 2**63 - 1
 UNIX_NS = 1_766_000_000_123_456_789
@@ -399,19 +399,14 @@ def test_chrome_stops_reading_rows_that_cannot_fit(db):
 
 
 @pytest.mark.parametrize(
-    ("function", "file", "names"),
+    ("file", "names"),
     [
-        ("ftrace_svg", "timeline.svg", {"frame", "direct reclaim", "kswapd0", "fence wait", "fence"}),
-        ("ftrace_plot", "plot.svg", {"frame time", "GPU wait", "stalled in reclaim"}),
-        ("ftrace_cdf", "cdf.svg", {"before", "after"}),
-        ("ftrace_flamegraph", "flamegraph.svg", {"all", "frame", "wait for gpu", "direct reclaim"}),
+        ("timeline.svg", {"frame", "direct reclaim", "kswapd0", "fence wait", "fence"}),
+        ("memory.svg", {"free memory", "frame time", "stalled in reclaim"}),
+        ("cdf.svg", {"before", "after"}),
+        ("flamegraph.svg", {"all", "frame", "wait for gpu", "direct reclaim"}),
     ],
 )
-def test_a_picture_in_the_docs_is_what_its_query_draws(tmp_path, function, file, names):
-    blocks = re.findall(r"```sql\n(.*?)```", (ROOT / "docs/pictures.md").read_text("utf-8"), re.DOTALL)
-    [query] = [block for block in blocks if function in block]
-    trace, drawn = FIXTURES / "linux-6.12/tgid.txt", tmp_path / file
-    ran = shell(f"SELECT ftrace_open({quoted(trace)});\n.mode list\n.once {quoted(drawn)}\n{query}")
-    assert ran.returncode == 0, ran.stderr
-    assert drawn.read_bytes() == (ROOT / "docs" / file).read_bytes()
-    assert names <= set(re.findall(r"<title>(.*)\n", drawn.read_text("utf-8")))
+def test_a_picture_in_the_docs_has_what_its_page_speaks_of(file, names):
+    """test_docs.py checks that these are what their queries draw."""
+    assert names <= set(re.findall(r"<title>(.*)\n", (ROOT / "docs" / file).read_text("utf-8")))
