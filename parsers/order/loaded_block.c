@@ -19,51 +19,58 @@ bool loaded_block_read(struct loaded_block *loaded, struct reader *reader, struc
     return true;
 }
 
-/* Merges only the part in which the two sorted halves overlap, which is seldom much. */
-static void merge_halves(struct timed_record *left, struct timed_record *right,
-                         const struct timed_record *end, struct timed_record *room)
+/* Merges only the part in which two sorted neighbours overlap, which is seldom much. */
+static void merge_neighbours(struct timed_record *left, struct timed_record *right,
+                             const struct timed_record *end, struct timed_record *room)
 {
     struct timed_record *to = right;
     while (to > left && to[-1].ts > right->ts)
         to--;
-    size_t moved = (size_t)(right - to);
-    memcpy(room, to, moved * sizeof *room);
-    for (const struct timed_record *from = room; from < room + moved;)
-        *to++ = right < end && right->ts < from->ts ? *right++ : *from++;
-}
-
-/* Stable, and linear for records that are nearly in order. */
-static void sort_records(struct timed_record *records, size_t count, struct timed_record *room)
-{
-    for (size_t width = 1; width < count; width *= 2) {
-        for (size_t middle = width; middle < count; middle += 2 * width) {
-            size_t end = middle + width < count ? middle + width : count;
-            if (records[middle - 1].ts > records[middle].ts)
-                merge_halves(records + middle - width, records + middle, records + end, room);
-        }
+    const struct timed_record *from = room, *from_end = room + (right - to);
+    memcpy(room, to, (size_t)(right - to) * sizeof *room);
+    while (from < from_end && right < end) {
+        for (int64_t ts = from->ts; right < end && right->ts < ts;)
+            *to++ = *right++;
+        for (int64_t ts = right < end ? right->ts : INT64_MAX; from < from_end && from->ts <= ts;)
+            *to++ = *from++;
     }
 }
 
+/* Fills `to` from the records for as long as they are in order, and returns how many that was. */
+static size_t list_run(const struct event *records, size_t count, struct timed_record *to)
+{
+    size_t i = 0;
+    for (int64_t previous = INT64_MIN; i < count && records[i].ts >= previous; i++) {
+        previous = records[i].ts;
+        to[i] = (struct timed_record){previous, &records[i]};
+    }
+    return i;
+}
+
+/* Stable, and linear for records that are nearly in order. Runs that are in order already are merged as a
+ * binary counter carries: in pairs, then pairs of pairs, and so on. */
 bool loaded_block_sort(struct loaded_block *loaded)
 {
     const struct event *records = loaded->batch.events.items;
     size_t count = loaded->batch.events.count;
     if (!VEC_RESERVE(&loaded->by_time, count))
         return false;
-    struct timed_record *by_time = loaded->by_time.items;
-    bool in_order = true;
-    int64_t previous = INT64_MIN;
-    for (size_t i = 0; i < count; previous = records[i++].ts) {
-        by_time[i] = (struct timed_record){records[i].ts, &records[i]};
-        in_order &= records[i].ts >= previous;
-    }
+    size_t end = list_run(records, count, loaded->by_time.items);
     loaded->by_time.count = count;
-    loaded->was_in_order = in_order;
-    if (in_order)
+    loaded->was_in_order = end == count;
+    if (loaded->was_in_order)
         return true;
     if (!VEC_RESERVE(&loaded->by_time, 2 * count))
         return false;
-    sort_records(loaded->by_time.items, count, loaded->by_time.items + count);
+    struct timed_record *by_time = loaded->by_time.items;
+    size_t starts[64] = {0}, unmerged = 1;
+    for (size_t runs = 2; end < count; runs++) {
+        starts[unmerged++] = end;
+        end += list_run(records + end, count - end, by_time + end);
+        for (size_t carry = runs; unmerged > 1 && (carry % 2 == 0 || end == count); carry /= 2, unmerged--)
+            merge_neighbours(by_time + starts[unmerged - 2], by_time + starts[unmerged - 1], by_time + end,
+                             by_time + count);
+    }
     return true;
 }
 

@@ -77,6 +77,21 @@ static inline void advance_first(struct merge *merge, size_t count)
     replace_first(heap, merge->heap.count, lane);
 }
 
+/* Copies the first lane's next record, and those after it that are earlier than all else, up to `most`. */
+static inline size_t copy_lead(const struct merge *merge, int64_t limit, size_t most, const struct event **to)
+{
+    const struct merge_lane *heap = merge->heap.items;
+    for (size_t i = 1; i < 3 && i < merge->heap.count; i++)
+        limit = heap[i].next->ts < limit ? heap[i].next->ts : limit;
+    const struct timed_record *next = heap[0].next;
+    size_t left = (size_t)(heap[0].end - next), count = 0;
+    most = left < most ? left : most;
+    do
+        to[count] = next[count].record;
+    while (++count < most && next[count].ts < limit);
+    return count;
+}
+
 size_t merge_take(struct merge *merge, struct record_key limit, size_t most)
 {
     if (!merge->heap.count || !most)
@@ -89,9 +104,9 @@ size_t merge_take(struct merge *merge, struct record_key limit, size_t most)
             merge->run[count] = first->next[count].record;
         advance_first(merge, lead);
     } else {
-        for (; count < most && merge->heap.count && precedes_key(first->next, limit); count++) {
-            merge->run[count] = first->next->record;
-            advance_first(merge, 1);
+        for (; count < most && merge->heap.count && precedes_key(first->next, limit); count += lead) {
+            lead = copy_lead(merge, limit.ts, most - count, merge->run + count);
+            advance_first(merge, lead);
         }
     }
     merge->records -= count;

@@ -1,6 +1,6 @@
 #include "parsers/formats/perfetto/bundle.h"
 
-bool bundled_event_read_any(struct bundled_event *event, struct span bytes)
+bool bundled_event_read(struct bundled_event *event, struct span bytes)
 {
     struct wire wire = wire_of(bytes);
     uint64_t ts = UINT64_MAX;

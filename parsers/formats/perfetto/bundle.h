@@ -28,21 +28,28 @@ struct bundled_event {
 enum { BUNDLED_TIME = 1, BUNDLED_TID };
 
 /* False if it is damaged. */
-bool bundled_event_read_any(struct bundled_event *event, struct span bytes);
+bool bundled_event_read(struct bundled_event *event, struct span bytes);
 
-/* The same, but without a loop for the order in which Perfetto writes the three fields. */
-static inline __attribute__((always_inline)) bool bundled_event_read(struct bundled_event *event,
-                                                                     struct span bytes)
+/* Takes a bundle's next field if that is a sound event, laid out as Perfetto writes one, and not at the very
+ * end. Anything else is left for wire_take and bundled_event_read. */
+ALWAYS_INLINE bool bundle_take_usual_event(struct wire *bundle, struct bundled_event *event)
 {
-    struct wire wire = wire_of(bytes);
-    uint64_t ts, tid, tag, size;
-    if (!wire_take_byte(&wire, NUMBER_TAG(BUNDLED_TIME)) || !wire_take_varint(&wire, &ts) ||
-        !wire_take_byte(&wire, NUMBER_TAG(BUNDLED_TID)) || !wire_take_short_varint(&wire, &tid) ||
-        !wire_take_short_varint(&wire, &tag) || !wire_take_varint(&wire, &size) || tag % 8 != WIRE_BYTES ||
-        tag < 8 || tag > UINT32_MAX || size != (uint64_t)(wire.end - wire.at) || tid > INT32_MAX)
-        return bundled_event_read_any(event, bytes);
-    *event = (struct bundled_event){(int64_t)ts, (int32_t)tid, (uint32_t)(tag >> 3), {wire.at, (size_t)size}};
-    return ts < TIME_LIMIT;
+    enum { LONGEST_HEAD = 3 + 5 * 8 };
+    const char *at = bundle->at;
+    uint64_t size, ts, tid, tag, body_size;
+    if (bundle->end - at < LONGEST_HEAD || *at++ != BYTES_TAG(BUNDLE_EVENT) ||
+        !roomy_take_byte_varint(&at, &size) || size > (uint64_t)(bundle->end - at))
+        return false;
+    const char *end = at + size;
+    if (*at++ != NUMBER_TAG(BUNDLED_TIME) || !roomy_take_varint(&at, &ts) ||
+        *at++ != NUMBER_TAG(BUNDLED_TID) || !roomy_take_short_varint(&at, &tid) || tid > INT32_MAX ||
+        !roomy_take_short_varint(&at, &tag) || tag % 8 != WIRE_BYTES || tag - 8 > UINT32_MAX - 8 ||
+        !roomy_take_byte_varint(&at, &body_size) || body_size != (uint64_t)(end - at))
+        return false;
+    _Static_assert(TIME_LIMIT >> 7 * 8, "a varint of eight bytes is a valid time");
+    *event = (struct bundled_event){(int64_t)ts, (int32_t)tid, (uint32_t)(tag >> 3), {at, (size_t)body_size}};
+    bundle->at = end;
+    return true;
 }
 
 struct compact {

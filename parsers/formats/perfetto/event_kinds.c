@@ -99,6 +99,32 @@ static void bind(struct event_kind *kind, struct kind_field *fields, struct boun
     }
 }
 
+/* A member that fills two fields, or vies with another for one, needs the order of the bindings. */
+static bool only_copies(const struct event_kind *kind, const struct bound_field *bound)
+{
+    for (const struct bound_field *other = kind->bound; other < kind->bound + kind->bound_count; other++) {
+        if (other != bound && (other->number == bound->number || other->field == bound->field))
+            return false;
+    }
+    return bound->transfer == TRANSFER_NUMBER || bound->transfer == TRANSFER_TEXT;
+}
+
+static void assign_slots(struct event_kind *kind, struct bound_field *converted)
+{
+    kind->converted = converted;
+    for (const struct bound_field *bound = kind->bound; bound < kind->bound + kind->bound_count; bound++) {
+        uint8_t *slots = bound->transfer == TRANSFER_TEXT ? kind->slots.texts : kind->slots.numbers;
+        if (only_copies(kind, bound))
+            slots[bound->number] = bound->field + 1;
+        else
+            converted[kind->converted_count++] = *bound;
+    }
+    for (unsigned i = 0; i < kind->type->field_count; i++) {
+        kind->layout_fields |= (uint16_t)(1U << i);
+        kind->layout_numbers |= (uint16_t)(field_is_number(kind->type->layout->fields[i].type) << i);
+    }
+}
+
 unsigned kind_field_number(const struct event_kind *kind, struct span name)
 {
     for (unsigned i = 0; i < kind->field_count; i++) {
@@ -129,7 +155,8 @@ static const struct event_kind *make_kind(struct event_kinds *kinds, struct span
     struct event_kind *kind = arena_alloc(&kinds->storage, sizeof *kind);
     struct kind_field *fields = arena_alloc(&kinds->storage, count * sizeof *fields);
     struct bound_field *bound = arena_alloc(&kinds->storage, 2 * count * sizeof *bound);
-    if (!kind || !fields || !bound)
+    struct bound_field *converted = arena_alloc(&kinds->storage, 2 * count * sizeof *converted);
+    if (!kind || !fields || !bound || !converted)
         return NULL;
     for (size_t i = 0; i < count; i++) {
         struct span word = span_take_until(&rest, ' '), member = span_take_until(&word, ':');
@@ -149,8 +176,10 @@ static const struct event_kind *make_kind(struct event_kinds *kinds, struct span
     if (!kind->schema || !handled_as)
         return NULL;
     kind->type = handled_as->known;
-    if (kind->type && kind->role == ROLE_ORDINARY)
+    if (kind->type && kind->role == ROLE_ORDINARY) {
         bind(kind, fields, bound, 2 * count);
+        assign_slots(kind, converted);
+    }
     return kind;
 }
 

@@ -44,6 +44,11 @@ struct bound_field {
     uint8_t number, field, transfer;
 };
 
+/* By a field's number in the file: one more than the layout's field that takes its value as it is, or 0. */
+struct slots {
+    uint8_t numbers[MESSAGE_FIELDS], texts[MESSAGE_FIELDS];
+};
+
 enum role {
     ROLE_ORDINARY,
     ROLE_MARKER,        /* written by a program, as text */
@@ -59,6 +64,12 @@ struct event_kind {
     const struct kind_field *fields; /* by number, less one */
     const struct bound_field *bound;
     struct span signature;
+
+    /* The same bindings, divided into those that only copy and the others. */
+    struct slots slots;
+    const struct bound_field *converted;
+    uint8_t converted_count;
+    uint16_t layout_fields, layout_numbers; /* a bit for each field of the layout, and for each number */
 };
 
 /* A file's kinds. Several threads may use it at once. */

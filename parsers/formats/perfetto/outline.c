@@ -1,11 +1,5 @@
 #include "parsers/formats/perfetto/outline.h"
 
-static inline void note_time(struct bundle_outline *bundle, int64_t ts)
-{
-    bundle->earliest = ts < bundle->earliest ? ts : bundle->earliest;
-    bundle->latest = ts > bundle->latest ? ts : bundle->latest;
-}
-
 /* Each byte below 0x80 ends a number. SIZE_MAX if the last has no end. */
 static size_t count_numbers(struct wire column)
 {
@@ -148,6 +142,26 @@ static void take_header_field(struct bundle_outline *bundle, struct wire_field f
     }
 }
 
+ALWAYS_INLINE void note_event(struct bundle_outline *bundle, struct bundled_event event)
+{
+    bundle->earliest = event.ts < bundle->earliest ? event.ts : bundle->earliest;
+    bundle->latest = event.ts > bundle->latest ? event.ts : bundle->latest;
+    event_numbers_add(&bundle->events, event.number);
+    bundle->last_event_ts = event.ts;
+    bundle->last_event_tid = event.tid;
+}
+
+/* Stops before the first field that needs more care. */
+static __attribute__((noinline)) struct wire note_usual_events(struct bundle_outline *restrict bundle,
+                                                               struct wire wire)
+{
+    struct bundled_event event;
+    for (struct wire rest = wire; bundle_take_usual_event(&rest, &event) && event.number != RENAME_EVENT;
+         wire = rest)
+        note_event(bundle, event);
+    return wire;
+}
+
 /* False if memory ran out. */
 static bool outline_bundle(struct outline *outline, struct span payload)
 {
@@ -168,10 +182,7 @@ static bool outline_bundle(struct outline *outline, struct span payload)
             whole = bundled_event_read(&event, field_bytes(field));
             if (event.number == RENAME_EVENT && !add_rename(outline, event))
                 return false;
-            note_time(bundle, event.ts);
-            event_numbers_add(&bundle->events, event.number);
-            bundle->last_event_ts = event.ts;
-            bundle->last_event_tid = event.tid;
+            note_event(bundle, event);
         } else if (field.tag == BYTES_TAG(BUNDLE_COMPACT) || field.tag == BYTES_TAG(BUNDLE_DESCRIPTOR)) {
             if (bundle->after_events == payload.size)
                 bundle->after_events = (uint32_t)(start - payload.at);
@@ -180,6 +191,7 @@ static bool outline_bundle(struct outline *outline, struct span payload)
         } else {
             take_header_field(bundle, field);
         }
+        wire = note_usual_events(bundle, wire);
     }
     if (!whole || !wire_ended(wire) || (compact.size && !outline_compact(bundle, compact, &outline->spare)))
         bundle->state = BUNDLE_DAMAGED;

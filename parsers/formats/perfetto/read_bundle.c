@@ -1,10 +1,8 @@
 /* Turns a bundle into events, merging its three lists. */
-#include "parsers/base/hash.h"
 #include "parsers/formats/perfetto/event_fields.h"
+#include "parsers/formats/perfetto/filling.h"
 #include "parsers/formats/perfetto/generic_events.h"
 #include "parsers/formats/perfetto/markers.h"
-
-#include <inttypes.h>
 
 /* The fields of the typed sched_switch and sched_waking, which compact ones are made to look like. */
 enum { PREV_COMM = 1, PREV_PID, PREV_PRIO, PREV_STATE, NEXT_COMM, NEXT_PID, NEXT_PRIO };
@@ -19,7 +17,8 @@ struct bundle {
     struct perfetto_file *file;
     struct batch *batch;
     const struct note *note;
-    int64_t first_kept, next_gap;
+    int64_t shift, first_kept, next_gap;
+    struct event blank; /* what all its events have in common */
     bool has_switches;
     struct running_task task;
     struct span task_name;
@@ -30,75 +29,6 @@ struct bundle {
     struct compact compact;
     int64_t switch_ts, waking_ts;
 };
-
-static bool set_label(struct bundle *bundle, struct event *event, const struct bound_field *bound,
-                      uint64_t number)
-{
-    struct recent_label *recent = &bundle->reader->labels[hash_mix((uintptr_t)bound, number) % RECENT_LABELS];
-    if (recent->field != bound || recent->number != number || recent->present != event->present) {
-        uint16_t present = event->present;
-        if (!event_set_label(event, bound->field, (int64_t)number, bundle->file->release,
-                             &bundle->batch->scratch))
-            return false;
-        *recent =
-            (struct recent_label){bound, number, present, event->dialect, event_text(event, bound->field)};
-    }
-    event->dialect = recent->dialect;
-    set_text(event, bound->field, recent->text);
-    return true;
-}
-
-/* Such as need more than copying. */
-static bool convert(struct bundle *bundle, struct event *event, const struct bound_field *bound,
-                    uint64_t number)
-{
-    switch (bound->transfer) {
-    case TRANSFER_LABEL:
-        return set_label(bundle, event, bound, number);
-    case TRANSFER_DEVICE:
-        set_number(event, bound->field, kernel_device(number));
-        return true;
-    case TRANSFER_FUNCTION:
-        set_text(
-            event, bound->field,
-            interned_text(&bundle->file->interned, bundle->note->generation, INTERNED_KERNEL_SYMBOL, number));
-        return true;
-    default:
-        buffer_clear(&bundle->reader->text);
-        buffer_printf(&bundle->reader->text, "0x%" PRIx64, number);
-        return set_built_text(bundle->reader, event, bound->field);
-    }
-}
-
-/* A field that the file lacks is absent, and reads as no text or as no valid id. */
-static inline __attribute__((always_inline)) bool set_fields(struct bundle *bundle, struct event *event,
-                                                             const struct event_kind *kind,
-                                                             const struct message *fields)
-{
-    for (const struct bound_field *bound = kind->bound; bound < kind->bound + kind->bound_count; bound++) {
-        bool is_text = bound->transfer == TRANSFER_TEXT;
-        if (!((is_text ? fields->texts : fields->numbers) >> bound->number & 1))
-            continue;
-        uint64_t value = fields->fields[bound->number].value;
-        if (bound->transfer == TRANSFER_NUMBER) {
-            set_number(event, bound->field, (int64_t)value);
-        } else if (is_text) {
-            event->fields[bound->field].text = (struct span){fields->fields[bound->number].at, (size_t)value};
-            event->present |= (uint16_t)(1U << bound->field);
-        } else if (!convert(bundle, event, bound, value)) {
-            return false;
-        }
-    }
-    for (unsigned absent = ~event->present & ((1U << kind->type->field_count) - 1); absent;
-         absent &= absent - 1) {
-        int field = __builtin_ctz(absent);
-        if (field_is_number(kind->type->layout->fields[field].type))
-            event->fields[field].number = -1;
-        else
-            event->fields[field].text = SPAN("");
-    }
-    return true;
-}
 
 static bool set_marker(struct bundle *bundle, struct event *event, const struct event_kind *kind,
                        const struct message *fields)
@@ -128,47 +58,69 @@ static bool set_payload(struct bundle *bundle, struct event *event, const struct
     return true;
 }
 
-static inline __attribute__((always_inline)) enum outcome
-add_event(struct bundle *bundle, const struct event_kind *kind, const struct bundled_event *head,
-          enum irq_context context, const struct message *fields)
+/* The loop is compiled twice, and `importing` says which it is: an import wants fields and no payloads. Only
+ * then can values bypass the message, from which a payload may have to be written. */
+ALWAYS_INLINE struct filling start_event(struct bundle *bundle, const struct event_kind *kind,
+                                         struct message *rest, bool importing)
 {
-    int64_t ts = wrapping_sum(head->ts, bundle->note->bundle.shift);
+    return filling_start(importing ? &kind->slots : &no_slots, bundle->batch->spare_fields, rest);
+}
+
+ALWAYS_INLINE bool make_room_for_event(struct batch *batch)
+{
+    return (batch->events.capacity - batch->events.count > PREFETCHED ||
+            VEC_RESERVE(&batch->events, batch->events.count + PREFETCHED + 1)) &&
+           (batch->spare_fields_end - batch->spare_fields >= EVENT_MAX_FIELDS || batch_reserve_fields(batch));
+}
+
+ALWAYS_INLINE enum outcome add_event(struct bundle *bundle, const struct event_kind *kind,
+                                     const struct bundled_event *head, enum irq_context context,
+                                     const struct filling *filling, bool importing)
+{
+    struct batch *batch = bundle->batch;
+    int64_t ts = wrapping_sum(head->ts, bundle->shift);
     if (ts < bundle->first_kept)
         return READ_WHOLE;
     if (ts >= TIME_LIMIT)
         return READ_DAMAGED;
-    struct event *event = kind ? batch_add(bundle->batch, RECORD_EVENT, ts, bundle->note->bundle.cpu) : NULL;
-    if (!event)
-        return READ_NO_MEMORY;
+    struct event *event = &batch->events.items[batch->events.count++];
     /* A batch is used again only after many others, so its memory has left the nearest caches. */
-    if (bundle->batch->events.capacity - bundle->batch->events.count > PREFETCHED) {
-        __builtin_prefetch(event + PREFETCHED, 1);
-        __builtin_prefetch(&event[PREFETCHED].stack, 1);
-    }
+    __builtin_prefetch(event + PREFETCHED, 1);
+    __builtin_prefetch(&event[PREFETCHED].stack, 1);
+    *event = bundle->blank;
+    event->ts = ts;
     event->schema = kind->schema;
     event->tid = head->tid;
     event->context = (uint8_t)context;
-    struct wanted wanted = bundle->reader->wanted;
-    bool ok = !wanted.payloads || set_payload(bundle, event, kind, fields, head->body);
-    if (ok && wanted.fields && kind->type)
-        ok = batch_set_type(bundle->batch, event, kind->type) &&
-             (kind->role == ROLE_ORDINARY ? set_fields(bundle, event, kind, fields)
-                                          : set_marker(bundle, event, kind, fields));
+    struct wanted wanted = importing ? (struct wanted){.fields = true} : bundle->reader->wanted;
+    if (wanted.payloads && !set_payload(bundle, event, kind, filling->rest, head->body))
+        return READ_NO_MEMORY;
+    if (!wanted.fields || !kind->type)
+        return READ_WHOLE;
+    event->type = kind->type;
+    event->fields = filling->fields;
+    batch->spare_fields = filling->fields + kind->type->field_count;
+    bool ok = kind->role == ROLE_ORDINARY ? filling_finish(filling, bundle->reader, kind, event)
+                                          : set_marker(bundle, event, kind, filling->rest);
     return ok ? READ_WHOLE : READ_NO_MEMORY;
 }
 
-static inline bool next_event(struct bundle *bundle)
+static __attribute__((noinline)) bool next_unusual_event(struct bundle *bundle)
 {
-    for (struct wire_field field; wire_take(&bundle->events, &field);) {
-        if (field.tag == BYTES_TAG(BUNDLE_EVENT))
-            return bundled_event_read(&bundle->event, field_bytes(field));
-    }
+    struct span bytes;
+    if (wire_take_bytes(&bundle->events, BUNDLE_EVENT, &bytes))
+        return bundled_event_read(&bundle->event, bytes);
     bundle->event.ts = LIST_END;
     return true;
 }
 
+ALWAYS_INLINE bool next_event(struct bundle *bundle)
+{
+    return bundle_take_usual_event(&bundle->events, &bundle->event) || next_unusual_event(bundle);
+}
+
 /* Each time counts from the one before. */
-static inline bool next_time(struct wire *times, int64_t *ts)
+ALWAYS_INLINE bool next_time(struct wire *times, int64_t *ts)
 {
     uint64_t step;
     if (!wire_take_varint(times, &step)) {
@@ -179,42 +131,62 @@ static inline bool next_time(struct wire *times, int64_t *ts)
     return is_valid_time(*ts);
 }
 
-static inline enum outcome take_event(struct bundle *bundle)
+static __attribute__((noinline)) enum outcome add_generic_event(struct bundle *bundle)
 {
-    struct perfetto_reader *reader = bundle->reader;
-    struct bundled_event *event = &bundle->event;
     const struct event_kind *kind = NULL;
     struct message fields;
-    enum outcome outcome = READ_WHOLE;
-    if (event->number < TYPED_EVENT_LIMIT && typed_event_signatures[event->number]) {
-        kind = typed_kind(&bundle->file->kinds, &reader->kinds, event->number);
-        outcome = message_read(&fields, event->body) ? READ_WHOLE : READ_DAMAGED;
-    } else if (event->number) {
-        outcome = read_generic_event(reader, event, &kind, &fields);
-        event->body.at = NULL;
-    }
+    struct filling filling = filling_start(&no_slots, bundle->batch->spare_fields, &fields);
+    enum outcome outcome = read_generic_event(bundle->reader, &bundle->event, &kind, &fields);
+    bundle->event.body.at = NULL;
+    return outcome == READ_WHOLE ? add_event(bundle, kind, &bundle->event, CONTEXT_UNKNOWN, &filling, false)
+                                 : outcome;
+}
+
+ALWAYS_INLINE enum outcome add_typed_event(struct bundle *bundle, bool importing)
+{
+    const struct event_kind *kind =
+        typed_kind(&bundle->file->kinds, &bundle->reader->kinds, bundle->event.number);
+    if (!kind)
+        return READ_NO_MEMORY;
+    struct message rest;
+    struct filling filling = start_event(bundle, kind, &rest, importing);
+    return fill_from_body(&filling, bundle->event.body, bundle->events.end)
+               ? add_event(bundle, kind, &bundle->event, CONTEXT_UNKNOWN, &filling, importing)
+               : READ_DAMAGED;
+}
+
+ALWAYS_INLINE enum outcome take_event(struct bundle *bundle, bool importing)
+{
+    const struct bundled_event *event = &bundle->event;
     if (event->tid != bundle->task.tid && bundle->has_switches)
         running_task_see(&bundle->task, event->tid, event->ts);
-    if (outcome == READ_WHOLE && event->number)
-        outcome = add_event(bundle, kind, event, CONTEXT_UNKNOWN, &fields);
+    enum outcome outcome = READ_WHOLE;
+    if (event->number < TYPED_EVENT_LIMIT && typed_event_signatures[event->number])
+        outcome = add_typed_event(bundle, importing);
+    else if (event->number)
+        outcome = add_generic_event(bundle);
     return outcome == READ_WHOLE && !next_event(bundle) ? READ_DAMAGED : outcome;
 }
 
-static inline bool take_number(struct bundle *bundle, unsigned column, struct message *fields, unsigned field)
+ALWAYS_INLINE bool take_number(struct bundle *bundle, unsigned column, uint64_t *number)
 {
-    uint64_t number = 0;
-    bool taken = wire_take_short_varint(&bundle->compact.columns[column], &number);
-    message_set_number(fields, field, number);
-    return taken;
+    return wire_take_varint(&bundle->compact.columns[column], number);
 }
 
-static inline bool take_name(struct bundle *bundle, unsigned column, struct message *fields, unsigned field)
+/* The idle task's tid takes one byte, and most others two. */
+ALWAYS_INLINE bool take_tid(struct bundle *bundle, unsigned column, uint64_t *tid)
+{
+    struct wire *tids = &bundle->compact.columns[column];
+    return (tids->end - tids->at >= 8 && roomy_take_short_varint(&tids->at, tid)) ||
+           wire_take_varint(tids, tid);
+}
+
+ALWAYS_INLINE bool take_name(struct bundle *bundle, unsigned column, struct span *name)
 {
     uint64_t position;
-    if (!wire_take_varint(&bundle->compact.columns[column], &position) ||
-        position >= bundle->reader->task_names.count)
+    if (!take_number(bundle, column, &position) || position >= bundle->reader->task_names.count)
         return false;
-    message_set_bytes(fields, field, bundle->reader->task_names.items[position]);
+    *name = bundle->reader->task_names.items[position];
     return true;
 }
 
@@ -237,50 +209,62 @@ static struct span running_name(const struct bundle *bundle, int64_t ts)
     return bundle->task.priority == NO_PRIORITY ? SPAN("") : bundle->task_name;
 }
 
-static inline enum outcome take_switch(struct bundle *bundle)
+ALWAYS_INLINE enum outcome take_switch(struct bundle *bundle, bool importing)
 {
+    const struct event_kind *kind = typed_kind(&bundle->file->kinds, &bundle->reader->kinds, SWITCH_EVENT);
+    if (!kind)
+        return READ_NO_MEMORY;
     struct running_task *task = &bundle->task;
     struct bundled_event head = {bundle->switch_ts, task->tid};
-    struct message fields;
-    fields.numbers = fields.texts = 0;
-    if (!take_number(bundle, SWITCH_STATES, &fields, PREV_STATE) ||
-        !take_number(bundle, SWITCH_TIDS, &fields, NEXT_PID) ||
-        !take_number(bundle, SWITCH_PRIORITIES, &fields, NEXT_PRIO) ||
-        !take_name(bundle, SWITCH_NAMES, &fields, NEXT_COMM) ||
-        !next_time(&bundle->compact.columns[SWITCH_TIMES], &bundle->switch_ts))
+    uint64_t state, tid, priority;
+    struct span name;
+    if (!next_time(&bundle->compact.columns[SWITCH_TIMES], &bundle->switch_ts) ||
+        !take_number(bundle, SWITCH_STATES, &state) || !take_tid(bundle, SWITCH_TIDS, &tid) ||
+        !take_number(bundle, SWITCH_PRIORITIES, &priority) || !take_name(bundle, SWITCH_NAMES, &name))
         return READ_DAMAGED;
+    struct message rest;
+    struct filling filling = start_event(bundle, kind, &rest, importing);
+    fill_number(&filling, PREV_STATE, state);
+    fill_number(&filling, NEXT_PID, tid);
+    fill_number(&filling, NEXT_PRIO, priority);
+    fill_text(&filling, NEXT_COMM, name);
     if (task->tid != NO_TASK)
-        message_set_number(&fields, PREV_PID, (uint64_t)task->tid);
+        fill_number(&filling, PREV_PID, (uint64_t)task->tid);
     if (task->priority != NO_PRIORITY)
-        message_set_number(&fields, PREV_PRIO, (uint64_t)task->priority);
+        fill_number(&filling, PREV_PRIO, (uint64_t)task->priority);
     /* The model has seen every name and every renaming for itself. */
-    struct span name = bundle->reader->wanted.payloads ? running_name(bundle, head.ts) : SPAN("");
-    if (name.size)
-        message_set_bytes(&fields, PREV_COMM, name);
-    *task = (struct running_task){head.ts, task_in(&fields, NEXT_PID), task->tid,
-                                  (int32_t)message_number(&fields, NEXT_PRIO)};
-    bundle->task_name = message_bytes(&fields, NEXT_COMM);
-    return add_event(bundle, typed_kind(&bundle->file->kinds, &bundle->reader->kinds, SWITCH_EVENT), &head,
-                     CONTEXT_UNKNOWN, &fields);
+    if (!importing && bundle->reader->wanted.payloads) {
+        struct span previous_name = running_name(bundle, head.ts);
+        if (previous_name.size)
+            fill_text(&filling, PREV_COMM, previous_name);
+        bundle->task_name = name;
+    }
+    *task = (struct running_task){head.ts, tid <= INT32_MAX ? (int32_t)tid : NO_TASK, task->tid,
+                                  (int32_t)priority};
+    return add_event(bundle, kind, &head, CONTEXT_UNKNOWN, &filling, importing);
 }
 
-static inline enum outcome take_waking(struct bundle *bundle)
+ALWAYS_INLINE enum outcome take_waking(struct bundle *bundle, bool importing)
 {
+    const struct event_kind *kind = typed_kind(&bundle->file->kinds, &bundle->reader->kinds, WAKING_EVENT);
+    if (!kind)
+        return READ_NO_MEMORY;
     struct bundled_event head = {bundle->waking_ts, bundle->has_switches ? bundle->task.tid : NO_TASK};
-    struct message fields;
-    fields.numbers = fields.texts = 0;
-    if (!take_number(bundle, WAKING_TIDS, &fields, WOKEN_PID) ||
-        !take_number(bundle, WAKING_CPUS, &fields, WOKEN_CPU) ||
-        !take_number(bundle, WAKING_PRIORITIES, &fields, WOKEN_PRIO) ||
-        !take_name(bundle, WAKING_NAMES, &fields, WOKEN_COMM) ||
-        !next_time(&bundle->compact.columns[WAKING_TIMES], &bundle->waking_ts))
+    uint64_t tid, cpu, priority, flags;
+    struct span name;
+    if (!next_time(&bundle->compact.columns[WAKING_TIMES], &bundle->waking_ts) ||
+        !take_tid(bundle, WAKING_TIDS, &tid) || !take_number(bundle, WAKING_CPUS, &cpu) ||
+        !take_number(bundle, WAKING_PRIORITIES, &priority) || !take_name(bundle, WAKING_NAMES, &name))
         return READ_DAMAGED;
-    struct wire *flags = &bundle->compact.columns[WAKING_FLAGS];
-    uint64_t bits;
+    struct message rest;
+    struct filling filling = start_event(bundle, kind, &rest, importing);
+    fill_number(&filling, WOKEN_PID, tid);
+    fill_number(&filling, WOKEN_CPU, cpu);
+    fill_number(&filling, WOKEN_PRIO, priority);
+    fill_text(&filling, WOKEN_COMM, name);
     enum irq_context context =
-        !wire_ended(*flags) && wire_take_varint(flags, &bits) ? context_of_bits(bits) : CONTEXT_UNKNOWN;
-    return add_event(bundle, typed_kind(&bundle->file->kinds, &bundle->reader->kinds, WAKING_EVENT), &head,
-                     context, &fields);
+        take_number(bundle, WAKING_FLAGS, &flags) ? context_of_bits(flags) : CONTEXT_UNKNOWN;
+    return add_event(bundle, kind, &head, context, &filling, importing);
 }
 
 /* The file has lost the order of the lists at equal times. An event of the task that a switch brings in
@@ -299,7 +283,7 @@ static bool add_gap(struct bundle *bundle, int64_t own_ts)
     return !is_valid_time(ts) || batch_add_loss(bundle->batch, ts, bundle->note->bundle.cpu, 0);
 }
 
-static enum outcome merge_lists(struct bundle *bundle)
+ALWAYS_INLINE enum outcome merge_lists(struct bundle *bundle, bool importing)
 {
     if (!next_event(bundle) || !next_time(&bundle->compact.columns[SWITCH_TIMES], &bundle->switch_ts) ||
         !next_time(&bundle->compact.columns[WAKING_TIMES], &bundle->waking_ts))
@@ -316,14 +300,21 @@ static enum outcome merge_lists(struct bundle *bundle)
             if (!add_gap(bundle, ts))
                 return READ_NO_MEMORY;
         }
+        if (!make_room_for_event(bundle->batch))
+            return READ_NO_MEMORY;
         if (ts == bundle->waking_ts)
-            outcome = take_waking(bundle);
+            outcome = take_waking(bundle, importing);
         else if (ts != bundle->switch_ts || (ts == bundle->event.ts && !event_follows_switch(bundle)))
-            outcome = take_event(bundle);
+            outcome = take_event(bundle, importing);
         else
-            outcome = take_switch(bundle);
+            outcome = take_switch(bundle, importing);
     }
     return outcome;
+}
+
+static __attribute__((noinline)) enum outcome merge_lists_for_import(struct bundle *bundle)
+{
+    return merge_lists(bundle, true);
 }
 
 /* What the events need comes after them. */
@@ -360,6 +351,8 @@ enum outcome read_bundle(struct perfetto_reader *reader, const struct note *note
         .file = file,
         .batch = reader->batch,
         .note = note,
+        .shift = note->bundle.shift,
+        .blank = {.pid = NO_TASK, .cpu = note->bundle.cpu, .kind = RECORD_EVENT},
         .first_kept = capture->keeps_leftovers || !note->is_on_boot_time ? 0 : capture->started,
         .next_gap = note->follows_gap ? 0 : note->bundle.inner_gap,
         .has_switches = sequence->has_switches,
@@ -367,10 +360,12 @@ enum outcome read_bundle(struct perfetto_reader *reader, const struct note *note
         .task_name = kept_text(file, note->bundle.task.name),
         .events = wire_of(payload),
     };
+    reader->generation = note->generation;
     size_t first = reader->batch->events.count;
     enum outcome outcome = read_ahead(&bundle, span_skip(payload, note->bundle.after_events));
     if (outcome == READ_WHOLE)
-        outcome = merge_lists(&bundle);
+        outcome = reader->wanted.fields && !reader->wanted.payloads ? merge_lists_for_import(&bundle)
+                                                                    : merge_lists(&bundle, false);
     if (outcome == READ_NO_MEMORY || (outcome == READ_WHOLE && !note->precedes_gap))
         return outcome;
     struct batch *batch = reader->batch;

@@ -19,12 +19,13 @@ struct perfetto_reader {
     struct recent_label {
         const struct bound_field *field;
         uint64_t number;
-        uint16_t present;
+        uint16_t present, present_after; /* the event's, without the label and with it */
         uint8_t dialect;
         struct span text;
     } labels[RECENT_LABELS];
 
     /* For the bundle at hand. */
+    uint32_t generation;
     VEC(struct span) task_names;
     VEC(struct described_event {
         uint32_t number;

@@ -54,9 +54,9 @@ bool message_read(struct message *message, struct span bytes)
         texts |= (uint64_t)(field.at != NULL) << number;
         numbers |= (uint64_t)(field.at == NULL) << number;
     }
-    /* A field cannot be both. */
-    message->numbers = numbers & ~texts;
-    message->texts = texts & ~numbers;
+    message->numbers = numbers;
+    message->texts = texts;
+    message_drop_ambiguous(message);
     return wire_ended(wire);
 }
 

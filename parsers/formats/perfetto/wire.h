@@ -8,6 +8,8 @@ enum wire_type { WIRE_VARINT, WIRE_FIXED_64, WIRE_BYTES, WIRE_FIXED_32 = 5 };
 
 enum { MAX_VARINT_SIZE = 10 };
 
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
 /* A tag is a field's number and its type, so a field of an unexpected type is like an unknown one. */
 #define NUMBER_TAG(number) ((number) << 3 | WIRE_VARINT)
 #define BYTES_TAG(number) ((number) << 3 | WIRE_BYTES)
@@ -52,24 +54,50 @@ static inline uint64_t load_little_endian(const char *at, size_t size)
 /* Returns the end of the varint, or NULL if it has none. */
 const char *wire_long_varint(const char *at, const char *end, uint64_t *value);
 
-static inline __attribute__((always_inline)) bool wire_take_varint(struct wire *wire, uint64_t *value)
+/* The `roomy` functions may read eight bytes, which the caller vouches for. They give false for a varint that
+ * is longer. This one finds the byte that ends it, and squeezes out the continuation bits. */
+ALWAYS_INLINE bool roomy_take_varint(const char **at, uint64_t *value)
 {
-    ptrdiff_t left = wire->end - wire->at;
-    if (__builtin_expect(left > 0 && (uint8_t)*wire->at < 0x80, 1)) {
+    uint64_t word = load_little_endian(*at, 8), last = ~word & UINT64_C(0x8080808080808080);
+    if (__builtin_expect(!last, 0))
+        return false;
+    word &= (last ^ (last - 1)) & UINT64_C(0x7F7F7F7F7F7F7F7F);
+    word -= (word & UINT64_C(0x7F007F007F007F00)) >> 1;
+    word -= 3 * ((word & UINT64_C(0x3FFF00003FFF0000)) >> 2);
+    *value = (uint32_t)word | (word >> 32) << 28;
+    *at += (unsigned)__builtin_ctzll(last) / 8 + 1;
+    return true;
+}
+
+/* For numbers that seldom take more than a byte. */
+ALWAYS_INLINE bool roomy_take_byte_varint(const char **at, uint64_t *value)
+{
+    if (__builtin_expect((uint8_t)(*at)[0] >= 0x80, 0))
+        return roomy_take_varint(at, value);
+    *value = (uint8_t)(*at)[0];
+    ++*at;
+    return true;
+}
+
+/* For numbers that take one byte as often as two, where a branch on that would be guessed wrong. */
+ALWAYS_INLINE bool roomy_take_short_varint(const char **at, uint64_t *value)
+{
+    uint64_t first = (uint8_t)(*at)[0], second = (uint8_t)(*at)[1], goes_on = first >> 7;
+    if (__builtin_expect((first & second) >= 0x80, 0))
+        return roomy_take_varint(at, value);
+    *value = first + goes_on * ((second - 1) << 7);
+    *at += 1 + goes_on;
+    return true;
+}
+
+ALWAYS_INLINE bool wire_take_varint(struct wire *wire, uint64_t *value)
+{
+    if (__builtin_expect(wire->at < wire->end && (uint8_t)*wire->at < 0x80, 1)) {
         *value = (uint8_t)*wire->at++;
         return true;
     }
-    /* Up to eight bytes at once: find the one that ends it, and squeeze out the continuation bits. */
-    uint64_t word = left >= 8 ? load_little_endian(wire->at, 8) : UINT64_MAX;
-    uint64_t last = ~word & UINT64_C(0x8080808080808080);
-    if (last) {
-        word &= (last ^ (last - 1)) & UINT64_C(0x7F7F7F7F7F7F7F7F);
-        word = (word & UINT64_C(0x007F007F007F007F)) | (word & UINT64_C(0x7F007F007F007F00)) >> 1;
-        word = (word & UINT64_C(0x00003FFF00003FFF)) | (word & UINT64_C(0x3FFF00003FFF0000)) >> 2;
-        *value = (word & 0x0FFFFFFF) | (word >> 32) << 28;
-        wire->at += __builtin_ctzll(last) / 8 + 1;
+    if (wire->end - wire->at >= 8 && roomy_take_varint(&wire->at, value))
         return true;
-    }
     uint64_t slow = 0;
     const char *after = wire_long_varint(wire->at, wire->end, &slow);
     *value = slow;
@@ -77,27 +105,8 @@ static inline __attribute__((always_inline)) bool wire_take_varint(struct wire *
     return after != NULL;
 }
 
-/* The same for numbers that take one byte as often as two, where a branch on that would be guessed wrong. */
-static inline __attribute__((always_inline)) bool wire_take_short_varint(struct wire *wire, uint64_t *value)
-{
-    if (wire->end - wire->at < 2 || (uint8_t)(wire->at[0] & wire->at[1]) >= 0x80)
-        return wire_take_varint(wire, value);
-    uint64_t first = (uint8_t)wire->at[0], goes_on = first >> 7;
-    *value = (first & 0x7F) | ((uint64_t)(uint8_t)wire->at[1] << 7 & (0 - goes_on));
-    wire->at += 1 + goes_on;
-    return true;
-}
-
-static inline bool wire_take_byte(struct wire *wire, char byte)
-{
-    if (wire_ended(*wire) || *wire->at != byte)
-        return false;
-    wire->at++;
-    return true;
-}
-
 /* False at the end and at damage, where the wire stays. */
-static inline __attribute__((always_inline)) bool wire_take(struct wire *wire, struct wire_field *field)
+ALWAYS_INLINE bool wire_take(struct wire *wire, struct wire_field *field)
 {
     struct wire rest = *wire;
     uint64_t tag, value;
@@ -190,6 +199,16 @@ static inline void message_set_bytes(struct message *message, unsigned number, s
     message->texts |= UINT64_C(1) << number;
     message->fields[number].value = bytes.size;
     message->fields[number].at = bytes.at;
+}
+
+/* A field cannot be both a number and bytes. */
+static inline void message_drop_ambiguous(struct message *message)
+{
+    uint64_t both = message->numbers & message->texts;
+    if (__builtin_expect(both != 0, 0)) {
+        message->numbers ^= both;
+        message->texts ^= both;
+    }
 }
 
 /* Appends its fields in the wire format. */
