@@ -52,9 +52,12 @@ bool compact_read(struct compact *compact, struct span bytes, struct buffer *spa
         compact->columns[column] = (struct wire){bytes.at, bytes.at};
     struct wire wire = wire_of(bytes);
     bool packed = true;
-    for (struct wire_field field; wire_take(&wire, &field);) {
+    const char *start = wire.at;
+    compact->names = (struct wire){start, start};
+    for (struct wire_field field; wire_take(&wire, &field); start = wire.at) {
         unsigned number = field.tag >> 3;
-        compact->name_count += field.tag == BYTES_TAG(COMPACT_NAME);
+        if (field.tag == BYTES_TAG(COMPACT_NAME))
+            compact->names = (struct wire){compact->name_count++ ? compact->names.at : start, wire.at};
         if (!is_column(number))
             continue;
         packed &= field.at && wire_ended(compact->columns[number]);

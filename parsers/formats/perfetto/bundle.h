@@ -31,29 +31,31 @@ enum { BUNDLED_TIME = 1, BUNDLED_TID };
 bool bundled_event_read(struct bundled_event *event, struct span bytes);
 
 /* Takes a bundle's next field if that is a sound event, laid out as Perfetto writes one, and not at the very
- * end. Anything else is left for wire_take and bundled_event_read. */
+ * end. Its time is left spread. Anything else is for wire_take and bundled_event_read. */
 ALWAYS_INLINE bool bundle_take_usual_event(struct wire *bundle, struct bundled_event *event)
 {
-    enum { LONGEST_HEAD = 3 + 5 * 8 };
+    enum { LONGEST_HEAD = 3 + 8 + 4 * 4 };
+    _Static_assert(TIME_LIMIT >> 7 * 8, "a varint of eight bytes is a valid time");
     const char *at = bundle->at;
-    uint64_t size, ts, tid, tag, body_size;
-    if (bundle->end - at < LONGEST_HEAD || *at++ != BYTES_TAG(BUNDLE_EVENT) ||
-        !roomy_take_byte_varint(&at, &size) || size > (uint64_t)(bundle->end - at))
+    uint64_t ts;
+    uint32_t size, tid, tag, body_size;
+    if (UNLIKELY(bundle->end - at < LONGEST_HEAD || *at++ != BYTES_TAG(BUNDLE_EVENT) ||
+                 !roomy_take_byte_varint(&at, &size) || size > (size_t)(bundle->end - at)))
         return false;
     const char *end = at + size;
-    if (*at++ != NUMBER_TAG(BUNDLED_TIME) || !roomy_take_varint(&at, &ts) ||
-        *at++ != NUMBER_TAG(BUNDLED_TID) || !roomy_take_short_varint(&at, &tid) || tid > INT32_MAX ||
-        !roomy_take_short_varint(&at, &tag) || tag % 8 != WIRE_BYTES || tag - 8 > UINT32_MAX - 8 ||
-        !roomy_take_byte_varint(&at, &body_size) || body_size != (uint64_t)(end - at))
+    if (UNLIKELY(*at++ != NUMBER_TAG(BUNDLED_TIME) || !roomy_take_spread(&at, &ts) ||
+                 *at++ != NUMBER_TAG(BUNDLED_TID) || !roomy_take_short_varint(&at, &tid) ||
+                 !roomy_take_short_varint(&at, &tag) || tag % 8 != WIRE_BYTES || tag < 8 ||
+                 !roomy_take_byte_varint(&at, &body_size) || (ptrdiff_t)body_size != end - at))
         return false;
-    _Static_assert(TIME_LIMIT >> 7 * 8, "a varint of eight bytes is a valid time");
-    *event = (struct bundled_event){(int64_t)ts, (int32_t)tid, (uint32_t)(tag >> 3), {at, (size_t)body_size}};
+    *event = (struct bundled_event){(int64_t)ts, (int32_t)tid, tag >> 3, {at, body_size}};
     bundle->at = end;
     return true;
 }
 
 struct compact {
     struct wire columns[COMPACT_COLUMNS];
+    struct wire names; /* the fields from the first name to the last */
     size_t name_count;
 };
 

@@ -97,7 +97,7 @@ const struct event_kind *kind_of_signature(struct event_kinds *kinds, struct kin
 static inline const struct event_kind *typed_kind(struct event_kinds *kinds, struct kind_cache *cache,
                                                   uint32_t number)
 {
-    if (!cache->typed[number])
+    if (UNLIKELY(!cache->typed[number]))
         cache->typed[number] = kind_of_signature(kinds, cache, span_of(typed_event_signatures[number]));
     return cache->typed[number];
 }

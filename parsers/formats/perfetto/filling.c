@@ -19,14 +19,8 @@ static bool set_label(struct perfetto_reader *reader, struct event *event, const
 bool convert_field(struct perfetto_reader *reader, struct event *event, const struct bound_field *bound,
                    const struct message *rest)
 {
-    if (!(bound->transfer == TRANSFER_TEXT ? message_has_bytes(rest, bound->number)
-                                           : message_has_number(rest, bound->number)))
-        return true;
     uint64_t number = rest->fields[bound->number].value;
     switch (bound->transfer) {
-    case TRANSFER_NUMBER:
-        set_number(event, bound->field, (int64_t)number);
-        return true;
     case TRANSFER_TEXT:
         event->fields[bound->field].text = message_bytes(rest, bound->number);
         event->present |= (uint16_t)(1U << bound->field);

@@ -27,7 +27,7 @@ ALWAYS_INLINE struct filling filling_start(const struct slots *slots, union fiel
 ALWAYS_INLINE void fill_number(struct filling *filling, unsigned number, uint64_t value)
 {
     size_t slot = filling->slots->numbers[number];
-    if (slot) {
+    if (LIKELY(slot)) {
         filling->fields[slot - 1].number = (int64_t)value;
         filling->filled |= 1U << slot;
     } else {
@@ -38,7 +38,7 @@ ALWAYS_INLINE void fill_number(struct filling *filling, unsigned number, uint64_
 ALWAYS_INLINE void fill_text(struct filling *filling, unsigned number, struct span text)
 {
     size_t slot = filling->slots->texts[number];
-    if (slot) {
+    if (LIKELY(slot)) {
         filling->fields[slot - 1].text = text;
         filling->filled |= 1U << slot;
     } else {
@@ -54,7 +54,7 @@ ALWAYS_INLINE bool fill_from_body(struct filling *filling, struct span body, con
         enum { LONG_TAG = 0x80, TYPE_BITS = 7 };
         unsigned tag = (uint8_t)*wire.at;
         struct wire_field field;
-        if (tag && (tag & (LONG_TAG | TYPE_BITS)) == WIRE_VARINT) {
+        if (LIKELY((tag & (LONG_TAG | TYPE_BITS)) == WIRE_VARINT && tag)) {
             wire.at++;
             if (!wire_take_varint(&wire, &field.value))
                 return false;
@@ -72,7 +72,8 @@ ALWAYS_INLINE bool fill_from_body(struct filling *filling, struct span body, con
     return wire.at == span_end(body);
 }
 
-/* Sets one field, whatever its transfer, if the message has its value. False if memory ran out. */
+/* Sets a field from its value in the message, for any transfer but TRANSFER_NUMBER. False if memory ran out.
+ */
 bool convert_field(struct perfetto_reader *reader, struct event *event, const struct bound_field *bound,
                    const struct message *rest);
 
@@ -84,11 +85,8 @@ static inline struct recent_label *recent_label_for(struct perfetto_reader *read
 
 /* The commonest conversion by far. */
 ALWAYS_INLINE bool set_recent_label(struct perfetto_reader *reader, struct event *event,
-                                    const struct bound_field *bound, const struct message *rest)
+                                    const struct bound_field *bound, uint64_t number)
 {
-    if (bound->transfer != TRANSFER_LABEL || !message_has_number(rest, bound->number))
-        return false;
-    uint64_t number = rest->fields[bound->number].value;
     const struct recent_label *recent = recent_label_for(reader, bound, number);
     if (recent->field != bound || recent->number != number || recent->present != event->present)
         return false;
@@ -98,17 +96,22 @@ ALWAYS_INLINE bool set_recent_label(struct perfetto_reader *reader, struct event
     return true;
 }
 
-/* Completes an event that has the filling's `fields`. A field that the file lacks is absent, and reads as no
- * text or as no valid id. False if memory ran out. */
+/* Completes an event that has the filling's `fields`; `has_slots` unless it began with `no_slots`. A field
+ * that the file lacks is absent, and reads as no text or as no valid id. False if memory ran out. */
 ALWAYS_INLINE bool filling_finish(const struct filling *filling, struct perfetto_reader *reader,
-                                  const struct event_kind *kind, struct event *event)
+                                  const struct event_kind *kind, struct event *event, bool has_slots)
 {
-    bool has_slots = filling->slots != &no_slots;
     const struct bound_field *bound = has_slots ? kind->converted : kind->bound;
     event->present = (uint16_t)(filling->filled >> 1);
     for (unsigned left = has_slots ? kind->converted_count : kind->bound_count; left; left--, bound++) {
-        if (!set_recent_label(reader, event, bound, filling->rest) &&
-            !convert_field(reader, event, bound, filling->rest))
+        const struct message *rest = filling->rest;
+        if (!((bound->transfer == TRANSFER_TEXT ? rest->texts : rest->numbers) >> bound->number & 1))
+            continue;
+        uint64_t value = rest->fields[bound->number].value;
+        if (bound->transfer == TRANSFER_NUMBER)
+            set_number(event, bound->field, (int64_t)value);
+        else if (!(bound->transfer == TRANSFER_LABEL && set_recent_label(reader, event, bound, value)) &&
+                 !convert_field(reader, event, bound, rest))
             return false;
     }
     for (unsigned absent = kind->layout_fields & ~event->present; absent; absent &= absent - 1) {

@@ -34,7 +34,7 @@ static bool add_times(struct bundle_outline *bundle, struct wire column, size_t 
     int64_t earliest = bundle->earliest, latest = bundle->latest;
     size_t taken = 0;
     for (uint64_t step; !wire_ended(column); taken++) {
-        if (!wire_take_varint(&column, &step) || (ts += step) >= TIME_LIMIT)
+        if (UNLIKELY(!wire_take_middling_varint(&column, &step) || (ts += step) >= TIME_LIMIT))
             return false;
         earliest = (int64_t)ts < earliest ? (int64_t)ts : earliest;
         latest = (int64_t)ts > latest ? (int64_t)ts : latest;
@@ -80,8 +80,7 @@ static bool outline_compact(struct bundle_outline *bundle, struct span bytes, st
     task->tid = (int32_t)tid;
     task->previous_tid = (int32_t)previous;
     task->priority = (int32_t)take_last(&compact.columns[SWITCH_PRIORITIES]);
-    struct wire names = wire_of(bytes);
-    while (wire_take_bytes(&names, COMPACT_NAME, &bundle->last_name) && name)
+    while (wire_take_bytes(&compact.names, COMPACT_NAME, &bundle->last_name) && name)
         name--;
     return true;
 }
@@ -142,24 +141,39 @@ static void take_header_field(struct bundle_outline *bundle, struct wire_field f
     }
 }
 
-ALWAYS_INLINE void note_event(struct bundle_outline *bundle, struct bundled_event event)
+static void note_time(struct bundle_outline *bundle, int64_t ts)
 {
-    bundle->earliest = event.ts < bundle->earliest ? event.ts : bundle->earliest;
-    bundle->latest = event.ts > bundle->latest ? event.ts : bundle->latest;
+    bundle->earliest = ts < bundle->earliest ? ts : bundle->earliest;
+    bundle->latest = ts > bundle->latest ? ts : bundle->latest;
+}
+
+static void note_event(struct bundle_outline *bundle, struct bundled_event event)
+{
+    note_time(bundle, event.ts);
     event_numbers_add(&bundle->events, event.number);
     bundle->last_event_ts = event.ts;
     bundle->last_event_tid = event.tid;
 }
 
-/* Stops before the first field that needs more care. */
-static __attribute__((noinline)) struct wire note_usual_events(struct bundle_outline *restrict bundle,
-                                                               struct wire wire)
+/* Passes over events for as long as they are usual ones, and stops before the last of those. So the loop need
+ * work out no time or tid. */
+static __attribute__((noinline, hot)) struct wire skim_events(struct bundle_outline *bundle, struct wire wire)
 {
+    int64_t earliest = INT64_MAX, latest = -1;
+    struct wire last = wire;
     struct bundled_event event;
-    for (struct wire rest = wire; bundle_take_usual_event(&rest, &event) && event.number != RENAME_EVENT;
-         wire = rest)
-        note_event(bundle, event);
-    return wire;
+    for (struct wire rest = wire;
+         bundle_take_usual_event(&rest, &event) && LIKELY(event.number != RENAME_EVENT);
+         last = wire, wire = rest) {
+        earliest = event.ts < earliest ? event.ts : earliest;
+        latest = event.ts > latest ? event.ts : latest;
+        event_numbers_add(&bundle->events, event.number);
+    }
+    if (latest >= 0) {
+        note_time(bundle, (int64_t)squeeze((uint64_t)earliest));
+        note_time(bundle, (int64_t)squeeze((uint64_t)latest));
+    }
+    return last;
 }
 
 /* False if memory ran out. */
@@ -191,7 +205,7 @@ static bool outline_bundle(struct outline *outline, struct span payload)
         } else {
             take_header_field(bundle, field);
         }
-        wire = note_usual_events(bundle, wire);
+        wire = skim_events(bundle, wire);
     }
     if (!whole || !wire_ended(wire) || (compact.size && !outline_compact(bundle, compact, &outline->spare)))
         bundle->state = BUNDLE_DAMAGED;

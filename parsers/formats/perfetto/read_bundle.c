@@ -18,7 +18,7 @@ struct bundle {
     struct batch *batch;
     const struct note *note;
     int64_t shift, first_kept, next_gap;
-    struct event blank; /* what all its events have in common */
+    struct event blank; /* what all its events share; copying it is quicker than clearing one */
     bool has_switches;
     struct running_task task;
     struct span task_name;
@@ -66,11 +66,15 @@ ALWAYS_INLINE struct filling start_event(struct bundle *bundle, const struct eve
     return filling_start(importing ? &kind->slots : &no_slots, bundle->batch->spare_fields, rest);
 }
 
-ALWAYS_INLINE bool make_room_for_event(struct batch *batch)
+/* Returns how many events can then be added with no further check. 0 if memory ran out. */
+static size_t make_room(struct batch *batch)
 {
-    return (batch->events.capacity - batch->events.count > PREFETCHED ||
-            VEC_RESERVE(&batch->events, batch->events.count + PREFETCHED + 1)) &&
-           (batch->spare_fields_end - batch->spare_fields >= EVENT_MAX_FIELDS || batch_reserve_fields(batch));
+    enum { MOST = 64 };
+    if (!VEC_RESERVE(&batch->events, batch->events.count + MOST + PREFETCHED) ||
+        (batch->spare_fields_end - batch->spare_fields < EVENT_MAX_FIELDS && !batch_reserve_fields(batch)))
+        return 0;
+    size_t by_fields = (size_t)(batch->spare_fields_end - batch->spare_fields) / EVENT_MAX_FIELDS;
+    return by_fields < MOST ? by_fields : MOST;
 }
 
 ALWAYS_INLINE enum outcome add_event(struct bundle *bundle, const struct event_kind *kind,
@@ -79,9 +83,9 @@ ALWAYS_INLINE enum outcome add_event(struct bundle *bundle, const struct event_k
 {
     struct batch *batch = bundle->batch;
     int64_t ts = wrapping_sum(head->ts, bundle->shift);
-    if (ts < bundle->first_kept)
+    if (UNLIKELY(ts < bundle->first_kept))
         return READ_WHOLE;
-    if (ts >= TIME_LIMIT)
+    if (UNLIKELY(ts >= TIME_LIMIT))
         return READ_DAMAGED;
     struct event *event = &batch->events.items[batch->events.count++];
     /* A batch is used again only after many others, so its memory has left the nearest caches. */
@@ -93,14 +97,14 @@ ALWAYS_INLINE enum outcome add_event(struct bundle *bundle, const struct event_k
     event->tid = head->tid;
     event->context = (uint8_t)context;
     struct wanted wanted = importing ? (struct wanted){.fields = true} : bundle->reader->wanted;
-    if (wanted.payloads && !set_payload(bundle, event, kind, filling->rest, head->body))
+    if (UNLIKELY(wanted.payloads && !set_payload(bundle, event, kind, filling->rest, head->body)))
         return READ_NO_MEMORY;
     if (!wanted.fields || !kind->type)
         return READ_WHOLE;
     event->type = kind->type;
     event->fields = filling->fields;
     batch->spare_fields = filling->fields + kind->type->field_count;
-    bool ok = kind->role == ROLE_ORDINARY ? filling_finish(filling, bundle->reader, kind, event)
+    bool ok = kind->role == ROLE_ORDINARY ? filling_finish(filling, bundle->reader, kind, event, importing)
                                           : set_marker(bundle, event, kind, filling->rest);
     return ok ? READ_WHOLE : READ_NO_MEMORY;
 }
@@ -116,14 +120,17 @@ static __attribute__((noinline)) bool next_unusual_event(struct bundle *bundle)
 
 ALWAYS_INLINE bool next_event(struct bundle *bundle)
 {
-    return bundle_take_usual_event(&bundle->events, &bundle->event) || next_unusual_event(bundle);
+    if (UNLIKELY(!bundle_take_usual_event(&bundle->events, &bundle->event)))
+        return next_unusual_event(bundle);
+    bundle->event.ts = (int64_t)squeeze((uint64_t)bundle->event.ts);
+    return true;
 }
 
 /* Each time counts from the one before. */
 ALWAYS_INLINE bool next_time(struct wire *times, int64_t *ts)
 {
     uint64_t step;
-    if (!wire_take_varint(times, &step)) {
+    if (UNLIKELY(!wire_take_middling_varint(times, &step))) {
         *ts = LIST_END;
         return wire_ended(*times);
     }
@@ -131,7 +138,7 @@ ALWAYS_INLINE bool next_time(struct wire *times, int64_t *ts)
     return is_valid_time(*ts);
 }
 
-static __attribute__((noinline)) enum outcome add_generic_event(struct bundle *bundle)
+static enum outcome add_generic_event(struct bundle *bundle)
 {
     const struct event_kind *kind = NULL;
     struct message fields;
@@ -142,17 +149,24 @@ static __attribute__((noinline)) enum outcome add_generic_event(struct bundle *b
                                  : outcome;
 }
 
-ALWAYS_INLINE enum outcome add_typed_event(struct bundle *bundle, bool importing)
+ALWAYS_INLINE enum outcome add_typed_event(struct bundle *bundle, const struct event_kind *kind,
+                                           bool importing)
 {
-    const struct event_kind *kind =
-        typed_kind(&bundle->file->kinds, &bundle->reader->kinds, bundle->event.number);
-    if (!kind)
-        return READ_NO_MEMORY;
     struct message rest;
     struct filling filling = start_event(bundle, kind, &rest, importing);
-    return fill_from_body(&filling, bundle->event.body, bundle->events.end)
+    return LIKELY(fill_from_body(&filling, bundle->event.body, bundle->events.end))
                ? add_event(bundle, kind, &bundle->event, CONTEXT_UNKNOWN, &filling, importing)
                : READ_DAMAGED;
+}
+
+/* One that has no body, no type, or a type that this reader has not met yet. */
+static __attribute__((noinline)) enum outcome add_unusual_event(struct bundle *bundle)
+{
+    uint32_t number = bundle->event.number;
+    if (number >= TYPED_EVENT_LIMIT || !typed_event_signatures[number])
+        return number ? add_generic_event(bundle) : READ_WHOLE;
+    const struct event_kind *kind = typed_kind(&bundle->file->kinds, &bundle->reader->kinds, number);
+    return kind ? add_typed_event(bundle, kind, false) : READ_NO_MEMORY;
 }
 
 ALWAYS_INLINE enum outcome take_event(struct bundle *bundle, bool importing)
@@ -160,11 +174,10 @@ ALWAYS_INLINE enum outcome take_event(struct bundle *bundle, bool importing)
     const struct bundled_event *event = &bundle->event;
     if (event->tid != bundle->task.tid && bundle->has_switches)
         running_task_see(&bundle->task, event->tid, event->ts);
-    enum outcome outcome = READ_WHOLE;
-    if (event->number < TYPED_EVENT_LIMIT && typed_event_signatures[event->number])
-        outcome = add_typed_event(bundle, importing);
-    else if (event->number)
-        outcome = add_generic_event(bundle);
+    const struct event_kind *kind =
+        event->number < TYPED_EVENT_LIMIT ? bundle->reader->kinds.typed[event->number] : NULL;
+    enum outcome outcome =
+        LIKELY(kind) ? add_typed_event(bundle, kind, importing) : add_unusual_event(bundle);
     return outcome == READ_WHOLE && !next_event(bundle) ? READ_DAMAGED : outcome;
 }
 
@@ -173,12 +186,9 @@ ALWAYS_INLINE bool take_number(struct bundle *bundle, unsigned column, uint64_t 
     return wire_take_varint(&bundle->compact.columns[column], number);
 }
 
-/* The idle task's tid takes one byte, and most others two. */
 ALWAYS_INLINE bool take_tid(struct bundle *bundle, unsigned column, uint64_t *tid)
 {
-    struct wire *tids = &bundle->compact.columns[column];
-    return (tids->end - tids->at >= 8 && roomy_take_short_varint(&tids->at, tid)) ||
-           wire_take_varint(tids, tid);
+    return wire_take_middling_varint(&bundle->compact.columns[column], tid);
 }
 
 ALWAYS_INLINE bool take_name(struct bundle *bundle, unsigned column, struct span *name)
@@ -212,15 +222,16 @@ static struct span running_name(const struct bundle *bundle, int64_t ts)
 ALWAYS_INLINE enum outcome take_switch(struct bundle *bundle, bool importing)
 {
     const struct event_kind *kind = typed_kind(&bundle->file->kinds, &bundle->reader->kinds, SWITCH_EVENT);
-    if (!kind)
+    if (UNLIKELY(!kind))
         return READ_NO_MEMORY;
     struct running_task *task = &bundle->task;
     struct bundled_event head = {bundle->switch_ts, task->tid};
     uint64_t state, tid, priority;
     struct span name;
-    if (!next_time(&bundle->compact.columns[SWITCH_TIMES], &bundle->switch_ts) ||
-        !take_number(bundle, SWITCH_STATES, &state) || !take_tid(bundle, SWITCH_TIDS, &tid) ||
-        !take_number(bundle, SWITCH_PRIORITIES, &priority) || !take_name(bundle, SWITCH_NAMES, &name))
+    if (UNLIKELY(!next_time(&bundle->compact.columns[SWITCH_TIMES], &bundle->switch_ts) ||
+                 !take_number(bundle, SWITCH_STATES, &state) || !take_tid(bundle, SWITCH_TIDS, &tid) ||
+                 !take_number(bundle, SWITCH_PRIORITIES, &priority) ||
+                 !take_name(bundle, SWITCH_NAMES, &name)))
         return READ_DAMAGED;
     struct message rest;
     struct filling filling = start_event(bundle, kind, &rest, importing);
@@ -247,14 +258,15 @@ ALWAYS_INLINE enum outcome take_switch(struct bundle *bundle, bool importing)
 ALWAYS_INLINE enum outcome take_waking(struct bundle *bundle, bool importing)
 {
     const struct event_kind *kind = typed_kind(&bundle->file->kinds, &bundle->reader->kinds, WAKING_EVENT);
-    if (!kind)
+    if (UNLIKELY(!kind))
         return READ_NO_MEMORY;
     struct bundled_event head = {bundle->waking_ts, bundle->has_switches ? bundle->task.tid : NO_TASK};
     uint64_t tid, cpu, priority, flags;
     struct span name;
-    if (!next_time(&bundle->compact.columns[WAKING_TIMES], &bundle->waking_ts) ||
-        !take_tid(bundle, WAKING_TIDS, &tid) || !take_number(bundle, WAKING_CPUS, &cpu) ||
-        !take_number(bundle, WAKING_PRIORITIES, &priority) || !take_name(bundle, WAKING_NAMES, &name))
+    if (UNLIKELY(!next_time(&bundle->compact.columns[WAKING_TIMES], &bundle->waking_ts) ||
+                 !take_tid(bundle, WAKING_TIDS, &tid) || !take_number(bundle, WAKING_CPUS, &cpu) ||
+                 !take_number(bundle, WAKING_PRIORITIES, &priority) ||
+                 !take_name(bundle, WAKING_NAMES, &name)))
         return READ_DAMAGED;
     struct message rest;
     struct filling filling = start_event(bundle, kind, &rest, importing);
@@ -285,22 +297,26 @@ static bool add_gap(struct bundle *bundle, int64_t own_ts)
 
 ALWAYS_INLINE enum outcome merge_lists(struct bundle *bundle, bool importing)
 {
-    if (!next_event(bundle) || !next_time(&bundle->compact.columns[SWITCH_TIMES], &bundle->switch_ts) ||
-        !next_time(&bundle->compact.columns[WAKING_TIMES], &bundle->waking_ts))
+    if (UNLIKELY(!next_event(bundle) ||
+                 !next_time(&bundle->compact.columns[SWITCH_TIMES], &bundle->switch_ts) ||
+                 !next_time(&bundle->compact.columns[WAKING_TIMES], &bundle->waking_ts)))
         return READ_DAMAGED;
     enum outcome outcome = READ_WHOLE;
-    while (outcome == READ_WHOLE) {
+    for (size_t room = 0; LIKELY(outcome == READ_WHOLE); room--) {
         int64_t compact_ts = bundle->waking_ts < bundle->switch_ts ? bundle->waking_ts : bundle->switch_ts;
         int64_t ts = bundle->event.ts < compact_ts ? bundle->event.ts : compact_ts;
-        if (ts >= bundle->next_gap) {
+        if (UNLIKELY(ts >= bundle->next_gap)) {
             if (ts == LIST_END)
                 break;
             bundle->next_gap =
                 bundle->note->bundle.inner_gap > ts ? bundle->note->bundle.inner_gap : LIST_END;
-            if (!add_gap(bundle, ts))
+            if (UNLIKELY(!add_gap(bundle, ts)))
                 return READ_NO_MEMORY;
+            room = 0;
         }
-        if (!make_room_for_event(bundle->batch))
+        if (UNLIKELY(!room))
+            room = make_room(bundle->batch);
+        if (UNLIKELY(!room))
             return READ_NO_MEMORY;
         if (ts == bundle->waking_ts)
             outcome = take_waking(bundle, importing);
@@ -312,7 +328,7 @@ ALWAYS_INLINE enum outcome merge_lists(struct bundle *bundle, bool importing)
     return outcome;
 }
 
-static __attribute__((noinline)) enum outcome merge_lists_for_import(struct bundle *bundle)
+static __attribute__((noinline, hot)) enum outcome merge_lists_for_import(struct bundle *bundle)
 {
     return merge_lists(bundle, true);
 }
@@ -333,8 +349,7 @@ static enum outcome read_ahead(struct bundle *bundle, struct span after_events)
     }
     if (!compact_read(&bundle->compact, compact, &reader->spare))
         return reader->spare.failed ? READ_NO_MEMORY : READ_DAMAGED;
-    wire = wire_of(compact);
-    for (struct span name; wire_take_bytes(&wire, COMPACT_NAME, &name);) {
+    for (struct span name; wire_take_bytes(&bundle->compact.names, COMPACT_NAME, &name);) {
         if (!VEC_PUSH(&reader->task_names, name))
             return READ_NO_MEMORY;
     }

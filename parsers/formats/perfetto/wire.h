@@ -9,6 +9,8 @@ enum wire_type { WIRE_VARINT, WIRE_FIXED_64, WIRE_BYTES, WIRE_FIXED_32 = 5 };
 enum { MAX_VARINT_SIZE = 10 };
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
 /* A tag is a field's number and its type, so a field of an unexpected type is like an unknown one. */
 #define NUMBER_TAG(number) ((number) << 3 | WIRE_VARINT)
@@ -41,7 +43,7 @@ static inline struct span field_bytes(struct wire_field field)
     return (struct span){field.at, (size_t)field.value};
 }
 
-static inline uint64_t load_little_endian(const char *at, size_t size)
+ALWAYS_INLINE uint64_t load_little_endian(const char *at, size_t size)
 {
     uint64_t word = 0;
     memcpy(&word, at, size);
@@ -54,25 +56,45 @@ static inline uint64_t load_little_endian(const char *at, size_t size)
 /* Returns the end of the varint, or NULL if it has none. */
 const char *wire_long_varint(const char *at, const char *end, uint64_t *value);
 
-/* The `roomy` functions may read eight bytes, which the caller vouches for. They give false for a varint that
- * is longer. This one finds the byte that ends it, and squeezes out the continuation bits. */
-ALWAYS_INLINE bool roomy_take_varint(const char **at, uint64_t *value)
+/* The `roomy` functions do not look for the end: the caller vouches for as many bytes as each may read.
+ *
+ * This one reads eight, and gives false for a varint that is longer. Its result is still spread out, at seven
+ * bits to a byte. Such numbers compare as their values do. */
+ALWAYS_INLINE bool roomy_take_spread(const char **at, uint64_t *spread)
 {
-    uint64_t word = load_little_endian(*at, 8), last = ~word & UINT64_C(0x8080808080808080);
-    if (__builtin_expect(!last, 0))
+    const uint64_t digits = UINT64_C(0x7F7F7F7F7F7F7F7F);
+    uint64_t word = load_little_endian(*at, 8), last = ~(word | digits);
+    if (UNLIKELY(!last))
         return false;
-    word &= (last ^ (last - 1)) & UINT64_C(0x7F7F7F7F7F7F7F7F);
-    word -= (word & UINT64_C(0x7F007F007F007F00)) >> 1;
-    word -= 3 * ((word & UINT64_C(0x3FFF00003FFF0000)) >> 2);
-    *value = (uint32_t)word | (word >> 32) << 28;
+    *spread = word & (last ^ (last - 1)) & digits;
     *at += (unsigned)__builtin_ctzll(last) / 8 + 1;
     return true;
 }
 
-/* For numbers that seldom take more than a byte. */
-ALWAYS_INLINE bool roomy_take_byte_varint(const char **at, uint64_t *value)
+ALWAYS_INLINE uint64_t squeeze(uint64_t spread)
 {
-    if (__builtin_expect((uint8_t)(*at)[0] >= 0x80, 0))
+    spread -= (spread & UINT64_C(0x7F007F007F007F00)) >> 1;
+    spread -= 3 * ((spread & UINT64_C(0x3FFF00003FFF0000)) >> 2);
+    return (uint32_t)spread | (spread >> 32) << 28;
+}
+
+/* The next three read four bytes, and likewise give false for a longer varint. */
+ALWAYS_INLINE bool roomy_take_varint(const char **at, uint32_t *value)
+{
+    uint32_t word = (uint32_t)load_little_endian(*at, 4), last = ~word & 0x80808080;
+    if (UNLIKELY(!last))
+        return false;
+    word &= (last ^ (last - 1)) & 0x7F7F7F7F;
+    word -= (word & 0x7F007F00) >> 1;
+    *value = word - 3 * (word >> 16 << 14);
+    *at += (unsigned)__builtin_ctz(last) / 8 + 1;
+    return true;
+}
+
+/* For numbers that seldom take more than a byte. */
+ALWAYS_INLINE bool roomy_take_byte_varint(const char **at, uint32_t *value)
+{
+    if (UNLIKELY((uint8_t)(*at)[0] >= 0x80))
         return roomy_take_varint(at, value);
     *value = (uint8_t)(*at)[0];
     ++*at;
@@ -80,29 +102,41 @@ ALWAYS_INLINE bool roomy_take_byte_varint(const char **at, uint64_t *value)
 }
 
 /* For numbers that take one byte as often as two, where a branch on that would be guessed wrong. */
-ALWAYS_INLINE bool roomy_take_short_varint(const char **at, uint64_t *value)
+ALWAYS_INLINE bool roomy_take_short_varint(const char **at, uint32_t *value)
 {
-    uint64_t first = (uint8_t)(*at)[0], second = (uint8_t)(*at)[1], goes_on = first >> 7;
-    if (__builtin_expect((first & second) >= 0x80, 0))
+    uint32_t first = (uint8_t)(*at)[0], second = (uint8_t)(*at)[1], goes_on = first >> 7;
+    if (UNLIKELY((first & second) >= 0x80))
         return roomy_take_varint(at, value);
-    *value = first + goes_on * ((second - 1) << 7);
+    *value = first + (second - 1) * (first & 0x80);
     *at += 1 + goes_on;
     return true;
 }
 
 ALWAYS_INLINE bool wire_take_varint(struct wire *wire, uint64_t *value)
 {
-    if (__builtin_expect(wire->at < wire->end && (uint8_t)*wire->at < 0x80, 1)) {
+    if (LIKELY(wire->at < wire->end && (uint8_t)*wire->at < 0x80)) {
         *value = (uint8_t)*wire->at++;
         return true;
     }
-    if (wire->end - wire->at >= 8 && roomy_take_varint(&wire->at, value))
+    if (LIKELY(wire->end - wire->at >= 8 && roomy_take_spread(&wire->at, value))) {
+        *value = squeeze(*value);
         return true;
+    }
     uint64_t slow = 0;
     const char *after = wire_long_varint(wire->at, wire->end, &slow);
     *value = slow;
     wire->at = after ? after : wire->at;
     return after != NULL;
+}
+
+/* The same for a column of times or tids, most of which take two to four bytes. */
+ALWAYS_INLINE bool wire_take_middling_varint(struct wire *wire, uint64_t *value)
+{
+    uint32_t middling;
+    if (UNLIKELY(wire->end - wire->at < 4 || !roomy_take_varint(&wire->at, &middling)))
+        return !wire_ended(*wire) && wire_take_varint(wire, value);
+    *value = middling;
+    return true;
 }
 
 /* False at the end and at damage, where the wire stays. */
@@ -205,7 +239,7 @@ static inline void message_set_bytes(struct message *message, unsigned number, s
 static inline void message_drop_ambiguous(struct message *message)
 {
     uint64_t both = message->numbers & message->texts;
-    if (__builtin_expect(both != 0, 0)) {
+    if (UNLIKELY(both)) {
         message->numbers ^= both;
         message->texts ^= both;
     }
