@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 static const struct column columns[] = {
-    RESULT_TEXT(0, "kind", "table, report, table function, function or column.", SPREAD_BROAD),
+    RESULT_TEXT(0, "kind", "table, report, table function, module, function or column.", SPREAD_BROAD),
     RESULT_TEXT(1, "name", "Its name; for a column, that of its table.", SPREAD_BROAD),
     RESULT_TEXT(2, "column_name", "The column's name.", SPREAD_BROAD),
     RESULT_TEXT(3, "type", "The column's type, with HIDDEN if `*` leaves it out; or the arguments.",
@@ -73,6 +73,9 @@ static bool list_help(struct request *request, struct result *result)
             }
         }
     }
+    add_row(result, "module", "tracepoint", "", "path, event [, clock]",
+            "In CREATE VIRTUAL TABLE, one event of a trace, with a column for each field. After ftrace_open, "
+            "each event's name is such a table already; event_fields lists them.");
     for (const struct sql_function *const *function = catalog->functions; *function; function++)
         add_row(result, "function", (*function)->name, "", (*function)->arguments, (*function)->description);
     return true;

@@ -322,7 +322,7 @@ def test_help_describes_all_that_the_extension_adds():
 
     assert {row.name for row in described["function"]} == added("function")
     columns = grouped(described["column"], lambda row: row.name)
-    assert columns.keys() == added("module")
+    assert columns.keys() | {row.name for row in described["module"]} == added("module")
     for table, group in columns.items():
         declared = rows(connection, "SELECT name, hidden FROM pragma_table_xinfo(?)", table)
         listed = [(row.column_name, "HIDDEN" in (row.type or "")) for row in group]

@@ -4,7 +4,7 @@ import re
 import sqlite3
 
 import pytest
-from support import FIXTURES, connect, fixture_bytes, one, quoted, rows
+from support import FIXTURES, columns_of, connect, fixture_bytes, one, quoted, rows
 
 RECORDED = FIXTURES / "linux-6.12/tgid.txt"
 SWITCH = re.compile(r" (\d+)\.(\d{6}): sched_switch: .* prev_state=(\S+) ==> .* next_pid=(\d+) ")
@@ -62,6 +62,86 @@ def test_a_cached_statement_follows_the_current_trace(write):
     assert rows(db, query)[0][6:] == ("x", 0.5)
     with pytest.raises(sqlite3.OperationalError, match="no such table"):
         rows(db, "SELECT x FROM gone")
+
+
+AFTER_A_ROW = "SELECT 'first' UNION ALL SELECT a FROM probe"
+
+
+@pytest.mark.parametrize("begin", ["", "BEGIN IMMEDIATE"])
+def test_a_cached_statement_gives_no_row_twice(write, begin):
+    db = connect(write("first", "probe: a=1"))
+    db.execute(begin)
+    assert rows(db, AFTER_A_ROW) == [("first",), (1,)]
+    rows(db, "SELECT ftrace_open(?)", str(write("second", "probe: a=x")))
+    assert rows(db, AFTER_A_ROW) == [("first",), ("x",)]
+    write("second", "probe: b=1 a=y")
+    assert rows(db, AFTER_A_ROW) == [("first",), ("y",)]
+    write("second", "probe: a=0.5")
+    with pytest.raises(sqlite3.OperationalError, match="run the statement again"):
+        rows(db, AFTER_A_ROW)
+    assert rows(db, AFTER_A_ROW) == [("first",), (0.5,)]
+
+
+def test_opening_a_trace_leaves_its_own_statement_running(write):
+    db = connect(write("first", "probe: a=1"))
+    db.execute("CREATE TABLE mine AS SELECT 7 AS x")
+    assert one(db, "SELECT a FROM probe") == 1
+    second = str(write("second", "probe: a=x"))
+    assert rows(db, "SELECT ftrace_open(?), (SELECT x FROM mine)", second) == [(1, 7)]
+    assert one(db, "SELECT a FROM probe") == "x"
+
+
+def test_tables_need_no_writing(write):
+    db = connect()
+    db.execute("PRAGMA query_only = 1")
+    rows(db, "SELECT ftrace_open(?)", str(write("trace", "probe: a=1")))
+    assert one(db, "SELECT a FROM probe") == 1
+
+
+def test_without_the_list_of_modules_no_name_is_taken(write):
+    db, trace = connect(), write("trace", "probe: a=1")
+    db.set_authorizer(lambda action, *_: sqlite3.SQLITE_DENY * (action == sqlite3.SQLITE_PRAGMA))
+    assert one(db, "SELECT ftrace_open(?)", str(trace)) == 1
+    with pytest.raises(sqlite3.OperationalError, match="no such table"):
+        rows(db, "SELECT a FROM probe")
+    db.execute(f"CREATE VIRTUAL TABLE temp.t USING tracepoint({quoted(trace)}, 'probe')")
+    assert one(db, "SELECT a FROM t") == 1
+
+
+def test_confinement_ends_the_tables_of_what_lies_outside(write, tmp_path):
+    trace, inside = write("trace", "probe: a=1"), tmp_path / "inside"
+    inside.mkdir()
+    db = connect(trace, tmp_path / "stored.db")
+    db.execute(f"CREATE VIRTUAL TABLE t USING tracepoint({quoted(trace)}, 'probe')")
+    later = connect(database=tmp_path / "stored.db")
+    for confined in db, later:
+        rows(confined, "SELECT ftrace_confine(?)", str(inside))
+        with pytest.raises(sqlite3.OperationalError, match="cannot read"):
+            rows(confined, "SELECT * FROM t")
+        assert rows(confined, "SELECT * FROM pragma_module_list WHERE name = 'probe'") == []
+    assert "a" not in columns_of(later, "t")
+
+
+def test_fields_may_have_names_that_mean_something_else(write):
+    fields = "ts={0} end_ts={0} rowid=7 trace=t common_ts=4 A=1 a=2 select=3"
+    db = connect(write("trace", "order: " + fields.format(5), "order: " + fields.format(1)))
+    query = """SELECT ts, rowid, trace, common_ts, common_ts_2, A, a_2, "select" FROM "order"
+               WHERE ts = 5 OR end_ts < 2 ORDER BY ts"""
+    assert rows(db, query) == [(1, 7, "t", 1_000_001_000, 4, 1, 2, 3), (5, 7, "t", 1_000_000_000, 4, 1, 2, 3)]
+
+
+def test_a_clock_shifts_every_time(write):
+    trace = write(
+        "trace", "tracing_mark_write: trace_event_clock_sync: parent_ts=50.0", "up: a=1", "down: a=1"
+    )
+    db = connect()
+    rows(db, "SELECT ftrace_open(?, 'parent')", str(trace))
+    db.execute(f"CREATE VIRTUAL TABLE temp.t USING tracepoint({quoted(trace)}, 'up', 'parent')")
+    start, up, down = 50_000_000_000, 50_000_001_000, 50_000_002_000
+    assert rows(db, "SELECT ts, common_ts FROM up WHERE ts = ?", up) == [(up, up)]
+    assert one(db, "SELECT ts FROM t") == up
+    assert rows(db, "SELECT ts, end_ts FROM event_spans('up', 'down', 'a')") == [(up, down)]
+    assert rows(db, "SELECT * FROM time_buckets(1000)") == [(start, up), (up, down)]
 
 
 def test_a_table_follows_its_file(write):

@@ -10,6 +10,7 @@ struct registration {
     struct session *session;
     const struct table *table;
     const struct table_maker *maker;
+    struct registration **handle; /* if set, it points back at this */
 };
 
 /* A tracepoint's field may have taken the name. */
@@ -199,6 +200,8 @@ static int best_index(sqlite3_vtab *vtab, sqlite3_index_info *info)
 static void unregister(void *data)
 {
     struct registration *registration = data;
+    if (registration->handle)
+        *registration->handle = NULL;
     session_release(registration->session);
     free(registration);
 }
@@ -209,6 +212,11 @@ static int add_module(const char *name, const sqlite3_module *module, struct reg
     if (!registration)
         return SQLITE_NOMEM;
     *registration = wanted;
+    if (wanted.handle) {
+        if (*wanted.handle)
+            (*wanted.handle)->handle = NULL;
+        *wanted.handle = registration;
+    }
     return sqlite3_create_module_v2(session_retain(wanted.session)->db, name, module, registration,
                                     unregister);
 }
@@ -228,9 +236,20 @@ int table_register(struct session *session, const struct table *table)
     return add_module(table->name, &module, (struct registration){session, table});
 }
 
-int table_maker_register(struct session *session, const char *name, const struct table_maker *maker)
+int table_maker_register(struct session *session, const char *name, const struct table_maker *maker,
+                         struct registration **handle)
 {
     static const sqlite3_module by_name = MODULE(NULL), by_creation = MODULE(create_table);
     return add_module(name, maker->parameter ? &by_creation : &by_name,
-                      (struct registration){session, NULL, maker});
+                      (struct registration){session, NULL, maker, handle});
+}
+
+int module_remove(const char *name, struct registration **handle)
+{
+    struct registration *registration = *handle;
+    if (!registration)
+        return SQLITE_OK;
+    *handle = NULL;
+    registration->handle = NULL;
+    return sqlite3_create_module(registration->session->db, name, NULL, NULL);
 }

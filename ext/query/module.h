@@ -28,7 +28,12 @@ struct table_maker {
     void (*discard)(struct table *table);
 };
 
-/* Replaces any module of that name. */
-int table_maker_register(struct session *session, const char *name, const struct table_maker *maker);
+/* Replaces any module of that name. If there is a `handle`, it is set for as long as SQLite holds this
+ * module, which is until another has replaced it and no prepared statement uses it. */
+int table_maker_register(struct session *session, const char *name, const struct table_maker *maker,
+                         struct registration **handle);
+
+/* Does nothing if the handle is not set. */
+int module_remove(const char *name, struct registration **handle);
 
 #endif

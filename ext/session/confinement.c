@@ -72,6 +72,5 @@ bool session_confine(struct session *session, const char *directory, struct job 
     free(session->root_as_given);
     session->root = root;
     session->root_as_given = as_given;
-    session_close_traces(session);
     return true;
 }

@@ -71,18 +71,23 @@ static void call_open(sqlite3_context *context, int count, sqlite3_value **value
 const struct sql_function open_function = {
     "ftrace_open",
     "path [, clock]",
-    "Imports a trace, makes it the one that tables use when given none, and returns its number of events.",
+    "Imports a trace, makes it the one that tables use when given none, makes each of its tracepoints a "
+    "table, and returns its number of events.",
     1,
     2,
     SQLITE_DIRECTONLY,
     call_open};
 
+static int close_traces(struct session *session)
+{
+    session_close_traces(session);
+    return tracepoint_tables_update(session);
+}
+
 static void call_close(sqlite3_context *context, int count, sqlite3_value **values)
 {
     (void)count, (void)values;
-    struct session *session = sqlite3_user_data(context);
-    session_close_traces(session);
-    int code = tracepoint_tables_update(session);
+    int code = close_traces(sqlite3_user_data(context));
     if (code != SQLITE_OK)
         report(context, code, NULL);
 }
@@ -98,12 +103,15 @@ static void call_confine(sqlite3_context *context, int count, sqlite3_value **va
     struct job job = {0};
     const char *directory;
     char *message = NULL;
+    size_t root_size = session->root ? strlen(session->root) : 0;
     int code = path_from_value(values[0], &directory, &message);
     if (code == SQLITE_OK && !session_confine(session, directory, &job))
         code = job.status == JOB_NO_MEMORY
                    ? SQLITE_NOMEM
                    : fail_with(&message,
                                sqlite3_mprintf("ftrace: cannot confine to '%s': %s", directory, job.message));
+    if (code == SQLITE_OK && strlen(session->root) > root_size)
+        code = close_traces(session);
     if (code == SQLITE_OK)
         sqlite3_result_text(context, session->root, -1, SQLITE_TRANSIENT);
     else

@@ -72,6 +72,7 @@ void session_release(void *opaque)
     session_close_traces(session);
     sqlite3_free(session->watch.progress_function);
     strings_free(&session->event_tables);
+    free((void *)session->event_modules);
     kallsyms_release(session->cache.symbols);
     free(session->root);
     free(session->root_as_given);
@@ -118,7 +119,8 @@ bool session_import(struct session *session, struct loaded_trace *loaded, enum t
     }
     return loaded->file->trace->clocks[clock].known ||
            job_fail(job,
-                    "the '%s' clock needs a marker 'trace_event_clock_sync: %s_ts=', and the trace has none",
+                    "the '%s' clock needs a marker 'trace_event_clock_sync: %s_ts=', and the trace has none; "
+                    "a perf.data needs `perf record -k CLOCK_MONOTONIC`",
                     clock_names[clock], clock_names[clock]);
 }
 

@@ -6,6 +6,7 @@
 #include "ext/session/host_watch.h"
 
 struct catalog;
+struct registration;
 
 struct session {
     unsigned references; /* from modules, functions, tables and cursors, which SQLite frees in any order */
@@ -23,8 +24,10 @@ struct session {
         enum trace_clock clock;
         struct loaded_trace *loaded; /* held, so that the cache keeps it */
     } current;
-    struct strings event_tables; /* the names of its events that have been made tables */
-    bool pinned;                 /* the current trace stays as it is, whatever becomes of its file */
+    struct strings event_tables;         /* the names of its events that have been made tables */
+    struct registration **event_modules; /* for each of those, NULL once the host has replaced it */
+    bool used_event_table;               /* so a prepared statement may have the columns of one of those */
+    bool pinned;                         /* the current trace stays as it is, whatever becomes of its file */
 
     sqlite3_vtab_cursor *just_opened; /* if opening it is the last thing that any cursor did */
     struct host_watch watch;
@@ -65,7 +68,8 @@ bool session_import(struct session *session, struct loaded_trace *loaded, enum t
 /* Forgets the current trace and empties the cache. */
 void session_close_traces(struct session *session);
 
-/* From now on only files beneath `directory` can be read. It must lie within any earlier such directory. */
+/* From now on only files beneath `directory` can be read. It must lie within any earlier such directory.
+ * The caller closes the traces that are open. */
 bool session_confine(struct session *session, const char *directory, struct job *job);
 
 extern const char *const clock_names[TRACE_CLOCK_COUNT];

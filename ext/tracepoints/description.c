@@ -83,6 +83,18 @@ static void add_column(struct naming *naming, struct column column)
                   column.slot);
 }
 
+/* Computes a column of CLASS_ANY_INTEGER, whose keys are those of its digits. */
+static bool give_any_integer(const struct cell *cell)
+{
+    const struct view *view = cell->view;
+    size_t position = (size_t)((const char *)cell->row - view->rows) / view->row_size;
+    int64_t key = view->keys[cell->column->slot][position], integer;
+    struct span digits = key == NULL_KEY ? SPAN("") : strings_text(view->own_strings, (string_id)key);
+    if (take_integer(&digits, &integer))
+        sqlite3_result_int64(cell->result, integer);
+    return true;
+}
+
 static void add_field_column(struct naming *naming, size_t slot, const char *name, bool hidden)
 {
     static const enum column_type types[] = {

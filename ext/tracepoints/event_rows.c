@@ -247,14 +247,3 @@ void event_rows_show(const struct event_rows *rows, struct view *view)
     view->keys = rows->keys;
     view->own_strings = &rows->strings;
 }
-
-bool give_any_integer(const struct cell *cell)
-{
-    const struct view *view = cell->view;
-    size_t position = (size_t)((const char *)cell->row - view->rows) / view->row_size;
-    int64_t key = view->keys[cell->column->slot][position], integer;
-    struct span digits = key == NULL_KEY ? SPAN("") : strings_text(view->own_strings, (string_id)key);
-    if (take_integer(&digits, &integer))
-        sqlite3_result_int64(cell->result, integer);
-    return true;
-}

@@ -42,7 +42,4 @@ bool event_rows_read(struct event_rows *rows, const struct trace_file *file, uns
 /* Makes them the view's rows. */
 void event_rows_show(const struct event_rows *rows, struct view *view);
 
-/* Computes a column of CLASS_ANY_INTEGER, whose keys are those of its digits. */
-bool give_any_integer(const struct cell *cell);
-
 #endif

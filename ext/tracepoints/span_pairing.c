@@ -4,8 +4,8 @@
 
 enum { EVENTS_BETWEEN_CHECKS = 4096 };
 
-/* Goes through one side's events in time order. */
-struct walk {
+/* One side's events, to be taken in time order. */
+struct event_queue {
     const struct span_side *side;
     struct view view;
     VEC(uint32_t) order; /* empty if the rows are in time order */
@@ -15,32 +15,32 @@ struct walk {
 struct sweep {
     struct pairing *pairing;
     const struct trace *trace;
-    struct walk begins, ends;
+    struct event_queue begins, ends;
     VEC(uint32_t) latest_open; /* by key */
     struct buffer text;
     bool failed;
 };
 
-static bool start_walk(struct walk *walk, const struct span_side *side, const struct trace *trace)
+static bool start_queue(struct event_queue *queue, const struct span_side *side, const struct trace *trace)
 {
-    *walk = (struct walk){side, {.table = &side->rows->description->table, .trace = trace}};
-    event_rows_show(side->rows, &walk->view);
-    if (walk->view.in_time_order)
+    *queue = (struct event_queue){side, {.table = &side->rows->description->table, .trace = trace}};
+    event_rows_show(side->rows, &queue->view);
+    if (queue->view.in_time_order)
         return true;
     VEC(int64_t) times = {0};
-    bool ok = VEC_EXTEND(&times, walk->view.count) && VEC_EXTEND(&walk->order, walk->view.count);
+    bool ok = VEC_EXTEND(&times, queue->view.count) && VEC_EXTEND(&queue->order, queue->view.count);
     for (size_t i = 0; ok && i < times.count; i++) {
         times.items[i] = side->rows->rows.items[i].entry.ts;
-        walk->order.items[i] = (uint32_t)i;
+        queue->order.items[i] = (uint32_t)i;
     }
-    ok = ok && sort_by_key(times.items, walk->order.items, times.count);
+    ok = ok && sort_by_key(times.items, queue->order.items, times.count);
     VEC_FREE(&times);
     return ok;
 }
 
-static size_t next_place(const struct walk *walk)
+static size_t next_place(const struct event_queue *queue)
 {
-    return walk->order.count ? walk->order.items[walk->taken] : walk->taken;
+    return queue->order.count ? queue->order.items[queue->taken] : queue->taken;
 }
 
 static struct record_key key_of_entry(const struct directory_entry *entry)
@@ -48,10 +48,10 @@ static struct record_key key_of_entry(const struct directory_entry *entry)
     return (struct record_key){entry->ts, entry->locator};
 }
 
-static struct record_key next_key(const struct walk *walk)
+static struct record_key next_key(const struct event_queue *queue)
 {
-    return walk->taken < walk->view.count ? key_of_entry(view_row(&walk->view, next_place(walk)))
-                                          : AFTER_ALL_RECORDS;
+    return queue->taken < queue->view.count ? key_of_entry(view_row(&queue->view, next_place(queue)))
+                                            : AFTER_ALL_RECORDS;
 }
 
 /* Values are compared as text, so that a number matches whatever type its column has. */
@@ -74,25 +74,25 @@ static bool append_value(struct buffer *text, const struct view *view, const str
     return true;
 }
 
-static row_id utid_at(const struct walk *walk, size_t place)
+static row_id utid_at(const struct event_queue *queue, size_t place)
 {
-    int64_t utid = get_event_utid(&walk->view, view_row(&walk->view, place));
+    int64_t utid = get_event_utid(&queue->view, view_row(&queue->view, place));
     return utid == NULL_KEY ? 0 : (row_id)utid;
 }
 
 /* A thread, or a text in `keys`; 0 if it is NULL, or an end's that no begin has had. */
-static uint32_t pairing_key(struct sweep *sweep, const struct walk *walk, size_t place)
+static uint32_t pairing_key(struct sweep *sweep, const struct event_queue *queue, size_t place)
 {
-    if (!walk->side->key_count)
-        return utid_at(walk, place);
+    if (!queue->side->key_count)
+        return utid_at(queue, place);
     buffer_clear(&sweep->text);
-    for (size_t i = 0; i < walk->side->key_count; i++) {
+    for (size_t i = 0; i < queue->side->key_count; i++) {
         buffer_append(&sweep->text, i ? SPAN(",") : SPAN(""));
-        if (!append_value(&sweep->text, &walk->view, walk->side->key[i], place))
+        if (!append_value(&sweep->text, &queue->view, queue->side->key[i], place))
             return 0;
     }
     sweep->failed |= sweep->text.failed;
-    if (walk == &sweep->ends)
+    if (queue == &sweep->ends)
         return strings_find(&sweep->pairing->keys, buffer_span(&sweep->text));
     string_id key = strings_intern(&sweep->pairing->keys, buffer_span(&sweep->text));
     sweep->failed |= !key;
@@ -186,8 +186,8 @@ static void cut_open_spans(struct pairing *pairing, const struct trace *trace)
 bool pair_spans(struct pairing *pairing, const struct trace *trace, struct job *job)
 {
     struct sweep sweep = {pairing, trace};
-    sweep.failed = !start_walk(&sweep.begins, &pairing->begins, trace) ||
-                   !start_walk(&sweep.ends, &pairing->ends, trace);
+    sweep.failed = !start_queue(&sweep.begins, &pairing->begins, trace) ||
+                   !start_queue(&sweep.ends, &pairing->ends, trace);
     for (size_t i = 0; !sweep.failed && i < sweep.begins.view.count + sweep.ends.view.count; i++) {
         if (i % EVENTS_BETWEEN_CHECKS == 0 && !job_continues(job))
             break;

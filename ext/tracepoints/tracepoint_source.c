@@ -2,6 +2,7 @@
 
 #include "ext/query/request.h"
 #include "ext/tracepoints/event_rows.h"
+#include "ext/tracepoints/stale_statements.h"
 
 #include <stdlib.h>
 
@@ -52,6 +53,37 @@ static bool follows_current_trace(const struct request *request)
     return table_of(request)->module && request->view.loaded == request->session->current.loaded;
 }
 
+static bool has_column(const struct description *now, const struct description *then,
+                       const struct column *column)
+{
+    const struct column *found = description_find(now, span_of(column->name));
+    return found && found->type == column->type && found->get == column->get &&
+           (!is_field_column(column) ||
+            span_equals(now->fields.items[found->slot].name, then->fields.items[column->slot].name));
+}
+
+/* Whether preparing the statement again would change nothing. One that uses every column may have said `*`.
+ */
+static bool serves_statement(const struct request *request, const struct description *now)
+{
+    const struct description *then = table_of(request)->description;
+    bool uses_all = true;
+    for (int i = 0; i < then->table.column_count; i++) {
+        const struct column *column = &then->table.columns[i];
+        if (!plan_uses_column(&request->plan, i))
+            uses_all &= column->hidden;
+        else if (!has_column(now, then, column))
+            return false;
+    }
+    return !uses_all;
+}
+
+struct registration **event_module(const struct session *session, const char *name)
+{
+    string_id id = strings_find(&session->event_tables, span_of(name));
+    return id && session->event_modules[id - 1] ? &session->event_modules[id - 1] : NULL;
+}
+
 /* SQLite prepares a statement again, unseen by the host, when it is told that the schema has changed. */
 static bool check_columns(struct request *request, bool thorough)
 {
@@ -62,15 +94,20 @@ static bool check_columns(struct request *request, bool thorough)
         description_of(request->view.loaded, event, thorough, session->threads, &request->job);
     if (!now)
         return false;
-    bool same = same_columns(now, table->description);
+    bool same = same_columns(now, table->description) ||
+                (trace_file_count(request->view.loaded->file, event) && serves_statement(request, now));
     description_release(now);
     if (same)
         return true;
-    int code = strings_find(&session->event_tables, span_of(table->module))
-                   ? table_maker_register(session, table->module, &named_tracepoint_maker)
-                   : SQLITE_OK;
-    return request_fail(request, code == SQLITE_OK ? SQLITE_SCHEMA : code,
-                        sqlite3_mprintf("ftrace: the columns of %s have changed", table->module));
+    struct registration **handle = event_module(session, table->module);
+    if (handle && table_maker_register(session, table->module, &named_tracepoint_maker, handle) != SQLITE_OK)
+        return job_no_memory(&request->job);
+    bool can_restart = statements_can_restart(session->db);
+    if (!can_restart)
+        statements_expire(session->db);
+    return request_fail(
+        request, can_restart ? SQLITE_SCHEMA : SQLITE_ERROR,
+        sqlite3_mprintf("ftrace: the columns of %s have changed; run the statement again", table->module));
 }
 
 static bool read_wanted(struct request *request)
@@ -271,6 +308,7 @@ static int describe(struct session *session, const struct table_origin *origin, 
         discard(&table->table);
         return code;
     }
+    session->used_event_table |= !origin->path;
     table->table = table->description->table;
     table->table.source = &tracepoint_rows;
     *made = &table->table;

@@ -1,17 +1,24 @@
 #include "ext/tracepoints/tracepoint_tables.h"
 
+#include "ext/tracepoints/stale_statements.h"
 #include "ext/tracepoints/tracepoint_source.h"
+
+#include <stdlib.h>
 
 int tracepoint_module_register(struct session *session)
 {
-    return table_maker_register(session, "tracepoint", &created_tracepoint_maker);
+    return table_maker_register(session, "tracepoint", &created_tracepoint_maker, NULL);
 }
 
 static int remove_tables(struct session *session)
 {
     int code = SQLITE_OK;
-    for (size_t i = 0; code == SQLITE_OK && i < session->event_tables.texts.count; i++)
-        code = sqlite3_create_module(session->db, session->event_tables.texts.items[i].at, NULL, NULL);
+    for (size_t i = 0; i < session->event_tables.texts.count; i++) {
+        int removed = module_remove(session->event_tables.texts.items[i].at, &session->event_modules[i]);
+        code = code == SQLITE_OK ? removed : code;
+    }
+    free((void *)session->event_modules);
+    session->event_modules = NULL;
     strings_free(&session->event_tables);
     session->event_tables = (struct strings){0};
     return code;
@@ -30,13 +37,15 @@ static bool add_folded(struct strings *names, const char *name, bool *is_new)
     return added;
 }
 
-static int list_modules(sqlite3 *db, struct strings *names)
+static int list_other_modules(const struct session *session, struct strings *names)
 {
     sqlite3_stmt *list;
-    int code = sqlite3_prepare_v2(db, "PRAGMA module_list", -1, &list, NULL);
-    for (bool is_new; code == SQLITE_OK && (code = sqlite3_step(list)) == SQLITE_ROW;)
-        code =
-            add_folded(names, (const char *)sqlite3_column_text(list, 0), &is_new) ? SQLITE_OK : SQLITE_NOMEM;
+    int code = sqlite3_prepare_v2(session->db, "PRAGMA module_list", -1, &list, NULL);
+    for (bool is_new; code == SQLITE_OK && (code = sqlite3_step(list)) == SQLITE_ROW;) {
+        const char *name = (const char *)sqlite3_column_text(list, 0);
+        bool is_ours = name && event_module(session, name);
+        code = is_ours || add_folded(names, name, &is_new) ? SQLITE_OK : SQLITE_NOMEM;
+    }
     sqlite3_finalize(list);
     return code == SQLITE_DONE ? SQLITE_OK : code;
 }
@@ -61,26 +70,40 @@ static int add_table(struct session *session, struct strings *taken, struct span
         return SQLITE_NOMEM;
     if (!is_free || strlen(name.at) != name.size || is_sqlites_own(name.at))
         return SQLITE_OK;
-    return strings_intern(&session->event_tables, name)
-               ? table_maker_register(session, name.at, &named_tracepoint_maker)
-               : SQLITE_NOMEM;
+    string_id id = strings_intern(&session->event_tables, name);
+    return id ? table_maker_register(session, name.at, &named_tracepoint_maker,
+                                     &session->event_modules[id - 1])
+              : SQLITE_NOMEM;
 }
 
+static int add_tables(struct session *session, struct strings *taken)
+{
+    struct schema_list events = {0};
+    bool listed = trace_file_commonest(session->current.loaded->file, &events);
+    session->event_modules = (struct registration **)calloc(events.count + 1, sizeof(struct registration *));
+    int code = listed && session->event_modules ? SQLITE_OK : SQLITE_NOMEM;
+    for (size_t i = 0; code == SQLITE_OK && i < events.count && i < MAX_EVENT_TABLES; i++)
+        code = add_table(session, taken, events.items[i]->name);
+    VEC_FREE(&events);
+    return code;
+}
+
+/* Nothing is prepared after the tables are removed, since SQLite 3.40 would then expire the running
+ * statement.
+ */
 int tracepoint_tables_update(struct session *session)
 {
-    int code = remove_tables(session);
-    if (code != SQLITE_OK || !session->current.loaded)
-        return code;
     struct strings taken = {0};
-    struct schema_list events = {0};
-    code = list_modules(session->db, &taken);
-    if (code == SQLITE_OK && !trace_file_commonest(session->current.loaded->file, &events))
-        code = SQLITE_NOMEM;
+    int code = session->current.loaded ? list_other_modules(session, &taken) : SQLITE_OK;
+    int removed = remove_tables(session);
+    code = code == SQLITE_OK || code == SQLITE_AUTH ? removed : code;
     /* Where the host hides the list of modules, no name is known to be free. */
-    bool may_add = taken.texts.count;
-    for (size_t i = 0; code == SQLITE_OK && may_add && i < events.count && i < MAX_EVENT_TABLES; i++)
-        code = add_table(session, &taken, events.items[i]->name);
-    VEC_FREE(&events);
+    if (code == SQLITE_OK && taken.texts.count)
+        code = add_tables(session, &taken);
     strings_free(&taken);
-    return code == SQLITE_AUTH ? SQLITE_OK : code;
+    if (session->used_event_table && statements_can_expire(session->db)) {
+        statements_expire(session->db);
+        session->used_event_table = false;
+    }
+    return code;
 }

@@ -27,6 +27,18 @@
     "SELECT * FROM slice_breakdown ORDER BY running_dur; SELECT ftrace_perfetto_views();"                    \
     "SELECT *, extract_arg(arg_set_id, 'gfp') FROM slice; SELECT * FROM track;"
 
+#define TRACEPOINTS                                                                                          \
+    "SELECT ftrace_open(%Q); SELECT * FROM event_fields WHERE event = 'sched_waking';"                       \
+    "SELECT next_comm FROM sched_switch WHERE ts < 1; SELECT * FROM event_fields;"                           \
+    "SELECT * FROM sched_waking w JOIN sched_switch s ON s.next_pid = w.pid ORDER BY s.prev_comm;"           \
+    "CREATE VIRTUAL TABLE IF NOT EXISTS temp.t USING tracepoint(%Q, 'sched_switch'); SELECT * FROM t;"       \
+    "SELECT * FROM event_spans('sched_waking', 'sched_switch', 'pid = next_pid, comm = next_comm');"         \
+    "SELECT * FROM event_spans('sched_switch', 'sched_switch'); SELECT * FROM time_buckets(1000000000);"
+
+#define SYMBOLS                                                                                              \
+    "SELECT ftrace_open(%Q); SELECT ftrace_symbols('fixtures/linux-7.2-perf-data/kallsyms.txt.zst');"        \
+    "SELECT stack FROM samples; SELECT stack FROM events(%Q);"
+
 /* False, with nothing tried, if the queries fail even with memory: a fuzzer's input may be no trace. */
 static bool fail_each_allocation(const char *queries, const char *path)
 {
@@ -67,7 +79,9 @@ int main(void)
     for (size_t i = 0; i < traces.gl_pathc; i++)
         CHECK(fail_each_allocation(QUERIES, traces.gl_pathv[i]) || strstr(traces.gl_pathv[i], "/corpus/"));
     CHECK(fail_each_allocation(QUERIES, "tests/fuzz/corpus/perfetto/every-packet"));
+    CHECK(fail_each_allocation(TRACEPOINTS, "fixtures/families/sched.txt"));
     CHECK(fail_each_allocation(REPORTS, "fixtures/families/direct-reclaim.txt"));
+    CHECK(fail_each_allocation(SYMBOLS, "tests/fuzz/corpus/perf/file.data"));
     globfree(&traces);
     static const char *const swept[] = {"fixtures/families/block.txt", "fixtures/families/fence.txt",
                                         "fixtures/families/memory.txt", "fixtures/families/power.txt",

@@ -220,7 +220,7 @@ static bool settle(struct reader *base, struct block *block, struct batch *batch
         reader->torn = note->torn;
         buffer_append(&reader->last_line, span_front(note->last_line, MAX_LINE_SIZE));
     }
-    return true;
+    return !reader->last_line.failed || job_no_memory(job);
 }
 
 static bool add_ending(struct batch *batch, enum problem_kind problem, const char *message)
@@ -234,7 +234,7 @@ static bool report_last_line(const struct text_reader *reader, struct source_end
 {
     const struct text_facts *facts = &reader->total;
     struct span last_line = arena_copy(&batch->scratch, buffer_span(&reader->last_line));
-    if (!last_line.at || reader->last_line.failed)
+    if (!last_line.at)
         return false;
     if (ending.growing && last_line.size)
         ending.truncated = "the file was still being written, and this line was not finished";
