@@ -4,57 +4,117 @@
 
 #include <stdlib.h>
 
-enum { MAX_REMEMBERED_BYTES = 256 << 20, BYTES_PER_REMEMBERED_TEXT = 80 };
+enum { MAX_REMEMBERED_BYTES = 256 << 20 };
 
-static bool compute(struct request *request, int number, const void *row, struct span *text)
+/* What `places` holds for a row. From FIRST_OFFSET on, it tells where in `remembered` the text is. */
+enum { NOT_REMEMBERED, REMEMBERED_AS_NULL, FIRST_OFFSET };
+
+struct column_texts {
+    int column;
+    /* SQLite asks again for each mention of a column, and for each partner of the row in a join. */
+    struct buffer buffer;
+    struct span latest;
+    uint64_t latest_search; /* 0 if there is no latest */
+    size_t latest_position;
+
+    VEC(uint64_t) seen; /* a bit for each row */
+    VEC(uint32_t) places;
+};
+
+static bool compute(struct request *request, int number, const void *row, struct buffer *buffer,
+                    struct span *text)
 {
     const struct column *column = &request->view.table->columns[number];
-    struct buffer *buffer = &request->texts.latest;
     buffer_clear(buffer);
     *text = (struct span){0};
     struct cell cell = {NULL, column, &request->view, row, buffer, request->state, &request->job, text};
     return column->compute(&cell);
 }
 
-/* Running out of memory here only means that the text is computed again. */
-static void remember(struct text_memory *memory, struct map_key key, struct span text)
+static struct column_texts *texts_of(struct text_memory *memory, int column)
 {
-    if (memory->storage.bytes + memory->texts.count * BYTES_PER_REMEMBERED_TEXT > MAX_REMEMBERED_BYTES)
-        return;
-    struct span copy = text.at ? arena_copy(&memory->storage, text) : text;
-    if ((copy.at || !text.at) && VEC_PUSH(&memory->texts, copy))
-        map_put(&memory->numbers, key, (uint32_t)memory->texts.count);
-}
-
-/* Whether an earlier search asked for a text of this row. Most joins ask for each just once. */
-static bool was_seen(struct text_memory *memory, size_t position)
-{
-    if (position == memory->latest_position && memory->seen.count)
-        return memory->latest_was_seen;
-    if (!VEC_EXTEND(&memory->seen, position / 64 + 1))
-        return false;
-    uint64_t *word = &memory->seen.items[position / 64], bit = UINT64_C(1) << position % 64;
-    memory->latest_position = position;
-    memory->latest_was_seen = *word & bit;
-    *word |= bit;
-    return memory->latest_was_seen;
-}
-
-bool computed_text(struct request *request, int column, struct span *text)
-{
-    struct text_memory *memory = &request->texts;
-    size_t position = (size_t)request->row.id - 1;
-    if (request->searches < 2 || !was_seen(memory, position))
-        return compute(request, column, request->row.data, text);
-    struct map_key key = {position, .c = (uint32_t)column};
-    uint32_t number = map_get(&memory->numbers, key);
-    if (number) {
-        *text = memory->texts.items[number - 1];
-        return true;
+    for (size_t i = 0; i < memory->columns.count; i++) {
+        if (memory->columns.items[i].column == column)
+            return &memory->columns.items[i];
     }
-    if (!compute(request, column, request->row.data, text))
+    return VEC_PUSH(&memory->columns, (struct column_texts){column})
+               ? &memory->columns.items[memory->columns.count - 1]
+               : NULL;
+}
+
+/* Whether an earlier search asked for this text. Most joins ask for each just once. */
+static bool was_seen(struct column_texts *texts, size_t position)
+{
+    if (!VEC_EXTEND(&texts->seen, position / 64 + 1))
         return false;
-    remember(memory, key, *text);
+    uint64_t *word = &texts->seen.items[position / 64], bit = UINT64_C(1) << position % 64;
+    bool seen = *word & bit;
+    *word |= bit;
+    return seen;
+}
+
+/* Running out of memory here only means that the text is computed again. */
+static void remember_latest(struct buffer *remembered, struct column_texts *texts)
+{
+    struct span text = texts->latest;
+    size_t offset = remembered->size;
+    if (offset + text.size >= MAX_REMEMBERED_BYTES || (text.at && span_find_char(text, '\0')) ||
+        !VEC_EXTEND(&texts->places, texts->latest_position + 1))
+        return;
+    if (text.at) {
+        buffer_append(remembered, text);
+        buffer_append_char(remembered, '\0');
+    }
+    if (!remembered->failed)
+        texts->places.items[texts->latest_position] =
+            text.at ? (uint32_t)(FIRST_OFFSET + offset) : REMEMBERED_AS_NULL;
+}
+
+/* A text that comes with a size has no NUL, and SQLite would copy it once more to add one. */
+static void give_latest(struct column_texts *texts, sqlite3_context *result)
+{
+    struct span text = texts->latest;
+    if (text.at && strlen(text.at) == text.size)
+        sqlite3_result_text(result, text.at, -1, SQLITE_TRANSIENT);
+    else if (text.at)
+        sqlite3_result_text64(result, text.at, text.size, SQLITE_TRANSIENT, SQLITE_UTF8);
+}
+
+static bool compute_latest(struct request *request, struct column_texts *texts, size_t position)
+{
+    texts->latest_search = 0;
+    if (!compute(request, texts->column, request->row.data, &texts->buffer, &texts->latest))
+        return false;
+    if (texts->latest.at) {
+        buffer_append_char(&texts->buffer, '\0');
+        if (texts->buffer.failed)
+            return job_no_memory(&request->job);
+        texts->latest.at = texts->buffer.bytes;
+    }
+    texts->latest_search = request->searches;
+    texts->latest_position = position;
+    return true;
+}
+
+bool give_computed_text(struct request *request, int column, sqlite3_context *result)
+{
+    struct buffer *remembered = &request->texts.remembered;
+    struct column_texts *texts = texts_of(&request->texts, column);
+    if (!texts)
+        return job_no_memory(&request->job);
+    size_t position = (size_t)request->row.id - 1;
+    uint32_t place = position < texts->places.count ? texts->places.items[position] : NOT_REMEMBERED;
+    if (place >= FIRST_OFFSET)
+        sqlite3_result_text(result, remembered->bytes + (place - FIRST_OFFSET), -1, SQLITE_TRANSIENT);
+    if (place != NOT_REMEMBERED)
+        return true;
+    if (texts->latest_search != request->searches || texts->latest_position != position) {
+        if (!compute_latest(request, texts, position))
+            return false;
+        if (was_seen(texts, position))
+            remember_latest(remembered, texts);
+    }
+    give_latest(texts, result);
     return true;
 }
 
@@ -93,7 +153,7 @@ static struct derived *hash_texts(struct request *request, int column)
         !view->table->columns[column].on_demand || request->source->make_column(request, column, ALL_ROWS);
     for (size_t i = 0; ok && i < view->count; i++) {
         struct span text;
-        ok = compute(request, column, view_row(view, i), &text) &&
+        ok = compute(request, column, view_row(view, i), &request->texts.scratch, &text) &&
              (i % TEXTS_BETWEEN_POLLS || job_continues(&request->job));
         hashes->items[i] = ok && text.at ? text_hash(text) : 0;
     }
@@ -129,10 +189,14 @@ void text_memory_clear(struct text_memory *memory)
 {
     if (memory->hashes)
         memory->hashes->users--;
-    buffer_free(&memory->latest);
-    VEC_FREE(&memory->seen);
-    map_free(&memory->numbers);
-    VEC_FREE(&memory->texts);
-    arena_free(&memory->storage);
+    for (size_t i = 0; i < memory->columns.count; i++) {
+        struct column_texts *texts = &memory->columns.items[i];
+        buffer_free(&texts->buffer);
+        VEC_FREE(&texts->seen);
+        VEC_FREE(&texts->places);
+    }
+    VEC_FREE(&memory->columns);
+    buffer_free(&memory->remembered);
+    buffer_free(&memory->scratch);
     *memory = (struct text_memory){0};
 }

@@ -8,18 +8,14 @@
 
 /* Of one view's rows. A zeroed one is empty. */
 struct text_memory {
-    struct buffer latest;
-    VEC(uint64_t) seen; /* a bit for each row */
-    size_t latest_position;
-    bool latest_was_seen;
-    struct map numbers; /* by row and column: the place in `texts`, plus one */
-    VEC(struct span) texts;
-    struct arena storage;
+    struct buffer scratch;
+    VEC(struct column_texts) columns;
+    struct buffer remembered; /* texts, each with its NUL */
     struct derived *hashes; /* which has the cursor among its users */
 };
 
-/* The text of the current row, until the next call; its `at` is NULL for NULL. */
-bool computed_text(struct request *request, int column, struct span *text);
+/* Makes the text of the current row the result. */
+bool give_computed_text(struct request *request, int column, sqlite3_context *result);
 
 /* Sets the view's `text_hashes`, if the plan compares such a text and enough rows have gone unsearched to pay
  * for hashing them all. */

@@ -138,19 +138,13 @@ static void give_key(sqlite3_context *result, const struct column *column, const
 static bool give_computed(struct request *request, sqlite3_context *result, int number)
 {
     const struct column *column = &request->view.table->columns[number];
-    if (column->type != COLUMN_COMPUTED_TEXT) {
-        struct buffer *text = &request->texts.latest;
-        buffer_clear(text);
-        struct cell cell = {result, column,         &request->view, request->row.data,
-                            text,   request->state, &request->job};
-        return column->compute(&cell);
-    }
-    struct span text;
-    if (!computed_text(request, number, &text))
-        return false;
-    if (text.at)
-        sqlite3_result_text64(result, text.at, text.size, SQLITE_TRANSIENT, SQLITE_UTF8);
-    return true;
+    if (column->type == COLUMN_COMPUTED_TEXT)
+        return give_computed_text(request, number, result);
+    struct buffer *text = &request->texts.scratch;
+    buffer_clear(text);
+    struct cell cell = {result, column,         &request->view, request->row.data,
+                        text,   request->state, &request->job};
+    return column->compute(&cell);
 }
 
 int cursor_column(sqlite3_vtab_cursor *base, sqlite3_context *result, int declared_number)

@@ -131,7 +131,7 @@ static void write_value(struct buffer *bytes, sqlite3_value *value)
 static bool keep_arguments(struct request *request, sqlite3_value *const *arguments, int count)
 {
     const struct table *table = request->view.table;
-    struct buffer *bytes = &request->texts.latest;
+    struct buffer *bytes = &request->texts.scratch;
     buffer_clear(bytes);
     for (int i = 0; i < count; i++) {
         const char *name = table->arguments[i].name;
