@@ -69,9 +69,10 @@ struct value printed_arg(struct span text)
         return is_of_unknown_base(bare, integer) ? text_value(text) : integer_value(integer);
     if (is_json_fraction(bare) || (take_decimal(&rest, &unsigned_integer) && !rest.size && *bare.at != '0'))
         return (struct value){VALUE_JSON, .text = bare};
-    rest = bare;
+    bool is_character = bare.size > 3 && bare.at[0] == '\'' && bare.at[2] == '\'' && bare.at[3] == '(';
+    rest = span_skip(bare, is_character ? 3 : 0);
     if (span_ends_with(bare, SPAN(")")) && take_field_number(&rest, FIELD_INTEGER, &integer) && !rest.size)
-        return integer_value(integer); /* the `fields` option's "0x2a (42)" */
+        return integer_value(integer); /* the `fields` option's "0x2a (42)" and "'A'(65)" */
     text = span_starts_with(text, SPAN("(0x")) ? unwrap_field_text(text) : text;
     return text.size ? text_value(text) : (struct value){VALUE_NULL};
 }
@@ -94,11 +95,26 @@ static bool split_at_comma(struct pair *pair, struct pair *next)
     return true;
 }
 
+/* mark_victim goes on from "anon-rss=8kB" with "file-rss:0kB". */
+static bool split_at_colon_key(struct pair *pair, struct pair *next)
+{
+    if (!span_find_char(pair->key, '-'))
+        return false;
+    struct span rest = pair->value, first = span_take_until(&rest, ' ');
+    next->key = span_take_until(&rest, ':');
+    next->value = rest;
+    if (!rest.size || !is_digit(*rest.at) || !span_find_char(next->key, '-') ||
+        span_find_char(next->key, ' '))
+        return false;
+    pair->value = first;
+    return true;
+}
+
 void values_add_pairs(struct values *values, struct span payload)
 {
     for (struct pair pair, next; take_pair(&payload, &pair);) {
         for (; !span_ends_with(pair.key, SPAN("comm")) && !span_ends_with(pair.key, SPAN("name")) &&
-               split_at_comma(&pair, &next);
+               (split_at_comma(&pair, &next) || split_at_colon_key(&pair, &next));
              pair = next)
             values_add(values, pair.key, printed_arg(pair.value));
         bool is_name = span_ends_with(pair.key, SPAN("comm"));

@@ -73,7 +73,9 @@ static struct span without_frame(struct span payload)
     bool has_file = take_file_from_end(&rest, &file);
     if (has_file && !span_starts_with(file, SPAN("/")) && !span_starts_with(file, SPAN("[")))
         return payload;
-    for (int names = 0; names < 2 && rest.size; names++) {
+    enum { MOST_WORDS_OF_CPP_NAME = 64 };
+    int most_words = has_file && span_find(rest, SPAN("::")) ? MOST_WORDS_OF_CPP_NAME : 1;
+    for (int names = 0; names <= most_words && rest.size; names++) {
         struct span word = take_last_word(&rest), after = word;
         bool fills_column = span_end(word) - (rest.size ? span_end(rest) : word.at - 1) > ADDRESS_WIDTH;
         if (take_address(&after) && (fills_column || (has_file && !rest.size)) &&

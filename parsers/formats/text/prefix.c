@@ -393,6 +393,19 @@ static bool take_syslog_columns(struct span *s)
     return true;
 }
 
+/* "[  T123]" or "[    C1]", with CONFIG_PRINTK_CALLER. dmesg puts a blank before it. */
+static void take_log_caller(struct span *text)
+{
+    struct span rest = span_trim_left(*text);
+    uint64_t number;
+    if (!span_take_char(&rest, '['))
+        return;
+    rest = span_trim_left(rest);
+    if ((span_take_char(&rest, 'T') || span_take_char(&rest, 'C')) && take_decimal(&rest, &number) &&
+        span_take_char(&rest, ']'))
+        *text = rest;
+}
+
 struct span without_log_prefix(struct span line)
 {
     take_syslog_columns(&line);
@@ -401,8 +414,7 @@ struct span without_log_prefix(struct span line)
         rest = span_skip(rest, 3); /* the level, in pstore and on consoles */
     if (!take_log_time(&rest))
         return line;
-    if (span_take_char(&rest, '['))
-        span_take_until(&rest, ']'); /* the caller, with CONFIG_PRINTK_CALLER */
+    take_log_caller(&rest);
     span_take_char(&rest, ' ');
     return rest;
 }
