@@ -9,6 +9,7 @@ import time
 
 import pytest
 from generate import line
+from shapes import shaped_trace
 from support import EXTENSION, FIXTURES, ROOT, connect, one, rows, run
 
 
@@ -151,6 +152,29 @@ def test_a_progress_handler_stops_many_short_searches(long_trace):
     connection.set_progress_handler(running.is_set, 2000)
     with pytest.raises(sqlite3.OperationalError, match="interrupted"):
         rows(connection, f"SELECT begin_running() UNION ALL {sql}")
+
+
+@pytest.fixture(scope="module")
+def stalling_trace(tmp_path_factory):
+    path = tmp_path_factory.mktemp("stalls") / "trace.txt"
+    path.write_text(shaped_trace("one slice around all", 23000))
+    return path
+
+
+@pytest.mark.parametrize(
+    "report", ["slice_breakdown WHERE self_dur < 0", "reclaim_stalls WHERE dur < 0", "fence_by_timeline"]
+)
+def test_a_progress_handler_stops_a_report(stalling_trace, report):
+    """The statement is made to last before the report begins, and is too short to call the handler itself."""
+    connection, waits = connect(stalling_trace), []
+    connection.create_function("wait", 0, lambda: waits.append(time.sleep(0.06)))
+    connection.set_progress_handler(lambda: len(waits) == 2, 1000)
+    polling = "(SELECT name FROM events WHERE id = 1)"
+    with pytest.raises(sqlite3.OperationalError, match="interrupted"):
+        rows(connection, f"SELECT wait(), {polling}, wait(), (SELECT count(*) FROM {report})")
+    connection.set_progress_handler(None, 0)
+    sql = f"SELECT * FROM {report}".partition(" WHERE")[0] + " LIMIT 3"
+    assert rows(connection, sql) == rows(connect(stalling_trace), sql)
 
 
 def feed_slowly(descriptor, is_enough):
