@@ -13,7 +13,8 @@ struct breakdown {
 
 struct breakdowns {
     struct breakdown *rows; /* the pages of those that are never measured are never touched */
-    size_t cost;            /* the rows read so far to measure single slices */
+    size_t cost;            /* of measuring single slices so far */
+    struct activities activities;
     bool all_measured;
 };
 
@@ -47,7 +48,7 @@ static bool measure_one(const struct trace *trace, struct breakdowns *all, size_
     const struct slice *slices = trace->slices.rows.items, *slice = &slices[position];
     struct breakdown *row = &all->rows[position];
     *row = (struct breakdown){0};
-    measure_period(trace, (struct period){slice->time, slice->utid}, &row->spent, &all->cost, job);
+    measure_slice(trace, &all->activities, position, &row->spent, &all->cost, job);
     for (size_t i = position + 1; slice->utid && i < trace->slices.rows.count &&
                                   slices[i].time.ts <= slice->time.end && sweep_continues(job, i);
          i++) {
@@ -74,6 +75,7 @@ static bool make_breakdowns(struct request *request, void *made, size_t *bytes)
     struct breakdowns *all = made;
     size_t count = request->view.trace->slices.rows.count + 1;
     *bytes = count * sizeof *all->rows;
+    all->activities = classify_kinds(request->view.trace);
     all->rows = calloc(count, sizeof *all->rows);
     return sweep_check(&request->job, all->rows);
 }

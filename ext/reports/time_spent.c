@@ -24,7 +24,7 @@ struct sweep {
     size_t next_state, next_slice;
     struct thread_sums *threads; /* of `thread_count` utids, from `first_utid` on */
     row_id first_utid, thread_count;
-    uint8_t activity_of_kind[UINT8_MAX + 1];
+    const struct activities *activities;
 };
 
 static enum activity activity_of_state(enum thread_state state)
@@ -38,18 +38,19 @@ static enum activity activity_of_state(enum thread_state state)
     return not_sleeping[state] ? not_sleeping[state] - 1 : SPENT_SLEEPING;
 }
 
-static void classify_kinds(struct sweep *sweep)
+struct activities classify_kinds(const struct trace *trace)
 {
-    const struct trace *trace = sweep->trace;
+    struct activities activities = {0};
     string_id reclaim = find_string(trace, "memreclaim"), fence_wait = find_string(trace, "fence_wait"),
               shrinker = find_string(trace, "shrinker");
     for (size_t kind = 0; kind < trace->kinds.count; kind++) {
         string_id category = trace->kinds.categories[kind];
-        sweep->activity_of_kind[kind] = category == reclaim      ? SPENT_RECLAIMING
-                                        : category == fence_wait ? SPENT_ON_FENCES
-                                        : category == shrinker   ? SPENT_SHRINKING
-                                                                 : SPENT_OTHERWISE;
+        activities.of_kind[kind] = category == reclaim      ? SPENT_RECLAIMING
+                                   : category == fence_wait ? SPENT_ON_FENCES
+                                   : category == shrinker   ? SPENT_SHRINKING
+                                                            : SPENT_OTHERWISE;
     }
+    return activities;
 }
 
 /* NULL if the sweep is not about this thread. */
@@ -77,6 +78,14 @@ static void add_state(struct thread_sums *thread, const struct state_row *row)
         thread->known_until = thread->state_until;
 }
 
+static inline void add_slice(struct sweep *sweep, const struct slice *slice)
+{
+    enum activity activity = sweep->activities->of_kind[slice->kind];
+    struct thread_sums *thread = slice->utid ? sums_of(sweep, slice->utid) : NULL;
+    if (thread && activity < ACTIVITY_COUNT)
+        add_time(thread, activity, slice->time);
+}
+
 /* Takes in the rows that begin by `ts`. */
 static void advance(struct sweep *sweep, int64_t ts)
 {
@@ -91,12 +100,8 @@ static void advance(struct sweep *sweep, int64_t ts)
 
     const struct slice *slices = sweep->trace->slices.rows.items;
     at = sweep->next_slice, count = sweep->trace->slices.rows.count;
-    for (; at < count && slices[at].time.ts <= ts && sweep_continues(sweep->job, at); at++) {
-        enum activity activity = sweep->activity_of_kind[slices[at].kind];
-        struct thread_sums *thread = slices[at].utid ? sums_of(sweep, slices[at].utid) : NULL;
-        if (thread && activity < ACTIVITY_COUNT)
-            add_time(thread, activity, slices[at].time);
-    }
+    for (; at < count && slices[at].time.ts <= ts && sweep_continues(sweep->job, at); at++)
+        add_slice(sweep, &slices[at]);
     sweep->next_slice = at;
 }
 
@@ -134,9 +139,10 @@ static struct period period_at(struct periods periods, size_t position)
 bool measure_periods(const struct trace *trace, struct periods periods, struct time_spent *first,
                      size_t stride, struct job *job)
 {
-    struct sweep sweep = {trace, job, .threads = array_by_utid(trace, sizeof *sweep.threads, job),
+    struct activities activities = classify_kinds(trace);
+    struct sweep sweep = {trace, job, .activities = &activities,
+                          .threads = array_by_utid(trace, sizeof *sweep.threads, job),
                           .thread_count = (row_id)trace->threads.all.count + 1};
-    classify_kinds(&sweep);
     VEC(int64_t) ends = {0};
     VEC(uint32_t) by_end = {0};
     if (sweep.threads &&
@@ -173,36 +179,56 @@ static size_t first_from(struct periods rows, int64_t ts)
     return low;
 }
 
-/* Goes back to the thread's last state, and its last outermost slice, that began before the period. */
-static void seek_period(struct sweep *sweep, struct period period)
+/* Goes back to the thread's last state that began before the period. */
+static void seek_states(struct sweep *sweep, struct period period)
 {
     const struct state_row *states = sweep->trace->sched.states.items;
     size_t at = first_from(PERIODS_OF(sweep->trace->sched.states), period.time.ts);
     while (at && states[--at].utid != period.utid && sweep_continues(sweep->job, at))
         continue;
     sweep->next_state = at;
-
-    const struct slice *slices = sweep->trace->slices.rows.items;
-    at = first_from(PERIODS_OF(sweep->trace->slices.rows), period.time.ts);
-    while (at && (slices[--at].utid != period.utid || slices[at].parent) && sweep_continues(sweep->job, at))
-        continue;
-    sweep->next_slice = at;
 }
 
-bool measure_period(const struct trace *trace, struct period period, struct time_spent *spent, size_t *cost,
-                    struct job *job)
+/* Of earlier slices, only those around this one reach into it. If the trace does not promise that, this goes
+ * back to the thread's last outermost one. Returns how many it took in. */
+static size_t seek_slices(struct sweep *sweep, size_t position)
 {
-    enum { COST_OF_SEEKING = 64 };
+    const struct slice *slices = sweep->trace->slices.rows.items, *slice = &slices[position];
+    if (sweep->trace->slices.any_overlap) {
+        size_t at = first_from(PERIODS_OF(sweep->trace->slices.rows), slice->time.ts);
+        while (at && (slices[--at].utid != slice->utid || slices[at].parent) &&
+               sweep_continues(sweep->job, at))
+            continue;
+        sweep->next_slice = at;
+        return 0;
+    }
+    sweep->next_slice = position;
+    for (row_id id = slice->parent; id; id = slices[id - 1].parent)
+        add_slice(sweep, &slices[id - 1]);
+    return slice->depth;
+}
+
+bool measure_slice(const struct trace *trace, const struct activities *activities, size_t position,
+                   struct time_spent *spent, size_t *cost, struct job *job)
+{
+    /* Most of the rows are other threads', which are only passed over. */
+    enum { COST_OF_SEEKING = 16, ROWS_PASSED_FOR_ONE = 8 };
+    const struct slice *slice = &trace->slices.rows.items[position];
+    struct period period = {slice->time, slice->utid};
     struct thread_sums thread = {0};
-    struct sweep sweep = {trace, job, .threads = &thread, .first_utid = period.utid, .thread_count = 1};
+    struct sweep sweep = {trace,
+                          job,
+                          .threads = &thread,
+                          .first_utid = period.utid,
+                          .thread_count = 1,
+                          .activities = activities};
     *spent = (struct time_spent){0};
     if (!period.utid)
         return true;
-    classify_kinds(&sweep);
-    seek_period(&sweep, period);
-    size_t start = sweep.next_state + sweep.next_slice;
+    seek_states(&sweep, period);
+    size_t around = seek_slices(&sweep, position), start = sweep.next_state + sweep.next_slice;
     begin_period(&sweep, period, spent);
     end_period(&sweep, period, spent);
-    *cost += sweep.next_state + sweep.next_slice - start + COST_OF_SEEKING;
+    *cost += COST_OF_SEEKING + (around + sweep.next_state + sweep.next_slice - start) / ROWS_PASSED_FOR_ONE;
     return job->status == JOB_OK;
 }

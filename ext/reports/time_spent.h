@@ -44,9 +44,16 @@ struct periods {
 bool measure_periods(const struct trace *trace, struct periods periods, struct time_spent *first,
                      size_t stride, struct job *job);
 
-/* Reads only the rows near the period, and adds how many they were to `*cost`. */
-bool measure_period(const struct trace *trace, struct period period, struct time_spent *spent, size_t *cost,
-                    struct job *job);
+/* The activity that each kind of slice stands for. */
+struct activities {
+    uint8_t of_kind[UINT8_MAX + 1];
+};
+
+struct activities classify_kinds(const struct trace *trace);
+
+/* Reads only the rows near the slice, and adds to `*cost` how many rows of measure_periods take as long. */
+bool measure_slice(const struct trace *trace, const struct activities *activities, size_t position,
+                   struct time_spent *spent, size_t *cost, struct job *job);
 
 /* The time in known states. */
 static inline int64_t time_known(const struct time_spent *spent)

@@ -78,6 +78,7 @@ struct slice *slice_begin(struct trace *trace, struct thread *thread, const stru
     if (slice == &slices->stand_in)
         return slice;
     thread->innermost = (row_id)slices->rows.count;
+    slices->any_overlap |= row.time.ts < thread->settled_ts;
     set_kind_open(thread, number, true);
     thread->settled_ts = later_of(row.time.ts, thread->settled_ts);
     if (!thread->listed_as_open)
@@ -171,9 +172,34 @@ struct slice *slice_add_to_track(struct trace *trace, const struct slice_kind *k
                    (struct slice){.time = time, .name = name, .track = track, .cpu = cpu, .kind = number});
 }
 
+void slices_note_departure(struct trace *trace, const struct thread *thread)
+{
+    struct slices *slices = &trace->slices;
+    const struct cpu *cpu = thread->running_on;
+    int64_t ts = later_of(cpu->last_ts, thread->settled_ts);
+    if (thread->innermost && trace_check(trace, VEC_EXTEND(&slices->departures, (size_t)cpu->number + 1)))
+        slices->departures.items[cpu->number] =
+            (struct departure){{ts, thread->innermost, (row_id)slices->rows.count}, cpu->last_ts};
+}
+
+/* A loss is told only at the CPU's next event. Its thread may have gone on elsewhere by then, and have closed
+ * these slices with the ends of others, whose begins were lost. */
+static void cut_at_departure(struct trace *trace, const struct cpu *cpu)
+{
+    struct slices *slices = &trace->slices;
+    if (cpu->number >= slices->departures.count ||
+        slices->departures.items[cpu->number].cpu_last_ts != cpu->last_ts)
+        return;
+    struct slice_doubt doubt = slices->departures.items[cpu->number].innermost;
+    for (; doubt.id && !ROW(slices->rows, doubt.id)->end_was_lost;
+         doubt.id = ROW(slices->rows, doubt.id)->parent)
+        ROW(slices->rows, doubt.id)->end_was_lost = trace_check(trace, VEC_PUSH(&slices->doubts, doubt));
+}
+
 void slices_gap(struct trace *trace, const struct cpu *cpu)
 {
     struct slices *slices = &trace->slices;
+    cut_at_departure(trace, cpu);
     size_t kept = 0;
     for (size_t i = 0; i < slices->open_threads.count; i++) {
         struct thread *thread = slices->open_threads.items[i];
@@ -194,15 +220,18 @@ static bool settle_doubts(struct slices *slices)
         return false;
     for (const struct slice_doubt *doubt = slices->doubts.items;
          doubt < slices->doubts.items + slices->doubts.count; doubt++) {
-        if (ROW(slices->rows, doubt->id)->unfinished) {
-            ROW(slices->rows, doubt->id)->time.end = doubt->ts;
+        struct slice *slice = ROW(slices->rows, doubt->id);
+        slice->unfinished |= slice->end_was_lost;
+        if (slice->unfinished && !last_child[doubt->id]) {
+            slice->time.end = doubt->ts;
             last_child[doubt->id] = doubt->row_count;
         }
     }
     for (row_id id = 1; id <= slices->rows.count; id++) {
         struct slice *slice = ROW(slices->rows, id);
         if (last_child[slice->parent] && id > last_child[slice->parent])
-            slice->parent = ROW(slices->rows, slice->parent)->parent;
+            slice->parent =
+                ROW(slices->rows, slice->parent)->end_was_lost ? 0 : ROW(slices->rows, slice->parent)->parent;
         slice->depth = slice->parent ? ROW(slices->rows, slice->parent)->depth + 1 : 0;
     }
     free(last_child);
@@ -266,4 +295,5 @@ void slices_free(struct slices *slices)
     VEC_FREE(&slices->order.late);
     VEC_FREE(&slices->open_threads);
     VEC_FREE(&slices->doubts);
+    VEC_FREE(&slices->departures);
 }

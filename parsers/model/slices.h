@@ -21,7 +21,7 @@ struct slice {
     uint16_t cpu;
     uint8_t kind;
     bool unfinished;
-    bool outermost_of_kind, discarded, doubted;
+    bool outermost_of_kind, discarded, doubted, end_was_lost;
 };
 
 /* If this slice never gets its end, that was lost at `ts`, when there were `row_count` rows. */
@@ -30,13 +30,21 @@ struct slice_doubt {
     row_id id, row_count;
 };
 
+/* A thread left a CPU without a switch. If that CPU turns out to have lost events, its slices ended there. */
+struct departure {
+    struct slice_doubt innermost;
+    int64_t cpu_last_ts;
+};
+
 struct slices {
     VEC(struct slice) rows;
     VEC(int64_t) arg_values; /* of async slices too */
     struct row_order order;
     VEC(struct thread *) open_threads; /* those that may have open slices */
     VEC(struct slice_doubt) doubts;
+    VEC(struct departure) departures; /* the latest from each CPU */
     bool any_discarded;
+    bool any_overlap; /* some slice begins before an earlier one of its thread, not around it, has ended */
     struct slice stand_in; /* handed out when no row could be added */
 };
 
@@ -67,6 +75,9 @@ void slice_discard(struct trace *trace, struct thread *thread, row_id id);
 /* Says that the open slice may have lost its end just now. If it never ends, later slices are not inside it.
  */
 void slice_doubt(struct trace *trace, const struct thread *thread, row_id id);
+
+/* Call when a thread is found to have left the CPU that it was running on, before its next event. */
+void slices_note_departure(struct trace *trace, const struct thread *thread);
 
 /* Ends the slice of a call, if it is still open. If slices inside it outlive the call, it is discarded
  * and they go on. NULL unless it ended here. */
