@@ -200,3 +200,23 @@ def test_too_many_fields(write):
     with pytest.raises(sqlite3.OperationalError, match="spills has more than 1900 fields"):
         rows(db, "SELECT * FROM spills")
     assert one(db, "SELECT a FROM plain") == 1
+
+
+@pytest.mark.parametrize(
+    ("keys", "ended", "other", "shown"),
+    [
+        ("x, y", 'x="1,2" y=3', 'x=1 y="2,3"', "1,2,3"),
+        ("x", "x=0x10", "x=(null)", "16"),
+        ("x", "x=007", "x=none", "7"),
+        ("x", "x=1234567890123456", "x=0.5", "1234567890123456"),
+    ],
+)
+def test_keys_pair_by_value_whatever_other_rows_hold(write, keys, ended, other, shown):
+    db = connect(write("trace", "up: " + ended, "up: " + other, "down: " + ended))
+    query = "SELECT key, begin_id, end_id FROM event_spans('up', 'down', ?) WHERE NOT unfinished"
+    assert rows(db, query, keys) == [(shown, 1, 3)]
+
+
+def test_keys_of_text_pair_as_printed(write):
+    db = connect(write("trace", "up: x=007", "up: x=none", "down: x=7", "down: x=none"))
+    assert rows(db, "SELECT key, end_id FROM event_spans('up', 'down', 'x')") == [("007", None), ("none", 4)]

@@ -2,7 +2,12 @@
 
 #include "parsers/base/sort.h"
 
+#include <math.h>
+
 enum { EVENTS_BETWEEN_CHECKS = 4096 };
+
+/* Stands between a key's values while they are compared, since they may hold commas. */
+#define SEPARATOR "\x1f"
 
 /* One side's events, to be taken in time order. */
 struct event_queue {
@@ -54,23 +59,44 @@ static struct record_key next_key(const struct event_queue *queue)
                                             : AFTER_ALL_RECORDS;
 }
 
+static void append_real(struct buffer *text, double real)
+{
+    char digits[32];
+    if (fabs(real) < 0x1p63 && real == trunc(real))
+        buffer_append_integer(text, (int64_t)real);
+    else
+        buffer_append(text, span_of(sqlite3_snprintf(sizeof digits, digits, "%.15g", real)));
+}
+
+/* One odd value, such as "(null)", makes a column text, in which 16 is still "0x10". */
+static void append_as_number(struct buffer *text, struct span printed)
+{
+    struct value value = text_value(printed);
+    int64_t integer;
+    enum value_class class = classify_value(&value, &integer);
+    if (class == CLASS_INTEGER || class == CLASS_ANY_INTEGER)
+        buffer_append_integer(text, integer);
+    else
+        buffer_append(text, printed);
+}
+
 /* Values are compared as text, so that a number matches whatever type its column has. */
 static bool append_value(struct buffer *text, const struct view *view, const struct column *column,
-                         size_t place)
+                         size_t place, bool meets_numbers)
 {
     int64_t key = column_key(column, view, place);
     if (key == NULL_KEY)
         return false;
-    if (column->type == COLUMN_REAL) {
-        char digits[32];
-        buffer_append(text, span_of(sqlite3_snprintf(sizeof digits, digits, "%.15g", real_from_key(key))));
-    } else if (column->type == COLUMN_COMPUTED_NUMBER) {
+    if (column->type == COLUMN_REAL)
+        append_real(text, real_from_key(key));
+    else if (column->type == COLUMN_COMPUTED_NUMBER)
         buffer_append(text, strings_text(view->own_strings, (string_id)key));
-    } else if (column_is_text(column)) {
+    else if (column_is_text(column) && meets_numbers)
+        append_as_number(text, column_text(column, view, key));
+    else if (column_is_text(column))
         buffer_append(text, column_text(column, view, key));
-    } else {
+    else
         buffer_append_integer(text, key);
-    }
     return true;
 }
 
@@ -85,10 +111,12 @@ static uint32_t pairing_key(struct sweep *sweep, const struct event_queue *queue
 {
     if (!queue->side->key_count)
         return utid_at(queue, place);
+    const struct span_side *other = queue == &sweep->ends ? sweep->begins.side : sweep->ends.side;
     buffer_clear(&sweep->text);
     for (size_t i = 0; i < queue->side->key_count; i++) {
-        buffer_append(&sweep->text, i ? SPAN(",") : SPAN(""));
-        if (!append_value(&sweep->text, &queue->view, queue->side->key[i], place))
+        buffer_append(&sweep->text, i ? SPAN(SEPARATOR) : SPAN(""));
+        bool meets_numbers = i < other->key_count && !column_is_text(other->key[i]);
+        if (!append_value(&sweep->text, &queue->view, queue->side->key[i], place, meets_numbers))
             return 0;
     }
     sweep->failed |= sweep->text.failed;
@@ -97,6 +125,21 @@ static uint32_t pairing_key(struct sweep *sweep, const struct event_queue *queue
     string_id key = strings_intern(&sweep->pairing->keys, buffer_span(&sweep->text));
     sweep->failed |= !key;
     return key;
+}
+
+/* What the column `key` shows for the key that was made last. */
+static string_id shown_key(struct sweep *sweep, string_id key)
+{
+    size_t count = sweep->begins.side->key_count;
+    if (!key || count < 2)
+        return count ? key : NO_STRING;
+    for (size_t i = 0; i < sweep->text.size; i++) {
+        if (sweep->text.bytes[i] == *SEPARATOR)
+            sweep->text.bytes[i] = ',';
+    }
+    string_id shown = strings_intern(&sweep->pairing->keys, buffer_span(&sweep->text));
+    sweep->failed |= !shown;
+    return shown;
 }
 
 static void begin_span(struct sweep *sweep)
@@ -112,7 +155,7 @@ static void begin_span(struct sweep *sweep)
         return;
     *span = (struct paired_span){{pairing->begins.rows->rows.items[place].entry.ts, STILL_OPEN},
                                  utid_at(&sweep->begins, place),
-                                 .key = pairing->begins.key_count ? key : NO_STRING,
+                                 .key = shown_key(sweep, key),
                                  .begin = (uint32_t)place + 1,
                                  .outer = sweep->latest_open.items[key]};
     if (key)
