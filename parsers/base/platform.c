@@ -48,33 +48,40 @@ bool platform_start_thread(pthread_t *thread, void *(*run)(void *), void *argume
  * small ones would take a fifth of an import's time. ThreadSanitizer does not follow mremap. */
 #define HUGE_PAGE ((size_t)2 << 20)
 
+/* An array leaves the heap well before it needs huge pages, because what it leaves behind stays resident. */
+#define SMALLEST_MAPPING ((size_t)512 << 10)
+
 static size_t whole_pages(size_t size)
 {
-    return (size + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
+    size_t unit = size < HUGE_PAGE ? SMALLEST_MAPPING : HUGE_PAGE;
+    return (size + unit - 1) / unit * unit;
 }
 
 void *platform_resize_memory(void *memory, size_t old_size, size_t size)
 {
-    if (size < HUGE_PAGE)
+    if (size < SMALLEST_MAPPING)
         return realloc(memory, size);
-    bool mapped = old_size >= HUGE_PAGE;
+    bool mapped = old_size >= SMALLEST_MAPPING;
+    /* A new mapping starts at a huge page's boundary, where the kernel can arrange that. */
+    bool moves = !mapped || (old_size < HUGE_PAGE && size >= HUGE_PAGE);
     void *grown =
-        mapped ? mremap(memory, whole_pages(old_size), whole_pages(size), MREMAP_MAYMOVE)
-               : mmap(NULL, whole_pages(size), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        moves ? mmap(NULL, whole_pages(size), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
+              : mremap(memory, whole_pages(old_size), whole_pages(size), MREMAP_MAYMOVE);
     if (grown == MAP_FAILED)
         return NULL;
-    if (!mapped) {
-        madvise(grown, whole_pages(size), MADV_HUGEPAGE);
+    if (moves) {
+        if (size >= HUGE_PAGE)
+            madvise(grown, whole_pages(size), MADV_HUGEPAGE);
         if (old_size)
             memcpy(grown, memory, old_size);
-        free(memory);
+        platform_release_memory(memory, old_size);
     }
     return grown;
 }
 
 void platform_release_memory(void *memory, size_t size)
 {
-    if (size < HUGE_PAGE)
+    if (size < SMALLEST_MAPPING)
         free(memory);
     else
         munmap(memory, whole_pages(size));

@@ -1,6 +1,6 @@
 #include "parsers/formats/perfetto/framing.h"
 
-enum { BLOCK_SIZE = 64 << 10, READ_SIZE = 256 << 10, MAX_HEADER_SIZE = 2 * MAX_VARINT_SIZE };
+enum { BLOCK_SIZE = 32 << 10, READ_SIZE = 256 << 10, MAX_HEADER_SIZE = 2 * MAX_VARINT_SIZE };
 
 /* The file may have other fields than packets, but so many in a row are taken for damage. */
 enum { MAX_OTHER_FIELDS = 16 };
