@@ -65,7 +65,10 @@ static bool make_column(struct request *request, int column, size_t position)
     struct breakdowns *all = *(struct breakdowns **)request->state;
     if (all->all_measured || (position != ALL_ROWS && all->rows[position].measured))
         return true;
-    if (position == ALL_ROWS || all->cost > trace->sched.states.count + trace->slices.rows.count)
+    /* A query without conditions most likely reads either a first few rows or all. */
+    size_t cost_of_sweep = trace->sched.states.count + trace->slices.rows.count;
+    if (position == ALL_ROWS ||
+        all->cost > (request->plan.constraint_count ? cost_of_sweep : cost_of_sweep / 32))
         return measure_all(trace, all, &request->job);
     return measure_one(trace, all, position, &request->job);
 }

@@ -229,6 +229,6 @@ bool measure_slice(const struct trace *trace, const struct activities *activitie
     size_t around = seek_slices(&sweep, position), start = sweep.next_state + sweep.next_slice;
     begin_period(&sweep, period, spent);
     end_period(&sweep, period, spent);
-    *cost += COST_OF_SEEKING + (around + sweep.next_state + sweep.next_slice - start) / ROWS_PASSED_FOR_ONE;
+    *cost += COST_OF_SEEKING + around + (sweep.next_state + sweep.next_slice - start) / ROWS_PASSED_FOR_ONE;
     return job->status == JOB_OK;
 }
