@@ -1,4 +1,5 @@
 /* A request takes its arguments, comes by its trace, and leaves the rest to the table's row source. */
+#include "ext/query/row_sources.h"
 #include "ext/query/virtual_table.h"
 
 #include <stdlib.h>
@@ -164,6 +165,13 @@ bool request_start(struct request *request, const struct virtual_table *virtual,
     session_start_job(request->session, &request->job);
     request->refusal_code = SQLITE_OK;
     request->row.exists = false;
+
+    /* Without arguments, imported rows are the same for each search of a join. */
+    if (!given && request->source == &imported_rows && request->search.shortcut.step_count) {
+        request->values = values;
+        request->searches++;
+        return request_search(request);
+    }
 
     int own = virtual->own_arguments;
     sqlite3_value *arguments[MAX_ARGUMENTS + TRACE_ARGUMENTS] = {0};

@@ -20,6 +20,27 @@ void shortcut_learn(struct shortcut *shortcut, const struct index_walk *walk, co
         shortcut->step_count = plan->constraint_count;
 }
 
+static void find_edge(struct edge *edge, const struct index_walk *walk, struct bookmark *bookmark,
+                      const struct column *column, int64_t key)
+{
+    struct stretch stretch = bookmark->stretch;
+    uint32_t place = first_above(&(struct ascending){walk, column}, stretch, key, bookmark->place);
+    *edge = (struct edge){column, INT64_MIN, INT64_MAX, bookmark->place = place};
+    if (place > stretch.low)
+        edge->low = column_key(column, walk->view, index_row(walk->index, place - 1));
+    if (place < stretch.high)
+        edge->high = column_key(column, walk->view, index_row(walk->index, place));
+}
+
+/* Many searches in a row often fall between the same two rows. */
+static inline uint32_t place_above(struct edge *edge, const struct index_walk *walk,
+                                   struct bookmark *bookmark, const struct column *column, int64_t key)
+{
+    if (edge->column != column || key < edge->low || key >= edge->high)
+        find_edge(edge, walk, bookmark, column, key);
+    return edge->place;
+}
+
 bool shortcut_take(const struct shortcut *shortcut, struct index_walk *walk, struct bookmark *bookmarks,
                    sqlite3_value **values)
 {
@@ -39,14 +60,17 @@ bool shortcut_take(const struct shortcut *shortcut, struct index_walk *walk, str
     for (size_t i = 0; i < count && stretch.low < stretch.high; i++) {
         if (steps[i].lookup >= 0)
             continue;
-        struct ascending sorted = {walk, steps[i].column};
         enum comparison comparison = steps[i].comparison;
-        if (comparison != LESS && comparison != AT_MOST)
-            bookmark->place = stretch.low =
-                first_above(&sorted, stretch, keys[i] - (comparison != GREATER), bookmark->place);
-        if (comparison != GREATER && comparison != AT_LEAST)
-            bookmark->place = stretch.high =
-                first_above(&sorted, stretch, keys[i] - (comparison == LESS), bookmark->place);
+        if (comparison != LESS && comparison != AT_MOST) {
+            uint32_t low = place_above(&bookmark->edges[0], walk, bookmark, steps[i].column,
+                                       keys[i] - (comparison != GREATER));
+            stretch.low = low > stretch.low ? low : stretch.low;
+        }
+        if (comparison != GREATER && comparison != AT_LEAST) {
+            uint32_t high = place_above(&bookmark->edges[1], walk, bookmark, steps[i].column,
+                                        keys[i] - (comparison == LESS));
+            stretch.high = high < stretch.high ? high : stretch.high;
+        }
     }
     /* NULL sorts first, but is not less than anything. */
     for (size_t i = 0; i < count && stretch.low < stretch.high; i++) {
