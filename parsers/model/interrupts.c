@@ -65,12 +65,11 @@ void interrupt_enter(struct trace *trace, struct cpu *cpu, const struct slice_ki
     open->interrupted = cpu->task;
 }
 
-static struct irq_slice *exit_preempted(struct trace *trace, const struct cpu *cpu, int32_t number)
+static struct irq_slice *exit_preempted(struct trace *trace, const struct cpu *cpu)
 {
     struct irq_slice *slice = ROW(trace->interrupts.rows, cpu->task->preempted_softirq);
     cpu->task->preempted_softirq = 0;
-    if (slice->number != number || slice->cpu != cpu->number ||
-        cpu->task->gaps_at_preemption != trace->gaps.count)
+    if (cpu->task->gaps_at_preemption != trace->gaps.count)
         return NULL;
     slice->time.end = trace->now;
     slice->unfinished = false;
@@ -80,8 +79,11 @@ static struct irq_slice *exit_preempted(struct trace *trace, const struct cpu *c
 struct irq_slice *interrupt_exit(struct trace *trace, struct cpu *cpu, const struct slice_kind *kind,
                                  int32_t number)
 {
-    if (kind->exclusive && cpu->task->preempted_softirq)
-        return exit_preempted(trace, cpu, number);
+    if (kind->exclusive && cpu->task->preempted_softirq) {
+        const struct irq_slice *preempted = ROW(trace->interrupts.rows, cpu->task->preempted_softirq);
+        if (preempted->number == number && preempted->cpu == cpu->number)
+            return exit_preempted(trace, cpu);
+    }
     struct open_interrupts *open = &cpu->interrupts;
     unsigned level = level_of(trace, open, kind_number(trace, kind), number);
     if (!level)

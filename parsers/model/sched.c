@@ -55,6 +55,7 @@ static void leave_cpu(struct trace *trace, struct cpu *cpu, int64_t ts, string_i
 
 void sched_lose_thread(struct trace *trace, struct thread *thread)
 {
+    slices_note_departure(trace, thread);
     leave_cpu(trace, thread->running_on, thread->last_ts, NO_STRING);
     lose_state(trace, thread, thread->last_ts);
 }

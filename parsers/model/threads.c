@@ -96,7 +96,7 @@ struct thread *thread_look_up(struct trace *trace, int32_t tid, struct cpu *cpu)
 void thread_rename(struct trace *trace, struct thread *thread, struct span name, enum name_source source)
 {
     if (!span_equals(name, thread->name_text)) {
-        if (!name.size || span_equals(name, SPAN("<...>")))
+        if (!name.size || span_equals(name, SPAN("<...>")) || span_equals(name, SPAN("<unknown>")))
             return;
         thread->name = trace_intern(trace, name);
         thread->name_text = strings_text(&trace->strings, thread->name);
