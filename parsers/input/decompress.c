@@ -9,6 +9,7 @@
 
 #define LEAST_ROOM ((size_t)64 << 10)
 #define MOST_IN_ONE_STEP ((size_t)4 << 20)
+#define MOST_AT_ONCE ((size_t)16 << 20)
 
 /* A step consumes from `packed` and writes up to `*size` bytes. DECOMPRESSED_CUT means that it can go on. */
 static enum decompressed step_zlib(z_stream *stream, struct span *packed, char *into, size_t *size)
@@ -89,6 +90,23 @@ enum decompressed decompress(struct decompressor *decompressor, enum codec codec
         return decompress_more(decompressor, packed, limit, out, job);
     job_no_memory(job);
     return DECOMPRESSED_FAILED;
+}
+
+bool decompress_exactly(struct decompressor *decompressor, enum codec codec, struct span packed, size_t size,
+                        struct buffer *out, struct job *job)
+{
+    size_t start = out->size;
+    char *into = buffer_reserve(out, size + 1);
+    decompressor->codec = codec;
+    if (!into || !restart(decompressor))
+        return job_no_memory(job);
+    /* In steps, zstd writes to a window of its own and copies from there. */
+    bool whole = codec == CODEC_ZSTD && size <= MOST_AT_ONCE
+                     ? ZSTD_decompressDCtx(decompressor->zstd, into, size, packed.at, packed.size) == size
+                     : decompress_more(decompressor, packed, size, out, job) == DECOMPRESSED_WHOLE &&
+                           out->size - start == size;
+    out->size = whole ? start + size : start;
+    return whole;
 }
 
 void decompressor_free(struct decompressor *decompressor)

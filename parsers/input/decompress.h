@@ -27,7 +27,12 @@ enum decompressed {
 enum decompressed decompress(struct decompressor *decompressor, enum codec codec, struct span packed,
                              size_t limit, struct buffer *out, struct job *job);
 
-/* The same for the next piece of a stream, after DECOMPRESSED_CUT. */
+/* The same for a stream that must end after exactly `size` bytes, which is faster. Takes the memory at once.
+ * If it gives false, nothing was appended; check the job. */
+bool decompress_exactly(struct decompressor *decompressor, enum codec codec, struct span packed, size_t size,
+                        struct buffer *out, struct job *job);
+
+/* As `decompress`, for the next piece of a stream, after DECOMPRESSED_CUT. */
 enum decompressed decompress_more(struct decompressor *decompressor, struct span packed, size_t limit,
                                   struct buffer *out, struct job *job);
 

@@ -50,6 +50,25 @@ static bool choose_transfer(struct bound_field *bound, const struct field *field
     return bound->pieces || field_is_label(type);
 }
 
+static void add_field(struct binding *binding, const struct event_format *format, struct bound_field bound)
+{
+    const struct member *member = &bound.member;
+    uint32_t end = member->offset + member->size;
+    if (bound.transfer == TRANSFER_NUMBER && !format->abi.big_endian && end >= 8) {
+        uint8_t shift = (uint8_t)(64 - 8 * member->size);
+        binding->numbers[binding->number_count++] = (struct quick_number){
+            member->is_signed ? UINT64_MAX : UINT64_MAX >> shift, end - 8, shift, bound.field};
+    } else if (bound.transfer == TRANSFER_TEXT && member->shape == SHAPE_ARRAY && member->size == COMM_SIZE &&
+               format->role != ROLE_PRINT) {
+        binding->comms[binding->comm_count++] = (struct quick_comm){member->offset, bound.field};
+    } else {
+        binding->others[binding->other_count++] = (uint8_t)binding->count;
+    }
+    binding->least_size = end > binding->least_size ? end : binding->least_size;
+    binding->present |= (uint16_t)(1U << bound.field);
+    binding->fields[binding->count++] = bound;
+}
+
 void binding_make(struct binding *binding, const struct event_format *format, const struct print_fmt *print,
                   const struct known_event *type)
 {
@@ -67,7 +86,6 @@ void binding_make(struct binding *binding, const struct event_format *format, co
             return;
         }
         bound.member = *member;
-        binding->fields[binding->count++] = bound;
-        binding->present |= (uint16_t)(1U << i);
+        add_field(binding, format, bound);
     }
 }

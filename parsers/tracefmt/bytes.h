@@ -20,7 +20,8 @@ static inline uint64_t load_number(const char *at, size_t size, bool big_endian)
     if (size == 8)
         return swap ? __builtin_bswap64(load_u64(at)) : load_u64(at);
     if (size == 2)
-        return (uint64_t)(uint8_t)at[!big_endian] << 8 | (uint8_t)at[big_endian];
+        return big_endian ? (uint64_t)(uint8_t)at[0] << 8 | (uint8_t)at[1]
+                          : (uint64_t)(uint8_t)at[1] << 8 | (uint8_t)at[0];
     return (uint8_t)*at;
 }
 

@@ -119,6 +119,11 @@ static const struct member *common_number(const struct event_format *format, str
     return NULL;
 }
 
+static bool lies_at(const struct member *member, uint32_t offset, uint32_t size)
+{
+    return member && member->offset == offset && member->size == size;
+}
+
 static bool parse_members(struct event_format *format, struct span text)
 {
     while (text.size) {
@@ -143,6 +148,8 @@ static bool parse_members(struct event_format *format, struct span text)
     }
     format->pid = common_number(format, SPAN("common_pid"));
     format->flags = common_number(format, SPAN("common_flags"));
+    format->has_usual_start = !format->abi.big_endian && lies_at(format->pid, USUAL_PID_OFFSET, 4) &&
+                              lies_at(format->flags, USUAL_FLAGS_OFFSET, 1);
     return format->pid;
 }
 

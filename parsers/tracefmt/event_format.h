@@ -39,6 +39,9 @@ enum format_role {
     ROLE_RAW_DATA,
 };
 
+/* Where kernels have these common members. */
+enum { USUAL_FLAGS_OFFSET = 2, USUAL_PID_OFFSET = 4 };
+
 struct event_format {
     struct span name, print_fmt;
     enum format_role role;
@@ -46,6 +49,7 @@ struct event_format {
     struct member *members; /* the common ones first */
     size_t member_count, common_count;
     const struct member *pid, *flags; /* `flags` may be NULL */
+    bool has_usual_start;             /* they lie at the usual offsets, and are little-endian */
     size_t common_size, fixed_size;   /* the bytes that the common members take, and that all of them do */
 };
 

@@ -10,7 +10,7 @@ enum { LONGEST_LINE = 8192 };
 enum { NAME_LIMIT = 1 << 22 };
 
 /* Eight lower-case hex digits, without a branch for each: kallsyms has millions. */
-static bool take_eight_digits(struct span *line, uint64_t *value)
+static inline bool take_eight_digits(struct span *line, uint64_t *value)
 {
     const uint64_t ones = UINT64_C(0x0101010101010101);
     if (line->size < 8)
@@ -31,8 +31,12 @@ static bool take_eight_digits(struct span *line, uint64_t *value)
 static bool take_symbol(struct span *line, uint64_t *address)
 {
     *address = 0;
-    if (take_eight_digits(line, address))
-        take_eight_digits(line, address);
+    /* The addresses of a 64-bit kernel's own functions mostly start so. */
+    if (span_take(line, SPAN("ffffffff")))
+        *address = UINT32_MAX;
+    else if (!take_eight_digits(line, address))
+        return false;
+    take_eight_digits(line, address);
     /* Type A is not an address, and kptr_restrict turns every address into 0. */
     if (!*address || line->size < 4 || *line->at != ' ' || (line->at[1] | 0x20) == 'a')
         return false;
@@ -105,6 +109,11 @@ static bool sort_names(struct name_table *table, struct job *job)
 
 bool names_index(struct name_table *table, struct span text, enum name_kind kind, struct job *job)
 {
+    /* Room that is never used costs nothing, and growing would copy. */
+    enum { SHORT_LINE = 32 };
+    if (!VEC_RESERVE(&table->entries,
+                     text.size / SHORT_LINE < NAME_LIMIT ? text.size / SHORT_LINE : NAME_LIMIT))
+        return job_no_memory(job);
     for (size_t lines = 1; text.size; lines++) {
         if (lines % 65536 == 0 && !job_continues(job))
             return false;

@@ -21,7 +21,7 @@ static bool keep_printed(const struct reading *reading, struct span *text)
     return (text->at && !printed->failed) || job_no_memory(reading->job);
 }
 
-static bool read_printed(const struct reading *reading)
+static __attribute__((noinline)) bool read_printed(const struct reading *reading)
 {
     struct tracepoint_reader *reader = reading->reader;
     struct event *event = reading->event;
@@ -74,17 +74,16 @@ static void print_label(const struct reading *reading, const struct bound_field 
         printed->failed = true;
 }
 
-static bool read_label(const struct reading *reading, const struct bound_field *bound, uint64_t value,
+static struct recent_label *recent_label(struct tracepoint_reader *reader, const struct bound_field *bound,
+                                         uint64_t value)
+{
+    return &reader->labels[hash_mix((uintptr_t)bound, value) % COUNT_OF(reader->labels)];
+}
+
+static bool make_label(const struct reading *reading, const struct bound_field *bound, uint64_t value,
                        struct span *label)
 {
     struct tracepoint_reader *reader = reading->reader;
-    struct recent_label *recent =
-        &reader->labels[hash_mix((uintptr_t)bound, value) % COUNT_OF(reader->labels)];
-    if (recent->field == bound && recent->value == value &&
-        recent->relocations == reader->names.relocations) {
-        *label = recent->text;
-        return true;
-    }
     print_label(reading, bound, value);
     if (reader->printed.failed)
         return job_no_memory(reading->job);
@@ -93,7 +92,8 @@ static bool read_label(const struct reading *reading, const struct bound_field *
         return false;
     if (!label->at || reading->event->dialect != DIALECT_KERNEL) /* the cache would not repeat the dialect */
         return keep_printed(reading, label);
-    *recent = (struct recent_label){bound, reader->names.relocations, value, *label};
+    *recent_label(reader, bound, value) =
+        (struct recent_label){bound, reader->names.relocations, value, *label};
     return true;
 }
 
@@ -114,50 +114,91 @@ static bool read_pointer(const struct reading *reading, uint64_t address, struct
     return true;
 }
 
-static bool read_members(const struct reading *reading)
+/* Any field, in any file. */
+static __attribute__((noinline)) bool read_member(struct reading reading, const struct bound_field *bound)
 {
-    const struct event_format *format = &reading->tracepoint->format;
-    const struct binding *binding = &reading->tracepoint->binding;
-    struct event *event = reading->event;
-    if (!batch_set_type(reading->batch, event, binding->type))
-        return job_no_memory(reading->job);
+    const struct event_format *format = &reading.tracepoint->format;
+    struct event *event = reading.event;
+    union field_value *field = &event->fields[bound->field];
+    struct span bytes;
+    if (!member_bytes(format, &bound->member, event->payload, &bytes)) {
+        event->malformed = true;
+        return true;
+    }
+    switch ((enum transfer)bound->transfer) {
+    case TRANSFER_NUMBER:
+        field->number = (int64_t)member_load(format, &bound->member, bytes.at);
+        return true;
+    case TRANSFER_TEXT:
+        field->text = format->role == ROLE_PRINT ? without_terminator(bytes) : until_nul(bytes);
+        return true;
+    case TRANSFER_POINTER:
+        return read_pointer(&reading, member_load(format, &bound->member, bytes.at), &field->text);
+    case TRANSFER_PRINTED:
+        event->malformed |= !print_pieces(&reading, bound);
+        return job_continues(reading.job) && keep_printed(&reading, &field->text);
+    default:
+        return make_label(&reading, bound, member_load(format, &bound->member, bytes.at), &field->text);
+    }
+}
+
+static bool recall_label(struct tracepoint_reader *reader, const struct event_format *format,
+                         const struct bound_field *bound, struct event *event)
+{
+    if (bound->transfer < TRANSFER_LABEL)
+        return false;
+    uint64_t value = member_load(format, &bound->member, event->payload.at + bound->member.offset);
+    const struct recent_label *recent = recent_label(reader, bound, value);
+    event->fields[bound->field].text = recent->text;
+    return recent->field == bound && recent->value == value &&
+           recent->relocations == reader->names.relocations;
+}
+
+/* How many of eight bytes come before a NUL. */
+static size_t bytes_before_nul(const char *at)
+{
+    const uint64_t ones = UINT64_C(0x0101010101010101);
+    uint64_t word = load_number(at, 8, false), nuls = (word - ones) & ~word & ones << 7;
+    return nuls ? (size_t)__builtin_ctzll(nuls) / 8 : 8;
+}
+
+static void read_quick_members(const struct binding *binding, const char *record, union field_value *fields)
+{
+    for (const struct quick_number *number = binding->numbers, *end = number + binding->number_count;
+         number < end; number++) {
+        int64_t word = (int64_t)load_number(record + number->word_offset, 8, false);
+        fields[number->field].number = (int64_t)((uint64_t)(word >> number->shift) & number->mask);
+    }
+    for (const struct quick_comm *comm = binding->comms, *end = comm + binding->comm_count; comm < end;
+         comm++) {
+        const char *at = record + comm->offset;
+        size_t first = bytes_before_nul(at), second = bytes_before_nul(at + 8);
+        fields[comm->field].text = (struct span){at, first + first / 8 * second};
+    }
+}
+
+static bool read_members(struct reading reading)
+{
+    const struct binding *binding = &reading.tracepoint->binding;
+    struct event *event = reading.event;
+    if (!batch_set_type(reading.batch, event, binding->type))
+        return job_no_memory(reading.job);
     event->present = binding->present;
-    for (const struct bound_field *bound = binding->fields; bound < binding->fields + binding->count;
-         bound++) {
-        union field_value *field = &event->fields[bound->field];
-        struct span bytes;
-        if (!member_bytes(format, &bound->member, event->payload, &bytes)) {
-            event->malformed = true;
-            return true;
-        }
-        bool read = true;
-        switch ((enum transfer)bound->transfer) {
-        case TRANSFER_NUMBER:
-            field->number = (int64_t)member_load(format, &bound->member, bytes.at);
-            break;
-        case TRANSFER_TEXT:
-            field->text = format->role == ROLE_PRINT ? without_terminator(bytes) : until_nul(bytes);
-            break;
-        case TRANSFER_POINTER:
-            read = read_pointer(reading, member_load(format, &bound->member, bytes.at), &field->text);
-            break;
-        case TRANSFER_LABEL:
-        case TRANSFER_FUNCTION:
-        case TRANSFER_NAMED:
-            read = read_label(reading, bound, member_load(format, &bound->member, bytes.at), &field->text);
-            break;
-        case TRANSFER_PRINTED:
-            event->malformed |= !print_pieces(reading, bound);
-            read = job_continues(reading->job) && keep_printed(reading, &field->text);
-            break;
-        }
-        if (!read)
+    if (event->payload.size < binding->least_size) {
+        event->malformed = true;
+        return true;
+    }
+    read_quick_members(binding, event->payload.at, event->fields);
+    for (size_t i = 0; i < binding->other_count; i++) {
+        const struct bound_field *bound = &binding->fields[binding->others[i]];
+        if (!recall_label(reading.reader, &reading.tracepoint->format, bound, event) &&
+            !read_member(reading, bound))
             return false;
     }
     return true;
 }
 
-static bool read_stack(const struct reading *reading)
+static __attribute__((noinline)) bool read_stack(const struct reading *reading)
 {
     struct buffer *printed = &reading->reader->printed;
     buffer_clear(printed);
@@ -167,6 +208,20 @@ static bool read_stack(const struct reading *reading)
             job_no_memory(reading->job));
 }
 
+static void read_common_members(const struct event_format *format, const char *record, struct event *event)
+{
+    uint64_t pid, flags;
+    if (format->has_usual_start) {
+        pid = load_number(record + USUAL_PID_OFFSET, 4, false);
+        flags = (uint8_t)record[USUAL_FLAGS_OFFSET];
+    } else {
+        pid = member_load(format, format->pid, record + format->pid->offset);
+        flags = format->flags ? member_load(format, format->flags, record + format->flags->offset) : 0;
+    }
+    event->tid = pid <= INT32_MAX ? (int32_t)pid : NO_TASK;
+    event->context = (uint8_t)(format->flags ? context_of_bits(flags) : CONTEXT_UNKNOWN);
+}
+
 bool tracepoint_read(struct tracepoint_reader *reader, struct span record, bool fields, struct event *event,
                      struct batch *batch, struct job *job)
 {
@@ -174,25 +229,24 @@ bool tracepoint_read(struct tracepoint_reader *reader, struct span record, bool 
     if (!tracepoint)
         return false;
     const struct event_format *format = &tracepoint->format;
-    uint64_t pid = member_load(format, format->pid, record.at + format->pid->offset);
-    event->tid = pid <= INT32_MAX ? (int32_t)pid : NO_TASK;
-    event->context =
-        (uint8_t)(format->flags
-                      ? context_of_bits(member_load(format, format->flags, record.at + format->flags->offset))
-                      : CONTEXT_UNKNOWN);
+    read_common_members(format, record.at, event);
     event->payload = record;
     event->schema = tracepoint->schema;
-    event->regular = tracepoint->regular && record.size >= format->fixed_size;
-    if (payload_names_writer(format)) {
-        if (!payload_is_marker(reader, tracepoint, record, job))
-            return job->status == JOB_OK;
-        event->schema = tracepoint->as_marker;
-    }
+    event->regular = tracepoint->regular & (record.size >= format->fixed_size);
     const struct binding *binding = &tracepoint->binding;
-    struct reading reading = {reader, tracepoint, event, batch, job};
-    if (fields && format->role == ROLE_STACK)
-        return read_stack(&reading);
+    if (format->role != ROLE_ORDINARY) {
+        if (payload_names_writer(format) && payload_is_marker(reader, tracepoint, record, job))
+            event->schema = tracepoint->as_marker;
+        else if (payload_names_writer(format))
+            fields = false;
+        if (job->status != JOB_OK)
+            return false;
+        if (fields && format->role == ROLE_STACK)
+            return read_stack(&(struct reading){reader, tracepoint, event, batch, job});
+    }
     if (!fields || !binding->type)
-        return job->status == JOB_OK;
-    return job->status == JOB_OK && (binding->by_printing ? read_printed(&reading) : read_members(&reading));
+        return true;
+    if (binding->by_printing)
+        return read_printed(&(struct reading){reader, tracepoint, event, batch, job});
+    return read_members((struct reading){reader, tracepoint, event, batch, job});
 }

@@ -61,17 +61,8 @@ bool container_expand(const struct container *container, struct expander *expand
     buffer_clear(&expander->packed);
     if (!container_append(container, offset, packed_size, &expander->packed, job))
         return false;
-    /* With room for all of it, nothing is copied twice. */
-    if (!buffer_reserve(out, size + 1))
-        return job_no_memory(job);
-    size_t start = out->size;
     enum codec codec = container->compression == COMPRESSION_ZLIB ? CODEC_ZLIB : CODEC_ZSTD;
-    bool whole = decompress(&expander->decompressor, codec, buffer_span(&expander->packed), size, out, job) ==
-                     DECOMPRESSED_WHOLE &&
-                 out->size - start == size;
-    if (!whole)
-        out->size = start;
-    return whole;
+    return decompress_exactly(&expander->decompressor, codec, buffer_span(&expander->packed), size, out, job);
 }
 
 bool container_load(const struct container *container, struct extent extent, struct buffer *out,

@@ -95,8 +95,9 @@ static bool read_page(struct reading *reading, struct span bytes, bool cut)
         return add_corruption(reading, "a page was skipped: it claims more data than it holds");
     reading->follows_loss |= page.follows_loss;
     reading->lost += page.lost;
+    const struct clock *clock = &reading->file->container.clock;
     for (struct span record; page_take_record(&page, &record);) {
-        uint64_t time = clock_time(&reading->file->container.clock, reading->place->cpu, page.stamp);
+        uint64_t time = clock_time(clock, reading->place->cpu, page.stamp);
         if (time >= TIME_LIMIT)
             return add_corruption(reading, "the rest of a page was skipped: its time is out of range");
         if (!add_event(reading, record, (int64_t)time))
@@ -120,12 +121,16 @@ static bool read_chunk(struct reading *reading, const struct loaded_chunk *chunk
     return true;
 }
 
-/* All of them first, since the buffer moves as it grows. */
 static bool load_chunks(struct dat_reader *reader, const struct block *block, struct buffer *out,
                         struct job *job)
 {
     const struct dat_file *file = dat_file_of(&reader->base);
     reader->chunks.count = 0;
+    size_t total = 1;
+    for (size_t i = 0; i < block->size; i++)
+        total += file->chunks.all.items[block->offset + i].size;
+    if (!buffer_reserve(out, total))
+        return job_no_memory(job);
     for (size_t i = 0; i < block->size; i++) {
         struct loaded_chunk chunk = chunk_load(&file->chunks.all.items[block->offset + i], &file->container,
                                                &reader->expander, SIZE_MAX, out, job);
