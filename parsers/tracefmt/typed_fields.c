@@ -92,7 +92,9 @@ static struct value value_of(struct typing *typing, const struct typed_field *fi
         if (field->pieces->conversion.letter == 'o' && !field->bound)
             value.integer = octal_digits((uint32_t)value.integer);
     } else {
+        buffer_append(typing->printed, field->opening);
         evaluate_pieces(evaluation, field->pieces, field->piece_count, typing->printed);
+        buffer_append(typing->printed, field->opening.size ? SPAN(")") : SPAN(""));
         value = printed_value(typing);
         if (span_ends_with(field->key.size ? field->key : field->name, SPAN("dev")))
             value = device_or_text(typing->out, value.text);

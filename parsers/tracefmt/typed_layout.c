@@ -6,25 +6,38 @@ struct run {
     size_t count;
     struct span key;
     const struct member *member; /* if they show only one */
+    struct span opening;         /* as in `struct typed_field` */
 };
 
-/* The key that a piece's literal text ends with, as in "a=", "a = (", "a: 0x" or "a ". */
-static struct span key_before(struct span text)
+static struct span without_radix(struct span text)
 {
     text.size -= span_ends_with(text, SPAN("0x"))
                      ? 2
                      : span_ends_with(text, SPAN("=0")) || span_ends_with(text, SPAN(" 0"));
+    return text;
+}
+
+/* The key that a piece's literal text ends with, as in "a=", "a = (", "a: 0x" or "a ". */
+static struct span key_before(struct span text)
+{
+    text = without_radix(text);
     while (text.size && span_find_char(SPAN("(\"'[<"), text.at[text.size - 1]))
         text.size--;
     const char *value = span_end(text);
     text = span_trim_right(text);
     text.size -= span_ends_with(text, SPAN("=")) || span_ends_with(text, SPAN(":"));
     text = span_trim_right(text);
+    text.size -= span_ends_with(text, SPAN(" struct")) ? strlen(" struct") : 0;
     const char *start = span_end(text);
     while (start > text.at && is_word_char(start[-1]))
         start--;
     struct span key = span_between(start, span_end(text));
     return key.size && span_end(key) < value && !is_digit(*start) ? key : SPAN("");
+}
+
+static bool is_within_brackets(const struct piece *piece)
+{
+    return !span_find_char(piece->before, ')') && !span_find_char(piece->before, '=');
 }
 
 /* With `one_member`, a run also ends where another member starts. Its count is 0 if it cannot be evaluated.
@@ -40,10 +53,15 @@ static struct run take_run(const struct piece **next, const struct piece *end, b
         ++*next;
     } while (*next < end && piece_continues_value(*next) &&
              (!one_member || piece_member(*next) == run.member));
-    /* In "range=(%lx ~ %lx)" the value goes on. */
-    if (span_ends_with(run.pieces->before, SPAN("(")) && *next < end &&
-        !span_find_char((*next)->before, ')') && !piece_continues_value(*next))
-        run.key = SPAN("");
+    /* In "range=(%lx ~ %lx)" the value goes on to the closing bracket. */
+    struct span opening = without_radix(run.pieces->before);
+    if (span_ends_with(opening, SPAN("(")) && *next < end && is_within_brackets(*next) &&
+        !piece_continues_value(*next)) {
+        run.key = one_member ? SPAN("") : run.key;
+        run.opening = span_skip(run.pieces->before, opening.size - 1);
+        for (; !one_member && run.key.size && *next < end && is_within_brackets(*next); ++*next)
+            known &= (*next)->argument != NULL;
+    }
     run.count = known ? (size_t)(*next - run.pieces) : 0;
     return run;
 }
@@ -118,7 +136,7 @@ static void add_other_keys(struct typed_layout *layout, const struct print_fmt *
         struct run run = take_run(&next, end, false);
         if (run.count && run.key.size && !find_field(layout, run.key))
             layout->fields[layout->count++] =
-                (struct typed_field){run.key, SPAN(""), NULL, run.pieces, run.count};
+                (struct typed_field){run.key, SPAN(""), NULL, run.pieces, run.count, .opening = run.opening};
     }
 }
 

@@ -1,4 +1,5 @@
 /* An event's fields, from its printed payload. */
+#include "parsers/events/field_values.h"
 #include "parsers/events/layout_values.h"
 #include "parsers/events/printed_args.h"
 #include "parsers/formats/text/body.h"
@@ -80,6 +81,38 @@ bool text_raw_fields(struct reader *reader, const struct event *event, struct va
     return !out->failed || job_no_memory(job);
 }
 
+static bool is_free_text(struct span key)
+{
+    return span_ends_with(key, SPAN("comm")) || span_ends_with(key, SPAN("name"));
+}
+
+/* The `fields` option ends a number with its decimal in brackets. This takes that off. */
+static bool take_final_decimal(struct span *text, int64_t *number)
+{
+    const char *bracket = span_ends_with(*text, SPAN(")")) ? span_find_last(*text, '(') : NULL;
+    if (!bracket || !parse_integer(span_between(bracket + 1, span_end(*text) - 1), number))
+        return false;
+    *text = span_trim_right(span_between(text->at, bracket));
+    return true;
+}
+
+/* What can follow a number without being part of its value: a constant's name, a unit in brackets, or other
+ * numbers with a word before each, as in "2 from 0:0 to 188:0". */
+static bool is_remark(struct span text)
+{
+    struct span rest = text, word = span_take_word(&rest);
+    if (word.size && !rest.size)
+        return *word.at >= 'A' && *word.at <= 'Z' && span_find_char(word, '_');
+    if (span_take_char(&text, '['))
+        return span_take_word(&text).size && span_equals(text, SPAN("]"));
+    while (span_take_word(&text).size && span_take_char(&text, ' ') && text.size && is_digit(*text.at)) {
+        span_take_until(&text, ' ');
+        if (!text.size)
+            return true;
+    }
+    return false;
+}
+
 /* "func+0x10/0x80 [module]" and "func [module]" give "func". */
 static struct span without_symbol_details(struct span key, struct span text)
 {
@@ -89,8 +122,7 @@ static struct span without_symbol_details(struct span key, struct span text)
     bool has_offset = span_take_char(&rest, '+') && take_hex(&rest, &offset) && span_take_char(&rest, '/') &&
                       take_hex(&rest, &size);
     bool has_module = span_starts_with(rest, SPAN(" [")) && span_ends_with(rest, SPAN("]"));
-    bool is_free_text = span_ends_with(key, SPAN("comm")) || span_ends_with(key, SPAN("name"));
-    return (has_offset ? has_module || !rest.size : has_module && !is_free_text) && name.size &&
+    return (has_offset ? has_module || !rest.size : has_module && !is_free_text(key)) && name.size &&
                    !is_digit(*name.at)
                ? name
                : text;
@@ -106,8 +138,22 @@ static struct value printed_value(struct values *out, struct span key, struct sp
         return integer_value((int64_t)number);
     if (is_argument && take_integer(&rest, &decimal) && span_starts_with(rest, SPAN(" \"")))
         return integer_value(decimal);
-    if (span_ends_with(key, SPAN("dev")))
+    bool is_device = span_ends_with(key, SPAN("dev"));
+    rest = text;
+    if (!is_free_text(key) && take_final_decimal(&rest, &decimal)) {
+        struct span symbol = without_symbol_details(key, rest);
+        if (symbol.size < rest.size)
+            return text_value(symbol);
+        if (!rest.size || (span_starts_with(rest, SPAN("0x")) && take_hex(&rest, &number) && !rest.size))
+            return is_device ? device_value(out, (uint32_t)decimal) : integer_value(decimal);
+    }
+    rest = text;
+    struct span first = span_take_until(&rest, ' ');
+    if (rest.size && !is_free_text(key) && parse_integer(first, &decimal) && is_remark(rest))
+        return text_value(first);
+    if (is_device)
         return device_or_text(out, text);
+    text = span_starts_with(text, SPAN("(0x")) ? unwrap_field_text(text) : text;
     out->failed |= !restore_raw_array(&text, &out->scratch);
     return text_value(without_symbol_details(key, text));
 }

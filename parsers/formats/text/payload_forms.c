@@ -25,42 +25,73 @@ static bool colon_ends_key(struct span after)
     return !after.size || is_blank(*after.at) || is_digit(*after.at) || *after.at == '-';
 }
 
+/* Nor is there a key in a list of bytes, as in "buf: 0x1000 (a3:20:ff)". */
+static bool starts_bytes(struct span before, struct span key, struct span after)
+{
+    return span_ends_with(before, SPAN(" (")) && key.size == 2 && after.size > 2 &&
+           span_find_char(SPAN(":)"), after.at[2]);
+}
+
+/* The end of the quoted string that `text` starts with; NULL if it starts with none. If one does not end,
+ * no later one can, and `*may_close` saves looking. */
+static const char *closing_quote(struct span text, bool *may_close)
+{
+    if (!*may_close || !span_take_char(&text, '"'))
+        return NULL;
+    for (const char *quote; (quote = span_find_char(text, '"'));) {
+        text = span_between(quote + 1, span_end(text));
+        if (!text.size || may_precede_key(*text.at) || *text.at == ')' || *text.at == ']' ||
+            span_starts_with(text, SPAN("...")))
+            return quote;
+    }
+    *may_close = false;
+    return NULL;
+}
+
+/* The first such mark that is not in a quoted string. */
+static const char *find_mark(struct span text, char mark, bool *may_close)
+{
+    const char *found = span_find_char(text, mark), *opening;
+    while (found && (opening = span_find(span_between(text.at, found), SPAN(" \"")))) {
+        const char *closing = closing_quote(span_between(opening + 1, span_end(text)), may_close);
+        if (!closing)
+            break;
+        text = span_between(closing, span_end(text));
+        found = found < closing ? span_find_char(text, mark) : found;
+    }
+    return found;
+}
+
 struct found_key {
     struct span name; /* `at` is NULL if there is none */
     const char *value;
 };
 
-/* The first key in `text` before this mark. Only with `at_start` can it be the very first word. */
-static struct found_key find_key(struct span text, char mark, bool at_start)
+/* The word that `text` ends with. In "work struct" that is "work". */
+static struct span last_key_word(struct span text)
 {
-    for (const char *found, *from = text.at;
-         (found = span_find_char(span_between(from, span_end(text)), mark)); from = found + 1) {
-        struct span after = span_between(found + 1, span_end(text));
-        const char *end = mark == '=' && found > text.at && found[-1] == ' ' ? found - 1 : found,
-                   *start = end;
-        while (start > text.at && is_key_char(start[-1]))
-            start--;
-        bool marks_key = mark == '='
-                             ? !span_starts_with(after, SPAN("=")) && !span_starts_with(after, SPAN(">"))
-                             : colon_ends_key(after);
-        if (marks_key && is_key(span_between(start, end)) &&
-            (start == text.at ? at_start : may_precede_key(start[-1])))
-            return (struct found_key){span_between(start, end), after.at};
-    }
-    return (struct found_key){{0}};
+    text.size -= span_ends_with(text, SPAN(" struct")) ? strlen(" struct") : 0;
+    const char *start = span_end(text);
+    while (start > text.at && is_key_char(start[-1]))
+        start--;
+    return span_between(start, span_end(text));
 }
 
-/* The end of the quoted string that `text` starts with; NULL if it starts with none. */
-static const char *closing_quote(struct span text)
+/* The first key in `text` before this mark. Only with `at_start` can it be the very first word. */
+static struct found_key find_key(struct span text, char mark, bool at_start, bool *may_close)
 {
-    if (!span_take_char(&text, '"'))
-        return NULL;
-    for (const char *quote; (quote = span_find_char(text, '"'));
-         text = span_between(quote + 1, span_end(text))) {
-        if (quote + 1 == span_end(text) || may_precede_key(quote[1]) || quote[1] == ')' || quote[1] == ']')
-            return quote;
+    for (const char *found, *from = text.at;
+         (found = find_mark(span_between(from, span_end(text)), mark, may_close)); from = found + 1) {
+        struct span after = span_between(found + 1, span_end(text));
+        const char *end = mark == '=' && found > text.at && found[-1] == ' ' ? found - 1 : found;
+        struct span key = last_key_word(span_between(text.at, end)), before = span_between(text.at, key.at);
+        bool marks_key = mark == '='
+                             ? !span_starts_with(after, SPAN("=")) && !span_starts_with(after, SPAN(">"))
+                             : colon_ends_key(after) && !starts_bytes(before, key, after);
+        if (marks_key && is_key(key) && (before.size ? may_precede_key(key.at[-1]) : at_start))
+            return (struct found_key){key, after.at};
     }
-    return NULL;
+    return (struct found_key){{0}};
 }
 
 static bool take_last(struct span *text, const char *choices)
@@ -93,12 +124,12 @@ static struct span bare_value(struct span text)
 
 static void add_marked(struct values *values, struct span text, struct found_key key, char mark)
 {
-    bool has_quotes = true;
+    bool may_close = true;
     while (key.name.at) {
         struct span rest = span_between(key.value, span_end(text)), value = span_trim_left(rest);
-        const char *quote = has_quotes ? closing_quote(value) : NULL;
-        has_quotes &= quote || !span_starts_with(value, SPAN("\"")); /* no later one can close either */
-        struct found_key next = find_key(quote ? span_between(quote, span_end(text)) : rest, mark, false);
+        const char *quote = closing_quote(value, &may_close);
+        struct found_key next =
+            find_key(quote ? span_between(quote, span_end(text)) : rest, mark, false, &may_close);
         value = quote ? span_between(value.at + 1, quote)
                       : bare_value(span_between(rest.at, next.name.at ? next.name.at : span_end(text)));
         values_add(values, key.name, text_value(value));
@@ -117,13 +148,25 @@ static struct span take_token(struct span *text)
     return token;
 }
 
+static bool is_in_capitals(struct span word)
+{
+    for (size_t i = 0; i < word.size; i++) {
+        if (word.at[i] >= 'a' && word.at[i] <= 'z')
+            return false;
+    }
+    return true;
+}
+
 /* Prose has words too, so at least half of the values must be no words. */
 static bool add_words(struct values *values, struct span text)
 {
     size_t first = values->all.count, numbers = 0;
     struct span key = take_token(&text), value = take_token(&text), next = take_token(&text);
+    /* Fields that go by their places have flags among them, as in "8,0 WS 4096 () 2048 + 8". */
+    bool is_positional = key.size && is_digit(*key.at);
     while (value.size) {
-        bool is_pair = is_key(key) && !(is_key(value) && next.size && !is_key(next) && *next.at != '[');
+        bool is_pair = is_key(key) && !(is_positional && is_in_capitals(key)) &&
+                       !(is_key(value) && next.size && !is_key(next) && *next.at != '[');
         if (is_pair) {
             values_add(values, key, text_value(value));
             numbers += !is_key(value);
@@ -143,9 +186,9 @@ static bool add_words(struct values *values, struct span text)
 /* One form may give way to another, as in "dev 8,0 ino 12 flags=0x1" or "bdi 8:0: ino=12". */
 enum payload_form values_add_printed(struct values *values, struct span payload)
 {
-    struct found_key equals = find_key(payload, '=', true);
+    struct found_key equals = find_key(payload, '=', true, &(bool){true});
     struct span before = equals.name.at ? span_between(payload.at, equals.name.at) : payload;
-    struct found_key colon = find_key(before, ':', true);
+    struct found_key colon = find_key(before, ':', true, &(bool){true});
     struct span words = colon.name.at ? span_between(payload.at, colon.name.at) : before;
     bool has_words = add_words(values, words);
     /* A word and a colon with nothing after them are a heading. */
