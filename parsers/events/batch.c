@@ -2,6 +2,8 @@
 
 enum { FIELDS_AT_ONCE = 1024 };
 
+const struct event blank_record = {.tid = NO_TASK, .pid = NO_TASK};
+
 void batch_clear(struct batch *batch)
 {
     batch->events.count = 0;

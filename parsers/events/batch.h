@@ -20,12 +20,19 @@ void batch_clear(struct batch *batch);
 void batch_free(struct batch *batch);
 size_t batch_bytes(const struct batch *batch);
 
+/* Copying this is faster than the string instruction with which gcc would zero a record. */
+extern const struct event blank_record;
+
 /* Appends a record with no task, no type and no payload. NULL if memory ran out. */
 static inline struct event *batch_add(struct batch *batch, enum record_kind kind, int64_t ts, uint16_t cpu)
 {
     struct event *event = VEC_ADD(&batch->events);
-    if (event)
-        *event = (struct event){.ts = ts, .tid = NO_TASK, .pid = NO_TASK, .cpu = cpu, .kind = (uint8_t)kind};
+    if (!event)
+        return NULL;
+    *event = blank_record;
+    event->ts = ts;
+    event->cpu = cpu;
+    event->kind = (uint8_t)kind;
     return event;
 }
 
