@@ -49,11 +49,13 @@ build/conda/%/.installed:
 	touch $@
 
 # Only libsqlite3 is taken from that folder, for Python and the C tests.
-test-newest-sqlite: build/conda/sqlite/.installed
-	.ci/apt-install clang
+# It runs the tests that depend on how SQLite plans and runs a query.
+SQLITE_TESTS := $(patsubst %,tests/test_%.py,cases confinement docs functions guest perfetto_views planner \
+    pushdown reports sharing_a_process tracepoints)
+test-newest-sqlite: build/conda/sqlite/.installed test-programs
 	mkdir -p build/conda/libsqlite3 && ln -sf ../sqlite/lib/libsqlite3.so.0 build/conda/libsqlite3/
 	build/conda/sqlite/bin/sqlite3 --version
-	$(MAKE) test CC=clang BUILD=build/clang EXTENSION=build/clang/ftrace.so CFLAGS='-O2 -Werror' TEST_ENVIRONMENT=\
+	$(MAKE) test TESTS='$(SQLITE_TESTS) --numprocesses=auto' TEST_ENVIRONMENT=\
 	'PATH="$(abspath build/conda/sqlite/bin):$$$$PATH" LD_LIBRARY_PATH=$(abspath build/conda/libsqlite3)'
 
 # Each minor release may format or lint differently.

@@ -50,17 +50,18 @@ static bool fail_each_allocation(const char *queries, const char *path)
     sqlite3_close(db);
     for (long successes = 0; is_trace; successes++) {
         uint64_t digest = 0;
+        CHECK(host_open(&db) == SQLITE_OK);
         fail_allocation_after(successes);
-        int opened = host_open(&db), code = opened == SQLITE_OK ? host_run(db, sql, &digest) : opened;
+        int code = host_run(db, sql, &digest);
         bool failed = allocation_failed();
         if (code != (failed ? SQLITE_NOMEM : SQLITE_OK))
             fprintf(stderr, "%s, allocation %ld: %s\n", path, successes, sqlite3_errmsg(db));
         CHECK(code == (failed ? SQLITE_NOMEM : SQLITE_OK));
-        if (failed && opened == SQLITE_OK) {
+        if (failed) {
             digest = 0;
             CHECK(host_run(db, sql, &digest) == SQLITE_OK);
         }
-        CHECK(opened != SQLITE_OK || digest == expected);
+        CHECK(digest == expected);
         CHECK(sqlite3_close(db) == SQLITE_OK);
         if (!failed)
             break;
@@ -69,8 +70,22 @@ static bool fail_each_allocation(const char *queries, const char *path)
     return is_trace;
 }
 
+static void fail_each_allocation_of_loading(void)
+{
+    for (long successes = 0;; successes++) {
+        sqlite3 *db;
+        fail_allocation_after(successes);
+        int code = host_open(&db);
+        bool failed = allocation_failed();
+        CHECK(code == (failed ? SQLITE_NOMEM : SQLITE_OK) && sqlite3_close(db) == SQLITE_OK);
+        if (!failed)
+            return;
+    }
+}
+
 int main(void)
 {
+    fail_each_allocation_of_loading();
     /* Small traces of every family and every kind of line. */
     glob_t traces;
     CHECK(glob("fixtures/families/*", 0, NULL, &traces) == 0 &&
