@@ -8,7 +8,7 @@
 #include "parsers/base/words.h"
 #include "parsers/events/event.h"
 
-enum { MAX_CACHED_BODY = 255, BODY_SLOT_BITS = 12, SIGHTING_BITS = 13 };
+enum { MAX_CACHED_BODY = 255, BODY_SLOT_BITS = 11, SIGHTING_BITS = 13 };
 
 struct cached_body {
     struct event event; /* only what the body decides counts; its fields point into `text` */

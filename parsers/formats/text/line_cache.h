@@ -11,7 +11,7 @@
 #include "parsers/base/words.h"
 #include "parsers/formats/text/prefix.h"
 
-enum { TASK_PARTS = 4, TASK_SLOT_BITS = 11, MAX_CACHED_NAME = 2 * SCAN_WIDTH, NAME_SLOT_BITS = 9 };
+enum { TASK_PARTS = 4, TASK_SLOT_BITS = 10, MAX_CACHED_NAME = 2 * SCAN_WIDTH, NAME_SLOT_BITS = 9 };
 
 /* Task columns, with zeros after them. */
 struct task_text {
