@@ -247,7 +247,16 @@ static bool on_complete(const struct scope *scope, const struct event *event)
     return true;
 }
 
+/* A request's slice starts when it is issued. The family knows this event for its columns, since it prints no
+ * keys. */
+static bool on_insert(const struct scope *scope, const struct event *event)
+{
+    (void)scope, (void)event;
+    return true;
+}
+
 static const struct event_type events[] = {
+    {"block_rq_insert", &issue_layout, on_insert},
     {"block_rq_issue", &issue_layout, on_issue},
     {"block_rq_requeue", &complete_layout, on_requeue},
     {"block_rq_complete", &complete_layout, on_complete},

@@ -125,7 +125,7 @@ static const struct event_layout raw_enter_layout = {.fields = {{"id", FIELD_INT
 
 static const struct event_layout exit_layout = {
     .fields = {{"ret", FIELD_INTEGER}, {"id", FIELD_INTEGER, OPTIONAL}},
-    .spellings = {"NR {id} = {ret}", "{ret}"},
+    .spellings = {"NR {id} = {ret}", "__syscall_nr={*} ret={ret}", "{ret}"},
 };
 
 static const struct event_type events[] = {
