@@ -99,6 +99,10 @@ print(sum(support.one(connection, "SELECT ftrace_open(?)", path) for path in pat
 def test_a_child_forked_during_a_query_can_query():
     trace = FIXTURES / "linux-6.12/trace.dat"
     script = f"""
+import ctypes
+# SQLite counts its memory under a lock of its own, which a child can inherit while it is held.
+SQLITE_CONFIG_MEMSTATUS = 9
+assert ctypes.CDLL("libsqlite3.so.0").sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0) == 0
 import os, signal, threading, support
 def query():
     return support.one(support.connect(), "SELECT count(payload) FROM events(?)", {str(trace)!r})
