@@ -105,6 +105,15 @@ def test_a_missing_value_or_identity_is_not_made_up(load, lacking):
     assert problems(db) == ["malformed_event"]
 
 
+def test_a_wait_for_a_fence_without_a_number_names_no_fence(load):
+    wait = (9, "gpu", None, "ring")
+    db = load(bundle(0, event(1, 7, 417, *wait), event(4, 7, 418, *wait)))
+    [(name, dur, args)] = rows(db, "SELECT name, dur, args FROM thread_slices")
+    assert (name, dur, json.loads(args)) == ("ring", 3, {"driver": "gpu", "context": 9})
+    assert rows(db, "SELECT context, seqno FROM fence_waits") == [(None, None)]
+    assert one(db, "SELECT count(*) FROM fences") == 0
+
+
 def test_symbols_hold_until_the_state_is_cleared(load):
     def work(ts, *envelope):
         return bundle(ts % 2, event(ts, 7, 58, 2, 1), event(ts + 1, 7, 57), envelope=envelope)

@@ -52,6 +52,12 @@ static struct fence_mention mention_of(const struct scope *scope, const struct e
                                   scope->thread};
 }
 
+/* Perfetto leaves out a field whose type it does not expect. */
+static bool tells_its_fence(const struct event *event)
+{
+    return event_has(event, CONTEXT) && event_has(event, SEQNO);
+}
+
 static void set_args(struct trace *trace, struct slice *slice, row_id id)
 {
     const struct fence *fence = ROW(trace->fences, id);
@@ -60,6 +66,16 @@ static void set_args(struct trace *trace, struct slice *slice, row_id id)
     slice_set_number(trace, slice, ARG_CONTEXT, fence->context);
     slice_set_number(trace, slice, ARG_SEQNO, fence->seqno);
     slice_set_number(trace, slice, ARG_FENCE_ID, id);
+}
+
+static void set_told_args(struct trace *trace, struct slice *slice, const struct event *event)
+{
+    if (event_text(event, DRIVER).size)
+        slice_set_text(trace, slice, ARG_DRIVER, event_text(event, DRIVER));
+    if (event_has(event, CONTEXT))
+        slice_set_number(trace, slice, ARG_CONTEXT, event_number(event, CONTEXT));
+    if (event_has(event, SEQNO))
+        slice_set_number(trace, slice, ARG_SEQNO, event_number(event, SEQNO));
 }
 
 static string_id stage_name(struct trace *trace, enum fence_stage stage, int64_t seqno)
@@ -104,7 +120,7 @@ static void advance_timeline(const struct scope *scope, const struct event *even
 static bool on_stage(const struct scope *scope, const struct event *event)
 {
     enum fence_stage stage = scope->variant;
-    if (!event_has(event, CONTEXT) || !event_has(event, SEQNO))
+    if (!tells_its_fence(event))
         return false;
     struct fence_mention mention = mention_of(scope, event);
     row_id id = fence_at_stage(scope->trace, identities_of(scope), &mention, stage);
@@ -134,7 +150,7 @@ static bool on_wait_start(const struct scope *scope, const struct event *event)
 {
     struct trace *trace = scope->trace;
     struct fence_mention mention = mention_of(scope, event);
-    row_id id = fence_of_wait(trace, identities_of(scope), &mention);
+    row_id id = tells_its_fence(event) ? fence_of_wait(trace, identities_of(scope), &mention) : 0;
     /* An open wait on this same fence, or on one that has signalled, lost its end. */
     row_id outer = fence_being_waited_on(scope, &wait_slice);
     if (outer && (outer == id || ROW(trace->fences, outer)->stage_ts[FENCE_SIGNAL] != NO_TIME))
@@ -143,13 +159,15 @@ static bool on_wait_start(const struct scope *scope, const struct event *event)
     struct slice *slice = slice_begin(trace, scope->thread, &wait_slice, name, event->ts);
     if (id)
         set_args(trace, slice, id);
+    else if (!tells_its_fence(event))
+        set_told_args(trace, slice, event);
     return true;
 }
 
 static bool on_wait_end(const struct scope *scope, const struct event *event)
 {
     struct fence_mention mention = mention_of(scope, event);
-    if (mention.number.context || mention.number.seqno)
+    if (tells_its_fence(event) && (mention.number.context || mention.number.seqno))
         fence_of_wait(scope->trace, identities_of(scope), &mention);
     return slice_end(scope->trace, scope->thread, &wait_slice, event->ts) || unmatched_end(scope, event);
 }
