@@ -105,6 +105,14 @@ def test_a_missing_value_or_identity_is_not_made_up(load, lacking):
     assert problems(db) == ["malformed_event"]
 
 
+def test_a_missing_priority_is_null(load):
+    def switch(ts, tid, next_tid, priority):
+        return event(ts, tid, 4, "a", tid, 120, 1, "b", next_tid, priority)
+
+    db = load(bundle(0, switch(1, 7, 8, None), switch(2, 8, 7, -1)))
+    assert rows(db, "SELECT tid, priority FROM cpu_slices") == [(8, None), (7, -1)]
+
+
 def test_a_wait_for_a_fence_without_a_number_names_no_fence(load):
     wait = (9, "gpu", None, "ring")
     db = load(bundle(0, event(1, 7, 417, *wait), event(4, 7, 418, *wait)))

@@ -94,7 +94,7 @@ static int64_t letters_key(const struct view *view, string_id id)
 GETTER(get_sched_dur, struct cpu_slice, perfetto_dur(row->time, !row->end_state))
 GETTER(get_sched_cpu, struct cpu_slice, row->cpu)
 GETTER(get_end_state, struct cpu_slice, letters_key(view, row->end_state))
-GETTER(get_priority, struct cpu_slice, row->priority)
+GETTER(get_priority, struct cpu_slice, row->priority == UNKNOWN_PRIORITY ? NULL_KEY : row->priority)
 GETTER(get_ts_end, struct cpu_slice, row->time.ts + get_sched_dur(view, row))
 
 static const struct column sched_columns[] = {

@@ -2,7 +2,7 @@
 
 GETTER(get_cpu, struct cpu_slice, row->cpu)
 GETTER(get_comm, struct cpu_slice, id_key(row->comm))
-GETTER(get_priority, struct cpu_slice, row->priority)
+GETTER(get_priority, struct cpu_slice, row->priority == UNKNOWN_PRIORITY ? NULL_KEY : row->priority)
 GETTER(get_end_state, struct cpu_slice, id_key(row->end_state))
 GETTER(get_unfinished, struct cpu_slice, row->end_state == NO_STRING)
 

@@ -53,7 +53,8 @@ static bool on_switch(const struct scope *scope, const struct event *event)
 {
     struct sched_state *sched = scope->state;
     /* The plugin prints a deadline task's -1 unsigned. */
-    int32_t priority = (int32_t)event_number(event, NEXT_PRIO);
+    int32_t priority =
+        event_has(event, NEXT_PRIO) ? (int32_t)event_number(event, NEXT_PRIO) : UNKNOWN_PRIORITY;
     if (!event_text(event, PREV_STATE).size || priority != (int16_t)priority)
         return false;
     /* Perfetto may not know who ran before. Like the idle task, an unknown one has no state to record. */

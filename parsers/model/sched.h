@@ -27,6 +27,9 @@ struct task_state {
     string_id letters;
 };
 
+/* A Perfetto trace may lack it. */
+#define UNKNOWN_PRIORITY INT16_MIN
+
 struct cpu_slice {
     struct interval time;
     row_id utid;
