@@ -2,6 +2,6 @@
 #ifndef FTRACE_EXT_VERSION_H
 #define FTRACE_EXT_VERSION_H
 
-#define FTRACE_VERSION "0.1.0"
+#define FTRACE_VERSION "0.2.0"
 
 #endif
