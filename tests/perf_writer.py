@@ -161,8 +161,3 @@ def take_apart(file):
 
 def with_data_size(head, size):
     return head[:48] + struct.pack("<Q", size) + head[56:]
-
-
-def put_together(head, records, features):
-    data = b"".join(records)
-    return with_data_size(head, len(data)) + data + feature_sections(features, len(head) + len(data))

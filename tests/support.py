@@ -45,6 +45,23 @@ def connect(trace=None, database=":memory:", **options):
     return connection
 
 
+def opened(folder, content):
+    """A connection whose current trace is a new file of this text or these bytes."""
+    path = folder / "trace"
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return connect(path)
+
+
+def refusal(path):
+    """The message with which a file is refused, which must name the file."""
+    try:
+        connect(path)
+    except sqlite3.Error as error:
+        assert str(path) in str(error)
+        return str(error)
+    raise AssertionError(f"{path} was not refused")
+
+
 def rows(connection, sql, *parameters):
     return connection.execute(sql, parameters).fetchall()
 

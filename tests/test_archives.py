@@ -6,13 +6,12 @@ import lzma
 import os
 import random
 import re
-import sqlite3
 import tarfile
 import threading
 import zipfile
 
 import pytest
-from support import connect, fixture_bytes, one, quoted, rows, run_tool, shell
+from support import connect, fixture_bytes, one, quoted, refusal, rows, run_tool, shell
 
 TRACE = fixture_bytes("linux-6.12/tgid.txt")
 LINES = TRACE.splitlines(keepends=True)
@@ -70,15 +69,6 @@ PACKERS = {
 every_packer = pytest.mark.parametrize("pack", PACKERS.values(), ids=PACKERS)
 
 
-@pytest.fixture
-def save(tmp_path):
-    def saved(data, name="report"):
-        (tmp_path / name).write_bytes(data)
-        return tmp_path / name
-
-    return saved
-
-
 def events(path):
     return rows(connect(), "SELECT ts, cpu, tid, name, payload, line FROM events(?)", str(path))
 
@@ -87,18 +77,18 @@ def problems(path):
     return {kind for (kind,) in rows(connect(path), "SELECT kind FROM import_errors")}
 
 
-def refusal(path):
-    with pytest.raises(sqlite3.Error) as raised:
-        connect(path)
-    return str(raised.value)
-
-
 @every_packer
 def test_the_only_trace_is_found_among_other_files(pack, save, tmp_path):
     path = save(pack({**CLUTTER, "../out/trace": SMALL, "last": b"The end.\n"}))
     assert len(events(path)) == 300 and not problems(path)
     assert list(tmp_path.iterdir()) == [path] and not (tmp_path.parent / "out").exists()
     assert events(path) == events(save(SMALL, "plain"))
+
+
+@pytest.mark.parametrize("stored", ["./b", "/b"])
+def test_a_trace_may_be_named_as_tar_lists_it(stored, save):
+    path = save(tarred({"./a": SMALL, stored: SMALLER}))
+    assert len(events(f"{path}/{stored}")) == len(events(f"{path}/b")) == 20
 
 
 @pytest.mark.parametrize(

@@ -12,17 +12,10 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
 
 import pytest
-from support import connect, one, rows
+from support import one, rows
 
 LEAST, GREATEST = -(2**63), 2**63 - 1
 UNIX_NS = 1_766_000_000_123_456_789
-
-
-@pytest.fixture
-def db():
-    connection = connect()
-    yield connection
-    connection.close()
 
 
 def aggregate(db, call, values):

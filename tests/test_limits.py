@@ -4,16 +4,10 @@ import sqlite3
 
 import pytest
 from generate import line, switch
-from support import connect, one, rows
+from support import one, opened, rows
 
 CHUNK = 256 * 1024
 FIRST, LAST = line(1, 0, 1, "tracing_mark_write: B|1|kept"), line(1, 0, 9, "own: n=1")
-
-
-def opened(tmp_path, content):
-    path = tmp_path / "trace"
-    path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    return connect(path)
 
 
 @pytest.mark.parametrize("size", [(1 << 20) + 1, 5 << 20])

@@ -10,7 +10,7 @@ from collections import Counter, defaultdict
 from decimal import Decimal
 
 import pytest
-from support import ROOT, connect, one
+from support import ROOT, one
 
 LEAST, GREATEST = -(2**63), 2**63 - 1
 UNIX_NS = 1_766_000_000_123_456_789
@@ -21,13 +21,6 @@ AWKWARD_NAMES = [
     '"},{"ph":"X" \\ \' %s %n',
     "日本語 é 🙂",
 ]
-
-
-@pytest.fixture
-def db():
-    connection = connect()
-    yield connection
-    connection.close()
 
 
 def picture(db, function, slices):

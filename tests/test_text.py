@@ -6,7 +6,7 @@ from collections import Counter
 
 import pytest
 from generate import line, switch
-from support import FIXTURES, connect, fixture_bytes, one, rows
+from support import FIXTURES, connect, fixture_bytes, one, opened, rows
 
 PERF_SCRIPT = "linux-7.2-perf-data/perf-script-part.txt.zst"
 PERF_LINE = re.compile(r" *(.*?) +(-?\d+) \[(\d+)\] +(\d+)\.(\d+): +(\d+ +)?(\S+): ?(.*)")
@@ -72,11 +72,6 @@ def test_a_last_boots_args_are_numbers():
         connect(FIXTURES / fixture), "SELECT args ->> 'next_pid' FROM events WHERE name = 'sched_switch'"
     )
     assert found == [(int(tid),) for tid in tids] != []
-
-
-def opened(tmp_path, text):
-    (tmp_path / "trace").write_text(text)
-    return connect(tmp_path / "trace")
 
 
 EVENT = line(1, 0, 1, switch(1, "S", 2))

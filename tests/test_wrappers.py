@@ -11,13 +11,24 @@ import re
 import resource
 import signal
 import socket
-import sqlite3
 import subprocess
 import threading
 import zlib
 
 import pytest
-from support import EXTENSION, SANITIZED, connect, fixture_bytes, one, quoted, rows, run, run_tool, shell
+from support import (
+    EXTENSION,
+    SANITIZED,
+    connect,
+    fixture_bytes,
+    one,
+    quoted,
+    refusal,
+    rows,
+    run,
+    run_tool,
+    shell,
+)
 
 TRACE = fixture_bytes("linux-6.12/tgid.txt")
 SMALL = b"".join(TRACE.splitlines(keepends=True)[:200])
@@ -128,15 +139,6 @@ FORMS = {
 }
 
 
-@pytest.fixture
-def save(tmp_path):
-    def saved(data, name="träce of a.bin"):
-        (tmp_path / name).write_bytes(data)
-        return tmp_path / name
-
-    return saved
-
-
 def contents(path, lines_above=0):
     with contextlib.closing(connect(path)) as db:
         tables = {table: rows(db, f"SELECT * FROM {table}") for table in TABLES}
@@ -151,13 +153,6 @@ def assert_same(actual, expected):
 
 def problems(path):
     return {kind for _, kind in contents(path)["import_errors"]}
-
-
-def refusal(path):
-    with pytest.raises(sqlite3.Error) as raised:
-        connect(path)
-    assert str(path) in str(raised.value)
-    return str(raised.value)
 
 
 @pytest.fixture(scope="module")

@@ -107,7 +107,7 @@ static void list_trace(struct contents *contents, struct span folder, struct spa
 /* Consumes `name` if the path is that, or leads through it. */
 static bool take_name(struct span *path, struct span name)
 {
-    struct span rest = *path;
+    struct span rest = unpacker_relative_name(*path);
     if (!span_take(&rest, name) || (rest.size && !span_take_char(&rest, '/')))
         return false;
     *path = rest;

@@ -175,13 +175,17 @@ void unpacker_close(struct unpacker *unpacker)
     free(unpacker);
 }
 
+struct span unpacker_relative_name(struct span path)
+{
+    while (span_take(&path, SPAN("/")) || span_take(&path, SPAN("./")))
+        continue;
+    return path;
+}
+
 static void set_name(struct buffer *name, const char *path)
 {
-    struct span text = span_of(path ? path : "?");
-    while (span_take(&text, SPAN("/")) || span_take(&text, SPAN("./")))
-        continue;
     buffer_clear(name);
-    utf8_append_repaired(name, text);
+    utf8_append_repaired(name, unpacker_relative_name(span_of(path ? path : "?")));
     for (size_t i = 0; i < name->size; i++)
         if ((unsigned char)name->bytes[i] < ' ' || name->bytes[i] == 0x7F)
             name->bytes[i] = '?';

@@ -42,4 +42,7 @@ bool unpacker_cannot_skip(const struct unpacker *unpacker);
 /* How many bytes of the packed file have been read. */
 uint64_t unpacker_consumed(const struct unpacker *unpacker);
 
+/* Members are named without the "./" or "/" that an archive may store, and list, in front. */
+struct span unpacker_relative_name(struct span path);
+
 #endif
