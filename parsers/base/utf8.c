@@ -35,7 +35,8 @@ size_t utf8_valid_prefix(struct span text)
     return size;
 }
 
-size_t utf8_invalid_prefix(struct span text)
+/* The size of the NUL, stray byte or unfinished character that `text` starts with. */
+static size_t invalid_prefix(struct span text)
 {
     bool well_formed;
     return measure(text, &well_formed);
@@ -49,7 +50,7 @@ void utf8_append_repaired(struct buffer *out, struct span text)
         text = span_skip(text, valid);
         if (text.size) {
             buffer_append(out, SPAN(UTF8_REPLACEMENT));
-            text = span_skip(text, utf8_invalid_prefix(text));
+            text = span_skip(text, invalid_prefix(text));
         }
     }
 }

@@ -7,9 +7,6 @@
 /* The size of the longest prefix that is valid UTF-8 and holds no NUL. */
 size_t utf8_valid_prefix(struct span text);
 
-/* The size of the NUL, stray byte or unfinished character that `text` starts with. */
-size_t utf8_invalid_prefix(struct span text);
-
 /* Appends `text` with U+FFFD in place of each NUL, stray byte and unfinished character. */
 void utf8_append_repaired(struct buffer *out, struct span text);
 

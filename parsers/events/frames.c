@@ -64,27 +64,6 @@ bool fold_frames(const struct frame *frames, size_t count, struct arena *arena, 
     return true;
 }
 
-bool fold_lines(struct span lines, struct frame (*read_frame)(struct span line), struct arena *arena,
-                const char **folded)
-{
-    size_t most = 0;
-    for (struct span rest = lines; rest.size;)
-        most += span_take_until(&rest, '\n').size + FRAME_OVERHEAD;
-    struct folder folder;
-    if (!start_folding(&folder, most, arena))
-        return false;
-    while (lines.size) {
-        struct span line = span_take_until(&lines, '\n');
-        while (line.size && line.at[line.size - 1] == '\r')
-            line.size--;
-        line = span_trim(line);
-        if (line.size)
-            prepend_frame(&folder, read_frame(line));
-    }
-    *folded = folded_text(folder);
-    return true;
-}
-
 /* "=> name+0x1c/0x3a0 [module] <address>" with all but the name optional, or "=> /path[+0x1c]". What has no
  * name is an address, "??", or a remark in brackets. */
 static struct frame read_printed_frame(struct span line)
@@ -104,6 +83,21 @@ bool fold_printed_stack(struct span payload, struct arena *arena, const char **f
 {
     /* trace-cmd starts with a line of its own. */
     const char *first = span_find(payload, SPAN("=>"));
-    return fold_lines(first ? span_between(first, span_end(payload)) : SPAN(""), read_printed_frame, arena,
-                      folded);
+    struct span lines = first ? span_between(first, span_end(payload)) : SPAN("");
+    size_t most = 0;
+    for (struct span rest = lines; rest.size;)
+        most += span_take_until(&rest, '\n').size + FRAME_OVERHEAD;
+    struct folder folder;
+    if (!start_folding(&folder, most, arena))
+        return false;
+    while (lines.size) {
+        struct span line = span_take_until(&lines, '\n');
+        while (line.size && line.at[line.size - 1] == '\r')
+            line.size--;
+        line = span_trim(line);
+        if (line.size)
+            prepend_frame(&folder, read_printed_frame(line));
+    }
+    *folded = folded_text(folder);
+    return true;
 }

@@ -23,10 +23,6 @@ struct frame {
 
 bool fold_frames(const struct frame *frames, size_t count, struct arena *arena, const char **folded);
 
-/* `read_frame` is given each line that is not blank, trimmed, and returns parts of it. */
-bool fold_lines(struct span lines, struct frame (*read_frame)(struct span line), struct arena *arena,
-                const char **folded);
-
 /* The payload of a stack entry, as the kernel or trace-cmd prints it. */
 bool fold_printed_stack(struct span payload, struct arena *arena, const char **folded);
 

@@ -6,7 +6,7 @@
 
 struct trace_file *trace_file_open(int descriptor, const char *member, unsigned threads, struct job *job)
 {
-    struct source *source = source_open_member(descriptor, member, is_binary_trace, job);
+    struct source *source = source_open(descriptor, member, is_binary_trace, job);
     if (!source)
         return NULL;
     struct trace_file *file = calloc(1, sizeof *file);

@@ -38,7 +38,7 @@ struct trace_file {
     struct directory *directory; /* set by trace_file_list_events */
 };
 
-/* Takes over `descriptor`, even on failure. `member` is as for source_open_member, and `threads` as for
+/* Takes over `descriptor`, even on failure. `member` is as for source_open, and `threads` as for
  * pipeline_run, here and below. */
 struct trace_file *trace_file_open(int descriptor, const char *member, unsigned threads, struct job *job);
 void trace_file_close(struct trace_file *file);

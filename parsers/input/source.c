@@ -85,15 +85,10 @@ struct source *source_open_with_limits(int descriptor, const char *member, binar
     return source;
 }
 
-struct source *source_open_member(int descriptor, const char *member, binary_trace_test is_binary_trace,
-                                  struct job *job)
+struct source *source_open(int descriptor, const char *member, binary_trace_test is_binary_trace,
+                           struct job *job)
 {
     return source_open_with_limits(descriptor, member, is_binary_trace, &SOURCE_LIMITS, job);
-}
-
-struct source *source_open(int descriptor, binary_trace_test is_binary_trace, struct job *job)
-{
-    return source_open_member(descriptor, "", is_binary_trace, job);
 }
 
 void source_close(struct source *source)

@@ -27,12 +27,9 @@ struct source_ending {
 };
 
 /* Takes over `descriptor`, even on failure. Reads enough to tell the format, and refuses those we do not
- * read. */
-struct source *source_open(int descriptor, binary_trace_test is_binary_trace, struct job *job);
-
-/* The same for the file of this name in an archive. With "", an archive must hold exactly one trace. */
-struct source *source_open_member(int descriptor, const char *member, binary_trace_test is_binary_trace,
-                                  struct job *job);
+ * read. `member` names a file in an archive. With "", an archive must hold exactly one trace. */
+struct source *source_open(int descriptor, const char *member, binary_trace_test is_binary_trace,
+                           struct job *job);
 void source_close(struct source *source);
 
 /* Bounds on unwrapping. None applies to a plain file. */

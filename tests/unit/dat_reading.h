@@ -108,7 +108,7 @@ static inline void read_dat(struct span bytes, struct reading *reading, struct j
     int descriptor = platform_temporary_file();
     CHECK(descriptor >= 0 && write(descriptor, bytes.at, bytes.size) == (ssize_t)bytes.size);
     CHECK(lseek(descriptor, 0, SEEK_SET) == 0);
-    struct source *source = source_open(descriptor, is_binary_trace, job);
+    struct source *source = source_open(descriptor, "", is_binary_trace, job);
     struct schemas *schemas = source ? schemas_create() : NULL;
     if (!schemas)
         job_no_memory(job);

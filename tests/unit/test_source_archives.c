@@ -107,7 +107,7 @@ static void test_interruptions(void)
     for (; !source; tries++) {
         int checks = tries;
         struct job job = {.interrupted = after_countdown, .host = &checks};
-        source = source_open(file_of(bytes), is_binary_trace, &job);
+        source = source_open(file_of(bytes), "", is_binary_trace, &job);
         CHECK(source || job.status == JOB_INTERRUPTED);
     }
     uint64_t size = 0;
@@ -130,7 +130,7 @@ static void test_each_allocation_failing(void)
         struct job job = {0};
         uint64_t size = 0;
         fail_allocation_after(failures);
-        struct source *source = source_open(descriptor, is_binary_trace, &job);
+        struct source *source = source_open(descriptor, "", is_binary_trace, &job);
         read = source && source_size(source, &size, &job);
         bool failed = allocation_failed();
         CHECK(read ? size == SPAN(SHORT_TRACE).size : failed && job.status == JOB_NO_MEMORY);

@@ -127,7 +127,7 @@ static void test_each_allocation_failing(void)
         struct job job = {0}, again = {0};
         uint64_t size = 0;
         fail_allocation_after(failures);
-        struct source *source = source_open(descriptor, is_binary_trace, &job);
+        struct source *source = source_open(descriptor, "", is_binary_trace, &job);
         bool read = source && source_size(source, &size, &job);
         bool failed = allocation_failed();
         CHECK(read == !failed && job.status == (failed ? JOB_NO_MEMORY : JOB_OK));

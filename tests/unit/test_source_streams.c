@@ -29,7 +29,7 @@ static bool reads(struct source *source, uint64_t offset, struct span expected)
 static struct source *opened(int descriptor)
 {
     struct job job = {0};
-    struct source *source = source_open(descriptor, is_binary_trace, &job);
+    struct source *source = source_open(descriptor, "", is_binary_trace, &job);
     CHECK(source);
     return source;
 }
@@ -101,9 +101,10 @@ static void test_a_fifo_waits_for_its_writer(void)
     CHECK(close(mkstemp(path)) == 0 && unlink(path) == 0 && mkfifo(path, 0600) == 0);
     int checks = 3;
     struct job job = {.interrupted = after_countdown, .host = &checks};
-    CHECK(!source_open(file_open(path, NULL, &job), is_binary_trace, &job) && job.status == JOB_INTERRUPTED);
+    CHECK(!source_open(file_open(path, NULL, &job), "", is_binary_trace, &job) &&
+          job.status == JOB_INTERRUPTED);
     job = (struct job){.interrupted = connect_late, .host = path};
-    struct source *source = source_open(file_open(path, NULL, &job), is_binary_trace, &job);
+    struct source *source = source_open(file_open(path, NULL, &job), "", is_binary_trace, &job);
     CHECK(unlink(path) == 0 && source && reads(source, 0, SPAN(SHORT_TRACE)));
     source_close(source);
 }

@@ -20,7 +20,7 @@ extern const struct trace_format perf_format;
 static bool read_text(int descriptor, const char *member, struct buffer *out, struct job *job)
 {
     enum { STEP = 1 << 20 };
-    struct source *source = source_open_member(descriptor, member, is_binary_trace, job);
+    struct source *source = source_open(descriptor, member, is_binary_trace, job);
     bool ok = source && source_has_end(source, job);
     for (size_t got = STEP; ok && got == STEP;) {
         char *into = buffer_reserve(out, STEP);
