@@ -4,7 +4,7 @@ import re
 from functools import cache
 
 import pytest
-from support import FIXTURES, connect, rows
+from support import FIXTURES, columns_of, connect, rows
 
 TEXT_6_12, TEXT_7_2 = "linux-6.12/tgid.txt", "linux-7.2-families/each-event.txt.zst"
 TEXT_OF_PERFETTO = "linux-7.2-perfetto/tgid.txt.zst"
@@ -60,10 +60,6 @@ def in_records_of_7_2(event, column, value):
 def in_perfetto(event, column, value):
     """The recorder wrote no value for this field."""
     return None if (event, column) == ("mm_vmscan_direct_reclaim_begin", "gfp_flags") else value
-
-
-def columns_of(db, event):
-    return [name for (name,) in rows(db, "SELECT name FROM pragma_table_info(?)", event)]
 
 
 def selectable_columns_of(db, event):

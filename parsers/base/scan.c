@@ -24,7 +24,7 @@ static inline uint64_t newlines_at(const char *at)
     return vgetq_lane_u64(vreinterpretq_u64_u8(vpaddq_u8(all, all)), 0);
 #else
     uint64_t newlines = 0;
-    for (size_t part = 0; part < SCAN_BLOCK; part += SCAN_WIDTH)
+    for (size_t part = 0; part < SCAN_STEP; part += SCAN_WIDTH)
         newlines |= (uint64_t)scan_for(at + part, '\n') << part;
     return newlines;
 #endif
@@ -32,7 +32,7 @@ static inline uint64_t newlines_at(const char *at)
 
 static uint16_t *scan_strides(struct span text, uint16_t *out)
 {
-    for (size_t start = 0; start < text.size; start += SCAN_BLOCK)
+    for (size_t start = 0; start < text.size; start += SCAN_STEP)
         out = store_offsets(out, start, newlines_at(text.at + start));
     return out;
 }
@@ -41,7 +41,7 @@ static uint16_t *scan_strides(struct span text, uint16_t *out)
 __attribute__((target("avx2,bmi"))) static uint16_t *scan_strides_avx2(struct span text, uint16_t *out)
 {
     const __m256i newline = _mm256_set1_epi8('\n');
-    for (size_t start = 0; start < text.size; start += SCAN_BLOCK) {
+    for (size_t start = 0; start < text.size; start += SCAN_STEP) {
         const __m256i *halves = (const __m256i *)(text.at + start);
         uint32_t low = (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(_mm256_loadu_si256(halves), newline));
         uint32_t high =

@@ -13,7 +13,7 @@
 #include <arm_neon.h>
 #endif
 
-enum { SCAN_WIDTH = 16, SCAN_BLOCK = 64 };
+enum { SCAN_WIDTH = 16, SCAN_STEP = 64 };
 
 #ifdef SCAN_WITH_NEON
 /* NEON cannot gather a bit from each byte. So a byte that matches keeps the bit of its place among eight, and
@@ -51,7 +51,7 @@ static inline unsigned scan_for(const char *at, char c)
 }
 
 /* Stores the offset of each newline in `text`, and returns how many there are. `offsets` needs room for
- * text.size + SCAN_BLOCK, and up to SCAN_BLOCK bytes past the text are read. Uses AVX2 where the CPU has it.
+ * text.size + SCAN_STEP, and up to SCAN_STEP bytes past the text are read. Uses AVX2 where the CPU has it.
  */
 size_t scan_newlines(struct span text, uint16_t *offsets);
 

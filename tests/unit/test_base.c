@@ -116,8 +116,8 @@ static void test_strings(void)
 static void test_scanning(void)
 {
     enum { SIZE = 700 };
-    char text[SIZE + SCAN_BLOCK], other[SIZE];
-    uint16_t offsets[SIZE + SCAN_BLOCK];
+    char text[SIZE + SCAN_STEP], other[SIZE];
+    uint16_t offsets[SIZE + SCAN_STEP];
     for (size_t size = 0; size < SIZE; size++) {
         for (size_t i = 0; i < sizeof text; i++)
             text[i] = (char)(random_number() % (1 + size % 50) ? random_number() : '\n');

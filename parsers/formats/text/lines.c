@@ -359,7 +359,7 @@ bool parse_lines(struct line_parser *parser, struct span text, uint64_t offset, 
                           wanted.fields};
     /* Finding a stride's newlines first lets the processor work on several lines at once. */
     enum { STRIDE = 4096 };
-    uint16_t newlines[STRIDE + SCAN_BLOCK];
+    uint16_t newlines[STRIDE + SCAN_STEP];
     const char *line = text.at;
     for (size_t done = 0; done < text.size; done += STRIDE) {
         struct span stride = span_front(span_skip(text, done), STRIDE);
