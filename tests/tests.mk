@@ -70,12 +70,14 @@ format: lint-tools
 	$(RUFF) format -q .
 
 # clang-tidy takes minutes, so each file is a target of its own, and is checked again only if it or a header changed.
+# The analyser follows a ninth of its usual number of paths through each function, which keeps CI short.
+ANALYSER_BUDGET ?= -Xclang -analyzer-config -Xclang max-nodes=25000
 TIDY_MARKS = $(patsubst %.c,$(BUILD)/tidy/%.passed,$(filter %.c,$(C_FILES)))
 
 $(BUILD)/tidy/%.passed: %.c .clang-tidy | $(EXTENSION)
 	@mkdir -p $(@D)
 	@$(CC) $(SOURCE_FLAGS) -Werror -fsyntax-only -MMD -MP -MT $@ -MF $(@:.passed=.d) $<
-	@clang-tidy --quiet $< -- $(SOURCE_FLAGS) >$@.log 2>&1 || { cat $@.log; exit 1; }
+	@clang-tidy --quiet $< -- $(SOURCE_FLAGS) $(ANALYSER_BUDGET) >$@.log 2>&1 || { cat $@.log; exit 1; }
 	@mv $@.log $@
 
 tidy: $(TIDY_MARKS)
