@@ -12,6 +12,10 @@ def line(tid, cpu, microseconds, event, comm="task", flags="....."):
     return f"{comm:>16}-{tid:<7} [{cpu:03}] {flags} {seconds:5}.{fraction:06}: {event}\n"
 
 
+def instants(count, name="x"):
+    return "".join(line(1, 0, 1 + i, f"tracing_mark_write: I|1|{name}") for i in range(count))
+
+
 def switch(prev, state, following, prev_name="task", next_name="task"):
     return (
         f"sched_switch: prev_comm={prev_name} prev_pid={prev} prev_prio=120 prev_state={state}"

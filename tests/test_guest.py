@@ -7,7 +7,7 @@ import sys
 import threading
 
 import pytest
-from generate import line, random_trace
+from generate import instants, line, random_trace
 from support import (
     EXTENSION,
     FIXTURES,
@@ -24,10 +24,6 @@ from support import (
 )
 
 TRACE = FIXTURES / "linux-6.12/tgid.txt"
-
-
-def instants(count, name="x"):
-    return "".join(line(1, 0, 1 + i, f"tracing_mark_write: I|1|{name}") for i in range(count))
 
 
 @pytest.fixture

@@ -8,13 +8,9 @@ import threading
 import time
 
 import pytest
-from generate import line
+from generate import instants, line
 from shapes import shaped_trace
 from support import EXTENSION, FIXTURES, ROOT, connect, one, rows, run
-
-
-def instants(count, name):
-    return "".join(line(1, 0, 1 + i, f"tracing_mark_write: I|1|{name}") for i in range(count))
 
 
 @pytest.fixture

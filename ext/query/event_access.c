@@ -201,5 +201,5 @@ static void leave_events(struct request *request)
     event_access_end(request->state);
 }
 
-const struct row_source event_rows = {start_events, advance_events, leave_events,
-                                      sizeof(struct event_access)};
+const struct row_source events_source = {start_events, advance_events, leave_events,
+                                         sizeof(struct event_access)};

@@ -27,7 +27,7 @@ struct event_access {
 };
 
 /* Its state is a struct event_access, and so is its view's `data`. */
-extern const struct row_source event_rows;
+extern const struct row_source events_source;
 
 /* For a table that only fetches events. */
 void event_access_use(struct event_access *access, struct trace_file *file);

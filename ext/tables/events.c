@@ -108,4 +108,4 @@ static const struct column columns[] = {
 const struct table events_table = {
     "events", "Every event, known or not, in the order of the lines or else of time.",
     columns,  COUNT_OF(columns),
-    8,        .source = &event_rows};
+    8,        .source = &events_source};

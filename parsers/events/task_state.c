@@ -1,12 +1,12 @@
 #include "parsers/events/task_state.h"
 
 /* How each run of releases numbers the states. */
-static const struct numbering {
+static const struct state_bits {
     unsigned since;
     const char *letters; /* by bit */
     uint64_t preempted;
     enum dialect guess;
-} numberings[] = {
+} state_bits_by_release[] = {
     /* The oldest printed "wake on kill" as W. */
     {KERNEL_RELEASE(2, 6), "SDTtZXxK", 512, DIALECT_AS_2_6},
     {KERNEL_RELEASE(3, 9), "SDTtZXxKWP", 1024, DIALECT_AS_3_9},
@@ -31,21 +31,21 @@ static unsigned release_shown_by(uint64_t bits)
 static void write_letters(struct label *label, uint64_t bits)
 {
     unsigned release = label->release ? label->release : release_shown_by(bits);
-    const struct numbering *numbering = &numberings[COUNT_OF(numberings) - 1];
-    while (numbering > numberings && numbering->since > release)
-        numbering--;
+    const struct state_bits *meanings = &state_bits_by_release[COUNT_OF(state_bits_by_release) - 1];
+    while (meanings > state_bits_by_release && meanings->since > release)
+        meanings--;
     if (!label->release)
-        label->dialect = numbering->guess;
-    uint64_t unnamed = bits & ~numbering->preempted;
-    for (unsigned bit = 0; numbering->letters[bit]; bit++) {
+        label->dialect = meanings->guess;
+    uint64_t unnamed = bits & ~meanings->preempted;
+    for (unsigned bit = 0; meanings->letters[bit]; bit++) {
         if (!(unnamed >> bit & 1))
             continue;
-        const char letter[] = {'|', numbering->letters[bit], 0};
+        const char letter[] = {'|', meanings->letters[bit], 0};
         label_append(label, letter + !label->size);
         unnamed &= ~(UINT64_C(1) << bit);
     }
     label_append_flags(label, unnamed, &(const struct flag_name){0, "R"});
-    if (bits & numbering->preempted)
+    if (bits & meanings->preempted)
         label_append(label, "+");
 }
 
