@@ -145,8 +145,9 @@ bool measure_periods(const struct trace *trace, struct periods periods, struct t
                           .thread_count = (row_id)trace->threads.all.count + 1};
     VEC(int64_t) ends = {0};
     VEC(uint32_t) by_end = {0};
-    if (sweep.threads &&
-        sweep_check(job, VEC_RESERVE(&ends, periods.count) && VEC_RESERVE(&by_end, periods.count))) {
+    bool has_room = VEC_RESERVE(&ends, periods.count) && VEC_RESERVE(&by_end, periods.count);
+    sweep_check(job, has_room);
+    if (sweep.threads && has_room) {
         for (size_t i = 0; i < periods.count; i++) {
             ends.items[i] = period_at(periods, i).time.end;
             by_end.items[i] = (uint32_t)i;

@@ -129,10 +129,9 @@ static int compare_places(const void *left, const void *right, void *census)
 
 /* Fields are named first, then their printed keys, and the common columns get what is left. */
 static void add_columns(struct naming *naming, const struct field_census *census, const uint32_t *places,
-                        const char **keys)
+                        size_t count, const char **keys)
 {
     struct description *description = naming->description;
-    size_t count = description->fields.count;
     for (size_t i = 0; i < COUNT_OF(reserved_columns); i++)
         take_name(naming, span_of(reserved_columns[i].name));
     take_name(naming, SPAN("common_trace"));
@@ -168,15 +167,18 @@ struct description *description_create(struct span event, const struct field_cen
 {
     struct description *description = calloc(1, sizeof *description);
     const char **keys = calloc(count + 1, sizeof *keys);
-    struct naming naming = {description, .failed = !description || !keys};
-    if (description)
-        description->references = 1;
+    if (!description) {
+        free((void *)keys);
+        return NULL;
+    }
+    struct naming naming = {description, .failed = !keys};
+    description->references = 1;
     if (!naming.failed && !(naming.failed = !VEC_EXTEND(&description->fields, count))) {
         if (count)
             platform_sort(places, count, sizeof *places, compare_places, (void *)census);
         const char *name = keep(&naming, event).at;
         buffer_printf(&description->signature, "%s%c", name, 0);
-        add_columns(&naming, census, places, keys);
+        add_columns(&naming, census, places, count, keys);
         description->table = (struct table){name,
                                             "The events of this name, with a column for each field.",
                                             description->columns.items,

@@ -300,9 +300,10 @@ static int describe(struct session *session, const struct table_origin *origin, 
         *message = NULL;
         description_release(table->description);
         table->description = description_create(event, &(struct field_census){0}, NULL, 0);
-        code = table->description ? SQLITE_OK : SQLITE_NOMEM;
+        code = SQLITE_OK;
     }
-    if (code == SQLITE_OK && !origin->path && !(table->module = sqlite3_mprintf("%s", origin->module)))
+    if (code == SQLITE_OK &&
+        (!table->description || (!origin->path && !(table->module = sqlite3_mprintf("%s", origin->module)))))
         code = SQLITE_NOMEM;
     if (code != SQLITE_OK) {
         discard(&table->table);

@@ -72,7 +72,7 @@ static bool radix_sort(struct pairs pairs, size_t count, int64_t least, uint64_t
     }
     if (from.keys != pairs.keys) {
         memcpy(pairs.keys, from.keys, count * sizeof *pairs.keys);
-        if (pairs.items)
+        if (pairs.items && from.items)
             memcpy(pairs.items, from.items, count * sizeof *pairs.items);
     }
     VEC_FREE(&spare_keys);

@@ -2,7 +2,7 @@
 
 /* How each run of releases numbers the states. */
 static const struct state_bits {
-    unsigned since;
+    uint64_t since;
     const char *letters; /* by bit */
     uint64_t preempted;
     enum dialect guess;

@@ -59,7 +59,9 @@ struct kallsyms *kallsyms_read(int descriptor, const char *member, struct job *j
             job_fail(job,
                      "it names no address; copy /proc/kallsyms as root, since others are shown only zeros");
     }
-    if (job->status == JOB_OK && ((kallsyms = malloc(sizeof *kallsyms)) || job_no_memory(job))) {
+    if (job->status == JOB_OK && !(kallsyms = malloc(sizeof *kallsyms)))
+        job_no_memory(job);
+    if (kallsyms) {
         *kallsyms = (struct kallsyms){table.text, table.entries.count, 1};
         table.text = (struct buffer){0};
     }

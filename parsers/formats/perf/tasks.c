@@ -77,7 +77,9 @@ static bool sort_items(void *items, size_t count, size_t size, int64_t (*key_of)
     if (count < 2)
         return true;
     buffer_append(&copy, (struct span){items, count * size});
-    bool ok = (!copy.failed && VEC_RESERVE(&keys, count) && VEC_RESERVE(&order, count)) || job_no_memory(job);
+    bool ok = !copy.failed && VEC_RESERVE(&keys, count) && VEC_RESERVE(&order, count);
+    if (!ok)
+        job_no_memory(job);
     for (size_t i = 0; ok && i < count; i++) {
         keys.items[i] = key_of(copy.bytes + i * size);
         order.items[i] = (uint32_t)i;

@@ -100,7 +100,7 @@ struct frame {
 
 static bool read_packet(struct framer *framer, uint64_t offset, struct frame *frame, struct job *job)
 {
-    struct span bytes;
+    struct span bytes = SPAN("");
     if (!look(framer, offset, (size_t)frame->size, &bytes, job))
         return false;
     frame->bytes = span_front(bytes, (size_t)frame->size);
@@ -117,7 +117,7 @@ static bool read_packet(struct framer *framer, uint64_t offset, struct frame *fr
 /* A damaged frame has a size if at least its length can be believed. */
 static bool read_frame(struct framer *framer, uint64_t offset, struct frame *frame, struct job *job)
 {
-    struct span bytes;
+    struct span bytes = SPAN("");
     *frame = (struct frame){FRAME_DAMAGED};
     if (!look(framer, offset, MAX_HEADER_SIZE, &bytes, job))
         return false;
@@ -163,7 +163,7 @@ static bool goes_on_at(struct framer *framer, uint64_t offset, bool *goes_on, st
 /* Moves past the next sync marker, or else to the end. */
 static bool resynchronise(struct framer *framer, bool *found, struct job *job)
 {
-    for (struct span bytes;; framer->offset += bytes.size - (SYNC_MARKER.size - 1)) {
+    for (struct span bytes = SPAN("");; framer->offset += bytes.size - (SYNC_MARKER.size - 1)) {
         if (!look(framer, framer->offset, 2 * SYNC_MARKER.size, &bytes, job))
             return false;
         const char *marker = span_find(bytes, SYNC_MARKER);

@@ -22,7 +22,7 @@ static bool read_probe(struct text_reader *reader, uint64_t offset, size_t size,
 /* Moves through a line whose start has been reported as too long. The block is left empty. */
 static bool skip_long_line(struct text_reader *reader, struct block *block, struct job *job)
 {
-    struct span text;
+    struct span text = SPAN("");
     if (!read_probe(reader, block->offset, LAST_PROBE_SIZE, &text, job))
         return false;
     const char *newline = span_find_char(text, '\n');
@@ -57,7 +57,7 @@ static bool find_end(struct text_reader *reader, struct block *block, struct job
     uint64_t from = block->offset + BLOCK_SIZE;
     size_t seen = 0;
     for (size_t size = FIRST_PROBE_SIZE;; size *= 4) {
-        struct span text;
+        struct span text = SPAN("");
         if (!read_probe(reader, from, size, &text, job))
             return false;
         if (find_edge(reader, text, &seen, &block->resume)) {
