@@ -23,7 +23,8 @@ static inline struct state_row *enter_state(struct trace *trace, struct thread *
     thread->state = state;
     struct state_row *row =
         row_order_note(&sched->state_order, sched->states.count, ts) ? VEC_ADD(&sched->states) : NULL;
-    if (!trace_check(trace, row))
+    trace_check(trace, row);
+    if (!row)
         return &sched->stand_in;
     *row = (struct state_row){
         .time = {ts, STILL_OPEN}, .utid = thread->utid, .queue_cpu = NO_CPU, .state = state};

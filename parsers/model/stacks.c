@@ -30,7 +30,9 @@ string_id stack_of_event(const struct trace *trace, uint64_t locator)
 bool stack_column_reorder(struct stack_column *column, const uint32_t *moved_to, size_t row_count)
 {
     struct stack_column sorted = {0};
-    if (column->count && !VEC_EXTEND(&sorted, row_count))
+    if (!column->count || !row_count)
+        return true;
+    if (!VEC_EXTEND(&sorted, row_count))
         return false;
     for (size_t i = 0; i < column->count; i++)
         sorted.items[moved_to[i]] = column->items[i];

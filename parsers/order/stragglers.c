@@ -63,7 +63,9 @@ static bool fetch_more(struct stragglers *stragglers, struct job *job)
         locators.items[i] = (int64_t)stragglers->all.items[next[i]].key.locator;
         order.items[i] = (uint32_t)i;
     }
-    ok = (ok && sort_by_key(locators.items, order.items, count)) || job_no_memory(job);
+    if (!ok)
+        job_no_memory(job);
+    ok = ok && sort_in_job(locators.items, order.items, count, job);
     for (size_t i = 0; ok && i < count; i++)
         ok = fetch(stragglers, &stragglers->all.items[next[order.items[i]]], job);
     /* Only now have the events stopped moving. */

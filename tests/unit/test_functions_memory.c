@@ -79,8 +79,8 @@ int main(void)
 {
     static const char *const queries[] = {
         "SELECT ftrace_duration(12345678)",
-        "SELECT group_concat(name || after_p50)"
-        " FROM compare_traces('fixtures/families/markers.txt', 'fixtures/families/fence.txt')",
+        ("SELECT group_concat(name || after_p50)"
+         " FROM compare_traces('fixtures/families/markers.txt', 'fixtures/families/fence.txt')"),
         "SELECT ftrace_percentile(dur, 90) FROM t",
         "SELECT ftrace_histogram(dur) FROM t",
         "SELECT ftrace_histogram(-dur, substr(track, 9)) FROM t",
