@@ -29,9 +29,10 @@ int sqlite3_ftrace_init(sqlite3 *db, char **message, const sqlite3_api_routines 
     (void)api;
 #else
     /* Written once only, since connections on other threads may be reading it. */
-    const sqlite3_api_routines *unset = NULL;
-    __atomic_compare_exchange_n(&sqlite3_api, &unset, api, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
-    if (unset && unset != api) {
+    const sqlite3_api_routines *earlier = __atomic_load_n(&sqlite3_api, __ATOMIC_SEQ_CST);
+    if (!earlier)
+        __atomic_compare_exchange_n(&sqlite3_api, &earlier, api, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
+    if (earlier && earlier != api) {
         *message = api->mprintf("ftrace: this process has loaded the extension into another copy of SQLite");
         return SQLITE_ERROR;
     }

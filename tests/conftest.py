@@ -19,3 +19,8 @@ def save(tmp_path):
         return tmp_path / name
 
     return saved
+
+
+def pytest_collection_modifyitems(items):
+    """The C programs take longest, so they start first and leave no core idle at the end."""
+    items.sort(key=lambda item: item.path.name != "test_unit.py")
