@@ -42,32 +42,34 @@ static struct column_texts *texts_of(struct text_memory *memory, int column)
                : NULL;
 }
 
-/* Whether an earlier search asked for this text. Most joins ask for each just once. */
-static bool was_seen(struct column_texts *texts, size_t position)
+/* False if memory ran out. */
+static bool remember_latest(struct buffer *remembered, struct column_texts *texts)
 {
+    struct span text = texts->latest;
+    size_t offset = remembered->size;
+    if (offset + text.size >= MAX_REMEMBERED_BYTES || (text.at && span_find_char(text, '\0')))
+        return true;
+    if (text.at) {
+        buffer_append(remembered, text);
+        buffer_append_char(remembered, '\0');
+    }
+    if (remembered->failed || !VEC_EXTEND(&texts->places, texts->latest_position + 1))
+        return false;
+    texts->places.items[texts->latest_position] =
+        text.at ? (uint32_t)(FIRST_OFFSET + offset) : REMEMBERED_AS_NULL;
+    return true;
+}
+
+/* Most joins ask for each text just once, so it is kept only when it comes again. False if memory ran out. */
+static bool remember_if_seen(struct buffer *remembered, struct column_texts *texts)
+{
+    size_t position = texts->latest_position;
     if (!VEC_EXTEND(&texts->seen, position / 64 + 1))
         return false;
     uint64_t *word = &texts->seen.items[position / 64], bit = UINT64_C(1) << position % 64;
     bool seen = *word & bit;
     *word |= bit;
-    return seen;
-}
-
-/* Running out of memory here only means that the text is computed again. */
-static void remember_latest(struct buffer *remembered, struct column_texts *texts)
-{
-    struct span text = texts->latest;
-    size_t offset = remembered->size;
-    if (offset + text.size >= MAX_REMEMBERED_BYTES || (text.at && span_find_char(text, '\0')) ||
-        !VEC_EXTEND(&texts->places, texts->latest_position + 1))
-        return;
-    if (text.at) {
-        buffer_append(remembered, text);
-        buffer_append_char(remembered, '\0');
-    }
-    if (!remembered->failed)
-        texts->places.items[texts->latest_position] =
-            text.at ? (uint32_t)(FIRST_OFFSET + offset) : REMEMBERED_AS_NULL;
+    return !seen || remember_latest(remembered, texts);
 }
 
 /* A text that comes with a size has no NUL, and SQLite would copy it once more to add one. */
@@ -111,8 +113,8 @@ bool give_computed_text(struct request *request, int column, sqlite3_context *re
     if (texts->latest_search != request->searches || texts->latest_position != position) {
         if (!compute_latest(request, texts, position))
             return false;
-        if (was_seen(texts, position))
-            remember_latest(remembered, texts);
+        if (!remember_if_seen(remembered, texts))
+            return job_no_memory(&request->job);
     }
     give_latest(texts, result);
     return true;

@@ -11,7 +11,7 @@
 
 /* Text does not tell how early its later lines are, so its latest records are held back in case. Holding many
  * costs time, as they leave the processor's cache; so that is done once a file has shown any disorder. */
-enum { HELD_IN_ORDER = 4096, HELD_OUT_OF_ORDER = 1 << 16, MOST_HELD_BLOCKS = 64 };
+enum { HELD_IN_ORDER = 512, HELD_OUT_OF_ORDER = 1 << 16, MOST_HELD_BLOCKS = 64 };
 
 struct import {
     struct trace_file *file;

@@ -1,7 +1,7 @@
 /* Divides text into blocks, by looking for an event at every so many bytes. */
 #include "parsers/formats/text/reader.h"
 
-#define BLOCK_SIZE ((size_t)256 << 10)
+#define BLOCK_SIZE ((size_t)128 << 10)
 #define FIRST_PROBE_SIZE ((size_t)1 << 10)
 /* Room to see that no event goes on this far, and then that a line is too long. */
 #define LAST_PROBE_SIZE (4 * MAX_LINE_SIZE)
