@@ -7,6 +7,9 @@
 #include <glob.h>
 #include <string.h>
 
+/* The import differs from trace to trace, and the queries' own allocations hardly do. */
+#define IMPORT "SELECT ftrace_open(%Q); SELECT args FROM thread_slices; SELECT args FROM async_slices;"
+
 #define QUERIES                                                                                              \
     "SELECT ts, name, payload, args FROM events(%Q) WHERE name IN ('own', 'sched_switch', 'print');"         \
     "SELECT ftrace_open(%Q); SELECT * FROM thread_slices; SELECT * FROM async_slices ORDER BY name;"         \
@@ -92,7 +95,10 @@ int main(void)
           glob("tests/fuzz/corpus/families/*", GLOB_APPEND, NULL, &traces) == 0 &&
           glob("tests/fuzz/corpus/lines/*", GLOB_APPEND, NULL, &traces) == 0);
     for (size_t i = 0; i < traces.gl_pathc; i++)
-        CHECK(fail_each_allocation(QUERIES, traces.gl_pathv[i]) || strstr(traces.gl_pathv[i], "/corpus/"));
+        CHECK(fail_each_allocation(IMPORT, traces.gl_pathv[i]) || strstr(traces.gl_pathv[i], "/corpus/"));
+    CHECK(fail_each_allocation(QUERIES, "fixtures/families/sched.txt"));
+    CHECK(fail_each_allocation(QUERIES, "fixtures/families/markers.txt"));
+    CHECK(fail_each_allocation(QUERIES, "tests/fuzz/corpus/lines/args"));
     CHECK(fail_each_allocation(QUERIES, "tests/fuzz/corpus/perfetto/every-packet"));
     CHECK(fail_each_allocation(TRACEPOINTS, "fixtures/families/sched.txt"));
     CHECK(fail_each_allocation(REPORTS, "fixtures/families/direct-reclaim.txt"));
