@@ -181,17 +181,11 @@ def test_an_import_of_a_file_that_grows_meanwhile(tmp_path):
     text = "".join(line(1 + n % 2, 0, n, switch(1 + n % 2, "S", 2 - n % 2)) for n in range(count))
     path.write_text(text[:-2])
     connection = connect()
-    unwritten = [text[-2:] + line(1, 0, count, switch(1, "S", 2))]
-
-    def grow():
-        """The progress handler runs inside the import, once the file is open."""
-        if unwritten and str(path) in open_files():
-            append(path, unwritten.pop())
-
-    connection.set_progress_handler(grow, 1)
-    found = rows(connection, "SELECT count(*), min(priority) FROM cpu_slices(?)", str(path))
-    assert (found, unwritten) == ([(count - 1, 120)], [])
-
-
-def open_files():
-    return [os.path.realpath(f"/dev/fd/{name}") for name in os.listdir("/dev/fd")]
+    connection.create_function(
+        "grow", 1, lambda _: append(path, text[-2:] + line(1, 0, count, switch(1, "S", 2)))
+    )
+    # The first scan opens the file, and the statement keeps that version of it for the import.
+    opened = "SELECT grow(ts) FROM events(?1) LIMIT 1"
+    query = f"SELECT count(*), min(priority) FROM ({opened}) CROSS JOIN cpu_slices(?1)"
+    assert rows(connection, query, str(path)) == [(count - 1, 120)]
+    assert one(connection, "SELECT count(*) FROM cpu_slices(?)", str(path)) == count + 1

@@ -29,6 +29,7 @@ struct text_reader {
     struct text_facts total;
     struct buffer last_line; /* of the file, if no newline ends it */
     bool torn;               /* that line is plainly cut short */
+    bool growing;            /* the file had become longer, so that line was left out */
     struct graph_tasks graph_tasks;
     struct captures captures;
 };

@@ -15,6 +15,7 @@ struct block_note {
     struct text_facts facts;
     struct span last_line; /* of the file, if no newline ends it */
     bool torn;             /* that line is plainly cut short */
+    bool growing;          /* the file had become longer, so that line was left out */
 };
 
 static bool open_file(struct format_file *base, struct job *job)
@@ -139,6 +140,7 @@ static bool read_block(struct reader *base, const struct block *block, struct wa
         note->last_line = newline ? span_between(newline + 1, span_end(text)) : text;
         /* Half a number is still a number, so a line that may be unfinished cannot be trusted. */
         struct source_ending ending = source_ending(source);
+        note->growing = ending.growing;
         truncated = ending.truncated || ending.growing;
         text.size -= truncated ? note->last_line.size : 0;
     }
@@ -218,6 +220,7 @@ static bool settle(struct reader *base, struct block *block, struct batch *batch
         return job_no_memory(job);
     if (block->resume == FILE_ENDS) {
         reader->torn = note->torn;
+        reader->growing = note->growing;
         buffer_append(&reader->last_line, span_front(note->last_line, MAX_LINE_SIZE));
     }
     return !reader->last_line.failed || job_no_memory(job);
@@ -236,7 +239,7 @@ static bool report_last_line(const struct text_reader *reader, struct source_end
     struct span last_line = arena_copy(&batch->scratch, buffer_span(&reader->last_line));
     if (!last_line.at)
         return false;
-    if (ending.growing && last_line.size)
+    if (reader->growing && last_line.size)
         ending.truncated = "the file was still being written, and this line was not finished";
     const char *message = reader->torn ? "the file ends in the middle of this line" : ending.truncated;
     enum problem_kind problem = message ? PROBLEM_TRUNCATED_INPUT : PROBLEM_MISSING_NEWLINE;
