@@ -10,7 +10,7 @@ static inline uint64_t hash_mix(uint64_t hash, uint64_t word)
     return hash ^ hash >> 32;
 }
 
-static inline uint64_t hash_span(struct span s)
+ALWAYS_INLINE uint64_t hash_span(struct span s)
 {
     uint64_t hash = s.size, last = 0;
     if (s.size >= 8) {

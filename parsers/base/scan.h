@@ -13,17 +13,7 @@
 #include <arm_neon.h>
 #endif
 
-enum { SCAN_WIDTH = 16, SCAN_STEP = 64 };
-
-#ifdef SCAN_WITH_NEON
-/* NEON cannot gather a bit from each byte. So a byte that matches keeps the bit of its place among eight, and
- * sums of neighbours bring those together. */
-static inline uint8x16_t scan_place_bits(const char *at, char c)
-{
-    uint8x16_t places = vreinterpretq_u8_u64(vdupq_n_u64(UINT64_C(0x8040201008040201)));
-    return vandq_u8(vceqq_u8(vld1q_u8((const uint8_t *)at), vdupq_n_u8((uint8_t)c)), places);
-}
-#endif
+enum { SCAN_WIDTH = 16 };
 
 /* Bit N is set if at[N] is `c`, for SCAN_WIDTH bytes. */
 static inline unsigned scan_for(const char *at, char c)
@@ -32,15 +22,15 @@ static inline unsigned scan_for(const char *at, char c)
     return (unsigned)_mm_movemask_epi8(
         _mm_cmpeq_epi8(_mm_loadu_si128((const __m128i *)at), _mm_set1_epi8(c)));
 #elif defined(SCAN_WITH_NEON)
-    uint8x16_t bits = scan_place_bits(at, c);
+    /* NEON cannot gather a bit from each byte. So a byte that matches keeps the bit of its place among eight,
+     * and sums bring those together. */
+    uint8x16_t places = vreinterpretq_u8_u64(vdupq_n_u64(UINT64_C(0x8040201008040201)));
+    uint8x16_t bits = vandq_u8(vceqq_u8(vld1q_u8((const uint8_t *)at), vdupq_n_u8((uint8_t)c)), places);
     return vaddv_u8(vget_low_u8(bits)) | (unsigned)vaddv_u8(vget_high_u8(bits)) << 8;
 #else
     unsigned found = 0;
     for (unsigned half = 0; half < SCAN_WIDTH; half += 8) {
-        uint64_t word = load_u64(at + half) ^ (uint8_t)c * UINT64_C(0x0101010101010101);
-#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
-        word = __builtin_bswap64(word);
-#endif
+        uint64_t word = load_little_endian(at + half, 8) ^ (uint8_t)c * UINT64_C(0x0101010101010101);
         /* Set the top bit of each zero byte, then gather those eight bits by one multiplication. */
         const uint64_t low_bits = UINT64_C(0x7F7F7F7F7F7F7F7F);
         uint64_t zeros = ~(((word & low_bits) + low_bits) | word | low_bits);
@@ -49,10 +39,5 @@ static inline unsigned scan_for(const char *at, char c)
     return found;
 #endif
 }
-
-/* Stores the offset of each newline in `text`, and returns how many there are. `offsets` needs room for
- * text.size + SCAN_STEP, and up to SCAN_STEP bytes past the text are read. Uses AVX2 where the CPU has it.
- */
-size_t scan_newlines(struct span text, uint16_t *offsets);
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef FTRACE_BASE_SPAN_H
 #define FTRACE_BASE_SPAN_H
 
+#include "parsers/base/hints.h"
 #include "parsers/base/platform.h"
 
 #include <stdbool.h>
@@ -58,10 +59,23 @@ static inline uint32_t load_u32(const char *at)
     return word;
 }
 
+/* Of up to eight bytes. */
+ALWAYS_INLINE uint64_t load_little_endian(const char *at, size_t size)
+{
+    uint64_t word = 0;
+    memcpy(&word, at, size);
+#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+    word = __builtin_bswap64(word);
+#endif
+    return word;
+}
+
+enum { SHORT_TEXT = 16 };
+
 /* Trace text is compared in short pieces, for which calling memcmp costs more than comparing. */
 static inline bool bytes_equal(const char *a, const char *b, size_t size)
 {
-    if (__builtin_constant_p(size) || size > 16)
+    if (__builtin_constant_p(size) || UNLIKELY(size > SHORT_TEXT))
         return !size || memcmp(a, b, size) == 0;
     if (size >= 8)
         return !((load_u64(a) ^ load_u64(b)) | (load_u64(a + size - 8) ^ load_u64(b + size - 8)));

@@ -11,7 +11,7 @@ struct string_slot {
     string_id id;
 };
 
-static inline struct string_slot *slot_of(const struct strings *strings, struct span text, uint32_t hash)
+ALWAYS_INLINE struct string_slot *slot_of(const struct strings *strings, struct span text, uint32_t hash)
 {
     for (size_t i = hash;; i++) {
         struct string_slot *slot = &strings->slots[i & (strings->slot_count - 1)];
@@ -60,7 +60,7 @@ string_id strings_find(const struct strings *strings, struct span text)
     return strings->slot_count ? slot_of(strings, text, (uint32_t)hash_span(text))->id : NO_STRING;
 }
 
-string_id strings_intern(struct strings *strings, struct span text)
+NEVER_INLINE string_id intern_any(struct strings *strings, struct span text)
 {
     string_id id = strings_find(strings, text);
     if (id)
@@ -72,6 +72,18 @@ string_id strings_intern(struct strings *strings, struct span text)
     id = repaired.failed ? NO_STRING : add(strings, buffer_span(&repaired));
     buffer_free(&repaired);
     return id;
+}
+
+string_id strings_intern(struct strings *strings, struct span text)
+{
+    /* Most texts are short and known. This much compiles to code that makes no call. */
+    if (LIKELY(text.size <= SHORT_TEXT && strings->slot_count)) {
+        uint32_t hash = (uint32_t)hash_span(text);
+        const struct string_slot *slot = &strings->slots[hash & (strings->slot_count - 1)];
+        if (LIKELY(slot->hash == hash && slot->id && span_equals(text, strings_text(strings, slot->id))))
+            return slot->id;
+    }
+    return intern_any(strings, text);
 }
 
 size_t strings_bytes(const struct strings *strings)

@@ -2,6 +2,8 @@
 #ifndef FTRACE_BASE_VEC_H
 #define FTRACE_BASE_VEC_H
 
+#include "parsers/base/hints.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -17,19 +19,22 @@
 
 /* Makes room for `wanted` items in all. False if memory ran out, with the array unchanged. */
 #define VEC_RESERVE(vec, wanted)                                                                             \
-    (((wanted) <= (vec)->capacity && (vec)->items) ||                                                        \
+    (LIKELY((wanted) <= (vec)->capacity && (vec)->items) ||                                                  \
      vec_grow(&(vec)->items, &(vec)->capacity, (wanted), sizeof *(vec)->items))
 
+#define VEC_RESERVE_ONE(vec)                                                                                 \
+    (LIKELY((vec)->count < (vec)->capacity) ||                                                               \
+     vec_grow(&(vec)->items, &(vec)->capacity, (vec)->count + 1, sizeof *(vec)->items))
+
 /* Adds an uninitialised item and returns it, or NULL if memory ran out. */
-#define VEC_ADD(vec) (VEC_RESERVE(vec, (vec)->count + 1) ? &(vec)->items[(vec)->count++] : NULL)
+#define VEC_ADD(vec) (VEC_RESERVE_ONE(vec) ? &(vec)->items[(vec)->count++] : NULL)
 
 /* Appends a value. False if memory ran out. */
-#define VEC_PUSH(vec, ...)                                                                                   \
-    (VEC_RESERVE(vec, (vec)->count + 1) && ((vec)->items[(vec)->count++] = (__VA_ARGS__), true))
+#define VEC_PUSH(vec, ...) (VEC_RESERVE_ONE(vec) && ((vec)->items[(vec)->count++] = (__VA_ARGS__), true))
 
 /* Grows to at least `wanted` items, the new ones zeroed. False if memory ran out. */
 #define VEC_EXTEND(vec, wanted)                                                                              \
-    ((wanted) <= (vec)->count ||                                                                             \
+    (LIKELY((wanted) <= (vec)->count) ||                                                                     \
      (VEC_RESERVE(vec, wanted) && vec_zero_to((vec)->items, &(vec)->count, (wanted), sizeof *(vec)->items)))
 
 #define VEC_BYTES(vec) ((vec)->count * sizeof *(vec)->items)
@@ -38,7 +43,7 @@
     (vec_release((vec)->items, (vec)->capacity * sizeof *(vec)->items), (vec)->items = NULL,                 \
      (vec)->count = (vec)->capacity = 0)
 
-bool vec_grow(void *items_pointer, size_t *capacity, size_t wanted, size_t item_size);
+__attribute__((cold)) bool vec_grow(void *items_pointer, size_t *capacity, size_t wanted, size_t item_size);
 bool vec_zero_to(void *items, size_t *count, size_t wanted, size_t item_size);
 void vec_release(void *items, size_t bytes);
 

@@ -100,36 +100,47 @@ static struct thread *find_task(struct trace *trace, struct cpu *cpu, const stru
 }
 
 /* Takes from the event's prefix what it says about the running task. */
-static inline struct thread *note_task(struct trace *trace, struct cpu *cpu, const struct event *event)
+NEVER_INLINE struct thread *meet_task(struct trace *trace, struct cpu *cpu, const struct event *event)
 {
     struct thread *thread = cpu->task;
     if (!thread || thread->tid != event->tid || thread->dead)
         thread = cpu->task = find_task(trace, cpu, event);
     if (thread->running_on && thread->running_on != cpu)
         sched_lose_thread(trace, thread);
-    thread->last_ts = cpu->last_ts = event->ts;
     thread->last_cpu = event->cpu;
-    if (thread->name_source <= NAME_FROM_PREFIX && event->tid > 0)
+    if (event->tid > 0)
         thread_set_name(trace, thread, event_comm(event), NAME_FROM_PREFIX);
-    if (event->pid != thread->pid || thread->pid_source != PID_FROM_COLUMN) {
-        if (event->pid > 0)
-            thread_set_pid(trace, thread, event->pid, PID_FROM_COLUMN);
-    }
+    if (event->pid > 0)
+        thread_set_pid(trace, thread, event->pid, PID_FROM_COLUMN);
     return thread;
 }
 
-static inline __attribute__((always_inline)) void handle(struct scope *scope, const struct event *event)
+/* Whether meet_task would change nothing. A thread that is running has that CPU as its last. */
+ALWAYS_INLINE bool is_well_known(const struct thread *thread, const struct event *event)
 {
-    struct trace *trace = scope->trace;
-    const struct known_event *known = event->type;
-    scope->state = scope->dispatch->states[known->family];
-    scope->variant = known->type->variant;
-    if (event->malformed || !known->type->handle(scope, event))
+    return LIKELY(thread) && LIKELY(thread->tid == event->tid) && LIKELY(thread->last_cpu == event->cpu) &&
+           LIKELY(!thread->dead) && LIKELY(thread->name_source > NAME_FROM_PREFIX) &&
+           (thread->pid_source == PID_FROM_COLUMN || LIKELY(event->pid <= 0));
+}
+
+NEVER_INLINE void report_problems(struct trace *trace, const struct event *event, bool handled)
+{
+    if (!handled)
         problem_add(trace, PROBLEM_MALFORMED_EVENT, site_of(event), "the payload is not in a known form");
-    if (trace->exceeded_limit) {
+    if (trace->exceeded_limit)
         problem_add(trace, PROBLEM_LIMIT_EXCEEDED, site_of(event), "%s", trace->exceeded_limit);
-        trace->exceeded_limit = NULL;
-    }
+    trace->exceeded_limit = NULL;
+}
+
+ALWAYS_INLINE void handle(struct dispatch *dispatch, struct trace *trace, struct scope *scope,
+                          const struct event *event)
+{
+    const struct known_event *known = event->type;
+    scope->state = dispatch->states[known->family];
+    scope->variant = known->type->variant;
+    bool handled = LIKELY(!event->malformed) && known->type->handle(scope, event);
+    if (UNLIKELY(!handled || trace->exceeded_limit))
+        report_problems(trace, event, handled);
 }
 
 static void apply_gap(struct dispatch *dispatch, struct cpu *cpu)
@@ -188,8 +199,7 @@ static inline void advance_time(struct dispatch *dispatch, const struct event *r
     trace->locator = record->locator;
 }
 
-static __attribute__((noinline)) void apply_other_record(struct dispatch *dispatch,
-                                                         const struct event *record)
+NEVER_INLINE void apply_other_record(struct dispatch *dispatch, const struct event *record)
 {
     struct trace *trace = dispatch->trace;
     if (record->kind == RECORD_LOST) {
@@ -203,15 +213,15 @@ static __attribute__((noinline)) void apply_other_record(struct dispatch *dispat
         if (!record->untimed)
             advance_time(dispatch, record);
         if (record->type)
-            handle(&(struct scope){.trace = trace, .dispatch = dispatch}, record);
+            handle(dispatch, trace, &(struct scope){.trace = trace, .dispatch = dispatch}, record);
     }
 }
 
-static __attribute__((noinline)) void handle_with_stack(struct scope *scope, const struct event *event)
+NEVER_INLINE void handle_with_stack(struct scope *scope, const struct event *event)
 {
     struct row_counts before = count_rows(scope->trace);
     if (event->type)
-        handle(scope, event);
+        handle(scope->dispatch, scope->trace, scope, event);
     stack_owners_note(&scope->dispatch->stack_owners, scope->trace, scope->thread, event, before);
 }
 
@@ -228,7 +238,7 @@ static bool works_without_cpu(const struct event *event)
 }
 
 /* perf leaves the CPU out of a profile of one program. Of all handlers, only that of samples does without. */
-static __attribute__((noinline)) void apply_without_cpu(struct dispatch *dispatch, const struct event *event)
+NEVER_INLINE void apply_without_cpu(struct dispatch *dispatch, const struct event *event)
 {
     struct trace *trace = dispatch->trace;
     struct thread *thread = event->tid > 0 ? thread_get(trace, event->tid, NULL) : thread_unknown(trace);
@@ -238,7 +248,8 @@ static __attribute__((noinline)) void apply_without_cpu(struct dispatch *dispatc
             thread_set_pid(trace, thread, event->pid, PID_FROM_COLUMN);
     }
     if (event->type && strcmp(event->type->type->name, SAMPLE_RECORD) == 0) {
-        handle(&(struct scope){.trace = trace, .thread = thread, .dispatch = dispatch}, event);
+        handle(dispatch, trace, &(struct scope){.trace = trace, .thread = thread, .dispatch = dispatch},
+               event);
     } else if (event->type && works_without_cpu(event)) {
         thread->last_ts = event->ts;
         handle_with_stack(&(struct scope){.trace = trace, .thread = thread, .dispatch = dispatch}, event);
@@ -252,41 +263,61 @@ static __attribute__((noinline)) void apply_without_cpu(struct dispatch *dispatc
         stack_owners_note(&dispatch->stack_owners, trace, thread, event, count_rows(trace));
 }
 
-/* Another core may have written the records. */
-enum { RECORDS_AHEAD = 8 };
-
-static inline void prefetch_record(const struct event *record)
+/* Any record, by all the rules. */
+NEVER_INLINE void apply_record(struct dispatch *dispatch, const struct event *record)
 {
-    __builtin_prefetch(record);
-    __builtin_prefetch(&record->kind);
+    struct trace *trace = dispatch->trace;
+    if (record->kind != RECORD_EVENT) {
+        apply_other_record(dispatch, record);
+        return;
+    }
+    trace->event_count++;
+    advance_time(dispatch, record);
+    if (record->cpu == NO_CPU) {
+        apply_without_cpu(dispatch, record);
+        return;
+    }
+    struct scope scope = {trace, trace_cpu(trace, record->cpu), .dispatch = dispatch};
+    if (!scope.cpu)
+        return;
+    scope.thread = meet_task(trace, scope.cpu, record);
+    scope.thread->last_ts = scope.cpu->last_ts = record->ts;
+    if (record->stack || dispatch->stack_owners.expects_entries)
+        handle_with_stack(&scope, record);
+    else if (record->type)
+        handle(dispatch, trace, &scope, record);
+}
+
+/* The same for most records: an event without a stack, of a well-known task. */
+ALWAYS_INLINE bool apply_usual_event(struct dispatch *dispatch, struct trace *trace, struct scope *scope,
+                                     const struct event *event)
+{
+    if (UNLIKELY(event->kind != RECORD_EVENT) || UNLIKELY(event->stack) ||
+        UNLIKELY(event->cpu >= trace->cpus.count))
+        return false;
+    struct cpu *cpu = trace->cpus.items[event->cpu];
+    if (UNLIKELY(!cpu) || !is_well_known(cpu->task, event))
+        return false;
+    scope->cpu = cpu;
+    scope->thread = cpu->task;
+    trace->event_count++;
+    trace->locator = event->locator;
+    trace->now = cpu->last_ts = scope->thread->last_ts = event->ts;
+    if (event->type)
+        handle(dispatch, trace, scope, event);
+    return true;
 }
 
 void dispatch_records(struct dispatch *dispatch, const struct event *const *records, size_t count)
 {
     struct trace *trace = dispatch->trace;
     struct scope scope = {.trace = trace, .dispatch = dispatch};
-    bool expects_entries = dispatch->stack_owners.expects_entries;
-    for (size_t i = 0; i < count && !trace->out_of_memory; i++) {
-        const struct event *event = records[i];
-        prefetch_record(records[i + RECORDS_AHEAD < count ? i + RECORDS_AHEAD : i]);
-        if (event->kind != RECORD_EVENT) {
-            apply_other_record(dispatch, event);
-            continue;
-        }
-        trace->event_count++;
-        advance_time(dispatch, event);
-        if (event->cpu == NO_CPU) {
-            apply_without_cpu(dispatch, event);
-            continue;
-        }
-        scope.cpu = trace_cpu(trace, event->cpu);
-        if (!scope.cpu)
-            return;
-        scope.thread = note_task(trace, scope.cpu, event);
-        if (event->stack || expects_entries)
-            handle_with_stack(&scope, event);
-        else if (event->type)
-            handle(&scope, event);
+    const struct event *const *end = records + count;
+    for (; dispatch->stack_owners.expects_entries && records < end && !trace->out_of_memory; records++)
+        apply_record(dispatch, *records);
+    for (; records < end && LIKELY(!trace->out_of_memory); records++) {
+        if (!apply_usual_event(dispatch, trace, &scope, *records))
+            apply_record(dispatch, *records);
     }
 }
 

@@ -52,15 +52,15 @@ struct event {
     const char *comm;    /* the running task's name, of `comm_size` bytes */
     const char *stack;   /* its own call chain, folded, with a final NUL; or NULL */
 
-    int32_t tid, pid;     /* the running task; NO_TASK if unknown */
+    int32_t tid, pid; /* the running task; NO_TASK if unknown */
+    uint16_t cpu;     /* below CPU_LIMIT */
+    uint8_t comm_size;
+    uint8_t context;      /* enum irq_context */
     uint32_t line;        /* from 1; 0 in a binary format */
-    uint16_t cpu;         /* below CPU_LIMIT */
     uint16_t present;     /* bit N is set if fields[N] is */
     uint16_t text_before; /* how much of its line precedes the payload */
     uint8_t text_after;
-    uint8_t comm_size;
     uint8_t kind;       /* enum record_kind */
-    uint8_t context;    /* enum irq_context */
     uint8_t dialect;    /* enum dialect */
     bool malformed : 1; /* it has a type, but its fields could not be decoded */
     bool untimed : 1;   /* the file gives no time, as function_graph by default */

@@ -9,24 +9,6 @@ bool unmatched_end(const struct scope *scope, const struct event *event)
     return true;
 }
 
-struct thread *acting_thread(const struct scope *scope, const struct event *event)
-{
-    /* Without the flags column, the interrupt events still tell. */
-    const struct open_interrupts *open = &scope->cpu->interrupts;
-    bool interrupt = event->context == CONTEXT_UNKNOWN ? open->count && open->interrupted == scope->thread
-                                                       : event->context != CONTEXT_TASK;
-    return interrupt || scope->thread->tid <= 0 ? NULL : scope->thread;
-}
-
-struct thread *named_thread(const struct scope *scope, int64_t tid, struct span name)
-{
-    if (tid < 0 || tid > INT32_MAX)
-        return NULL;
-    struct thread *thread = thread_get(scope->trace, (int32_t)tid, scope->cpu);
-    thread_set_name(scope->trace, thread, name, NAME_FROM_PAYLOAD);
-    return thread;
-}
-
 struct slice *add_instant(const struct scope *scope, const struct event *event, const struct slice_kind *kind,
                           struct span name)
 {
@@ -43,11 +25,6 @@ struct slice *add_track_instant(const struct scope *scope, const struct event *e
 {
     return slice_add_to_track(scope->trace, kind, track, trace_intern(scope->trace, name),
                               (struct interval){event->ts, event->ts}, event->cpu);
-}
-
-string_id intern_field(const struct scope *scope, const struct event *event, int field)
-{
-    return event_has(event, field) ? trace_intern_or_none(scope->trace, event_text(event, field)) : NO_STRING;
 }
 
 void copy_field(const struct scope *scope, struct slice *slice, int arg, const struct event *event, int field)

@@ -53,10 +53,24 @@ static inline struct problem_site site_of(const struct event *event)
 bool unmatched_end(const struct scope *scope, const struct event *event);
 
 /* The thread that did what the event says; NULL if that was an interrupt or the idle task. */
-struct thread *acting_thread(const struct scope *scope, const struct event *event);
+static inline struct thread *acting_thread(const struct scope *scope, const struct event *event)
+{
+    /* Without the flags column, the interrupt events still tell. */
+    const struct open_interrupts *open = &scope->cpu->interrupts;
+    bool interrupt = event->context == CONTEXT_UNKNOWN ? open->count && open->interrupted == scope->thread
+                                                       : event->context != CONTEXT_TASK;
+    return interrupt || scope->thread->tid <= 0 ? NULL : scope->thread;
+}
 
 /* The thread that a payload's fields give by number and name; NULL if the number is no tid. */
-struct thread *named_thread(const struct scope *scope, int64_t tid, struct span name);
+ALWAYS_INLINE struct thread *named_thread(const struct scope *scope, int64_t tid, struct span name)
+{
+    if (UNLIKELY((uint64_t)tid > INT32_MAX))
+        return NULL;
+    struct thread *thread = thread_get(scope->trace, (int32_t)tid, scope->cpu);
+    thread_set_name(scope->trace, thread, name, NAME_FROM_PAYLOAD);
+    return thread;
+}
 
 /* Adds a slice of no duration to the acting thread's stack, or else to a track named after its category. */
 struct slice *add_instant(const struct scope *scope, const struct event *event, const struct slice_kind *kind,
@@ -65,7 +79,10 @@ struct slice *add_track_instant(const struct scope *scope, const struct event *e
                                 const struct slice_kind *kind, string_id track, struct span name);
 
 /* A text field; NO_STRING if the event lacks it or it is empty. */
-string_id intern_field(const struct scope *scope, const struct event *event, int field);
+static inline string_id intern_field(const struct scope *scope, const struct event *event, int field)
+{
+    return event_has(event, field) ? trace_intern_or_none(scope->trace, event_text(event, field)) : NO_STRING;
+}
 
 /* Sets an arg from a field, if the event has it. */
 void copy_field(const struct scope *scope, struct slice *slice, int arg, const struct event *event,

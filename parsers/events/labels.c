@@ -85,8 +85,7 @@ bool event_set_label(struct event *event, int field, int64_t number, unsigned re
     return text->at != NULL;
 }
 
-static __attribute__((noinline)) bool name_labels(struct event *event, unsigned labels, unsigned release,
-                                                  struct arena *scratch)
+NEVER_INLINE bool name_labels(struct event *event, unsigned labels, unsigned release, struct arena *scratch)
 {
     for (; labels; labels &= labels - 1) {
         int field = __builtin_ctz(labels);

@@ -84,8 +84,7 @@ static inline const char *match_number(const struct step *step, const char *at, 
 
 /* The first place from `at` where the step's value can end, which is where the next literal stands; or NULL.
  */
-static inline __attribute__((always_inline)) const char *find_value_end(const struct step *step,
-                                                                        const char *at, const char *end)
+ALWAYS_INLINE const char *find_value_end(const struct step *step, const char *at, const char *end)
 {
     struct span literal = step[1].literal;
     bool is_word = step->kind == STEP_WORD;

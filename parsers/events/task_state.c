@@ -75,11 +75,12 @@ static enum thread_state state_of_letters(struct span letters)
 
 static struct task_state from_letters(struct trace *trace, struct task_states *states, struct span letters)
 {
-    struct task_state *known = letters.size == 1 ? &states->by_letter[*letters.at & 127] : NULL;
-    if (known && known->letters && *letters.at > 0)
+    struct task_state *known =
+        letters.size == 1 && *letters.at ? &states->by_letter[(uint8_t)*letters.at] : NULL;
+    if (known && known->letters)
         return *known;
     struct task_state state = {state_of_letters(letters), trace_intern(trace, letters)};
-    if (known && *letters.at > 0)
+    if (known)
         *known = state;
     return state;
 }
@@ -135,9 +136,9 @@ static void show(struct task_states *states, enum dialect age)
         states->shown = age;
 }
 
-enum thread_state task_states_switch(struct trace *trace, struct task_states *states, struct cpu *cpu,
-                                     struct thread *prev, struct span letters, enum dialect dialect,
-                                     struct thread *next, int16_t priority)
+enum thread_state task_states_switch_any(struct trace *trace, struct task_states *states, struct cpu *cpu,
+                                         struct thread *prev, struct span letters, enum dialect dialect,
+                                         struct thread *next, int16_t priority)
 {
     const struct doubt *doubt = NULL;
     if (dialect != DIALECT_KERNEL) {

@@ -5,27 +5,36 @@ enum power_counter { CPU_FREQUENCY, POWER_FREQUENCY, CPU_IDLE, POWER_COUNTER_COU
 
 enum { NOT_IDLE = -1, POWER_TYPE_IDLE = 1 };
 
+struct cpu_counters {
+    row_id ids[POWER_COUNTER_COUNT];
+};
+
 struct power_state {
-    VEC(row_id) counters; /* by CPU, then enum power_counter */
+    VEC(struct cpu_counters) by_cpu;
 };
 
 enum { CPU_ID, STATE, TYPE };
 
-static bool sample(const struct scope *scope, const struct event *event, enum power_counter which,
-                   int64_t value)
+NEVER_INLINE bool sample_first(const struct scope *scope, unsigned cpu, enum power_counter which,
+                               int64_t value)
 {
     static const char *const names[] = {"cpu_frequency", "power_frequency", "cpu_idle"};
     struct power_state *state = scope->state;
-    int64_t cpu = event_has(event, CPU_ID) ? event_number(event, CPU_ID) : event->cpu;
-    if (cpu < 0 || cpu >= CPU_LIMIT)
-        return false;
-    size_t slot = (size_t)cpu * POWER_COUNTER_COUNT + which;
-    if (!trace_check(scope->trace, VEC_EXTEND(&state->counters, slot + 1)))
-        return true;
-    row_id *counter = &state->counters.items[slot];
-    if (!*counter)
-        *counter = counter_get(scope->trace, "power", span_of(names[which]), (unsigned)cpu, 0);
-    counter_set(scope->trace, *counter, value);
+    if (trace_check(scope->trace, VEC_EXTEND(&state->by_cpu, (size_t)cpu + 1))) {
+        row_id counter = counter_get(scope->trace, "power", span_of(names[which]), cpu, 0);
+        counter_set(scope->trace, state->by_cpu.items[cpu].ids[which] = counter, value);
+    }
+    return true;
+}
+
+ALWAYS_INLINE bool sample(const struct scope *scope, const struct event *event, enum power_counter which,
+                          int64_t value)
+{
+    const struct power_state *state = scope->state;
+    uint64_t cpu = LIKELY(event_has(event, CPU_ID)) ? (uint64_t)event_number(event, CPU_ID) : event->cpu;
+    if (UNLIKELY(cpu >= state->by_cpu.count || !state->by_cpu.items[cpu].ids[which]))
+        return cpu < CPU_LIMIT && sample_first(scope, (unsigned)cpu, which, value);
+    counter_set(scope->trace, state->by_cpu.items[cpu].ids[which], value);
     return true;
 }
 
@@ -69,7 +78,7 @@ static bool on_power_end(const struct scope *scope, const struct event *event)
 
 static void release(void *state)
 {
-    VEC_FREE(&((struct power_state *)state)->counters);
+    VEC_FREE(&((struct power_state *)state)->by_cpu);
 }
 
 static const struct event_type events[] = {

@@ -41,10 +41,10 @@ static void check_state(const struct scope *scope, const struct event *event, co
 }
 
 /* The thread that an event wakes or runs. */
-static struct thread *returning_thread(const struct scope *scope, int64_t tid, struct span name)
+ALWAYS_INLINE struct thread *returning_thread(const struct scope *scope, int64_t tid, struct span name)
 {
     struct task_states *states = &((struct sched_state *)scope->state)->states;
-    if (states->maybe_dead.count)
+    if (UNLIKELY(states->maybe_dead.count))
         task_states_note_return(scope->trace, states, (int32_t)tid, name);
     return named_thread(scope, tid, name);
 }

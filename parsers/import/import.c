@@ -29,31 +29,42 @@ struct import {
     struct block_summary summaries[PIPELINE_SLOTS];
 };
 
+/* The time of the first event from `record` on, in steps of `step`. There must be one. */
+static int64_t nearest_event_ts(const struct timed_record *record, ptrdiff_t step)
+{
+    while (record->record->kind != RECORD_EVENT)
+        record += step;
+    return record->ts;
+}
+
 static bool summarise(void *context, struct pass_step *step, struct reader *reader, struct job *job)
 {
     struct import *import = context;
-    struct event_counts *counts = &import->counts[step->loaded->thread];
+    const struct loaded_block *loaded = step->loaded;
+    struct event_counts *counts = &import->counts[loaded->thread];
     if (!VEC_EXTEND(counts, schemas_count(reader->file->schemas)))
         return job_no_memory(job);
-    const struct timed_record *first = step->loaded->by_time.items,
-                              *end = first + step->loaded->by_time.count;
-    while (first < end && first->record->kind != RECORD_EVENT)
-        first++;
-    struct block_summary summary = {.earliest = first < end ? first->ts : INT64_MAX, .latest = -1};
-    uint32_t events = 0;
-    for (const struct timed_record *next = first; next < end; next++) {
-        const struct event *event = next->record;
-        if (event->kind != RECORD_EVENT)
+    size_t records = loaded->batch.events.count;
+    struct block_summary summary = {.events = (uint32_t)records, .earliest = INT64_MAX, .latest = -1};
+    struct event_count *by_schema = counts->items;
+    bool seen[SCHEMA_SET_BITS] = {0};
+    const struct event *first = loaded->batch.events.items;
+    for (size_t i = 0; i < records; i++) {
+        const struct event *event = &first[i];
+        if (UNLIKELY(event->kind != RECORD_EVENT)) {
+            summary.events--;
             continue;
-        events++;
-        summary.latest = next->ts;
-        schema_set_add(&summary.schemas, event->schema);
-        uint32_t traits = event->present | (uint32_t)event->regular << EVENT_MAX_FIELDS;
-        struct event_count *count = &counts->items[event->schema->id];
-        count->events++;
-        count->traits |= (uint64_t)~traits << 32 | traits;
+        }
+        uint32_t id = event->schema->id;
+        seen[id % SCHEMA_SET_BITS] = true;
+        event_count_add(&by_schema[id],
+                        (struct event_count){1, !event->regular, event->present, (uint16_t)~event->present});
     }
-    summary.events = events;
+    summary.schemas = schema_set_of(seen);
+    if (summary.events) {
+        summary.earliest = nearest_event_ts(loaded->by_time.items, 1);
+        summary.latest = nearest_event_ts(loaded->by_time.items + records - 1, -1);
+    }
     import->summaries[step - import->pass.steps] = summary;
     return true;
 }
@@ -198,10 +209,8 @@ static bool add_up_counts(struct import *import)
          own++) {
         if (!VEC_EXTEND(total, own->count))
             return false;
-        for (size_t id = 0; id < own->count; id++) {
-            total->items[id].events += own->items[id].events;
-            total->items[id].traits |= own->items[id].traits;
-        }
+        for (size_t id = 0; id < own->count; id++)
+            event_count_add(&total->items[id], own->items[id]);
     }
     size_t names = 0;
     for (size_t id = 0; id < total->count; id++)

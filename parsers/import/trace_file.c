@@ -53,8 +53,8 @@ uint64_t trace_file_count(const struct trace_file *file, struct span name)
 
 bool trace_file_is_regular(const struct trace_file *file, const struct schema *schema)
 {
-    uint64_t traits = file->counts.items[schema->id].traits;
-    return !(traits & traits >> 32) && traits >> EVENT_MAX_FIELDS & 1;
+    const struct event_count *count = &file->counts.items[schema->id];
+    return count->events && !count->any_irregular && !(count->ever_present & count->ever_absent);
 }
 
 static int compare_counts(const void *left, const void *right, void *counts)

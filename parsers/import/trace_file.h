@@ -10,10 +10,17 @@ enum { MAX_EVENT_TABLES = 8192 };
 
 struct event_count {
     uint64_t events;
-    /* An event's traits are the bits of `present`, and above those whether it is `regular`. The low half has
-     * those that any of them has, and the high half those that any lacks. */
-    uint64_t traits;
+    bool any_irregular;
+    uint16_t ever_present, ever_absent; /* fields, as in an event's `present` */
 };
+
+static inline void event_count_add(struct event_count *count, struct event_count more)
+{
+    count->events += more.events;
+    count->any_irregular |= more.any_irregular;
+    count->ever_present |= more.ever_present;
+    count->ever_absent |= more.ever_absent;
+}
 
 struct event_counts {
     struct event_count *items; /* by schema */

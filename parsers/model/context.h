@@ -17,7 +17,6 @@ enum irq_context {
     CONTEXT_SOFTIRQ,
     CONTEXT_HARDIRQ,
     CONTEXT_NMI,
-    CONTEXT_COUNT
 };
 
 /* From a record's common_flags, whose bits are the kernel's enum trace_flag_type. */

@@ -13,7 +13,7 @@ row_id counter_get(struct trace *trace, const char *category, struct span name, 
     return trace_check(trace, added) ? (row_id)counters->all.count : 0;
 }
 
-static void end_sample(struct counters *counters, struct counter *counter, int64_t ts, bool unfinished)
+static inline void end_sample(struct counters *counters, struct counter *counter, int64_t ts, bool unfinished)
 {
     if (!counter->open_sample)
         return;
@@ -23,29 +23,46 @@ static void end_sample(struct counters *counters, struct counter *counter, int64
     counter->open_sample = 0;
 }
 
-/* NULL if memory ran out. */
-static inline struct counter_sample *add_sample(struct trace *trace, row_id id)
+/* For a counter that has an open sample, or has been listed as about to, when there is room for another. */
+ALWAYS_INLINE struct counter_sample *add_next_sample(struct trace *trace, row_id id)
 {
     struct counters *counters = &trace->counters;
-    struct counter_sample *sample = id ? VEC_ADD(&counters->samples) : NULL;
-    if (!trace_check(trace, sample))
-        return NULL;
-    *sample = (struct counter_sample){.time = {trace->now, STILL_OPEN}, .counter = id};
     struct counter *counter = ROW(counters->all, id);
-    if (!counter->open_sample && counter->cpu != NO_CPU) {
-        struct cpu *cpu = trace_cpu(trace, counter->cpu);
-        trace_check(trace, cpu && VEC_PUSH(&cpu->open_counters, id));
-    }
     end_sample(counters, counter, trace->now, false);
+    struct counter_sample *sample = &counters->samples.items[counters->samples.count++];
+    *sample = (struct counter_sample){.time = {trace->now, STILL_OPEN}, .counter = id};
     counter->open_sample = (row_id)counters->samples.count;
     return sample;
 }
 
-void counter_set(struct trace *trace, row_id counter, int64_t value)
+/* NULL if memory ran out. */
+static struct counter_sample *add_sample(struct trace *trace, row_id id)
+{
+    if (!trace_check(trace, id && VEC_RESERVE_ONE(&trace->counters.samples)))
+        return NULL;
+    const struct counter *counter = ROW(trace->counters.all, id);
+    if (!counter->open_sample && counter->cpu != NO_CPU) {
+        struct cpu *cpu = trace_cpu(trace, counter->cpu);
+        trace_check(trace, cpu && VEC_PUSH(&cpu->open_counters, id));
+    }
+    return add_next_sample(trace, id);
+}
+
+NEVER_INLINE void set_any(struct trace *trace, row_id counter, int64_t value)
 {
     struct counter_sample *sample = add_sample(trace, counter);
     if (sample)
         sample->integer = value;
+}
+
+void counter_set(struct trace *trace, row_id counter, int64_t value)
+{
+    const struct counters *counters = &trace->counters;
+    if (LIKELY(counter && ROW(counters->all, counter)->open_sample &&
+               counters->samples.count < counters->samples.capacity))
+        add_next_sample(trace, counter)->integer = value;
+    else
+        set_any(trace, counter, value);
 }
 
 void counter_set_real(struct trace *trace, row_id counter, double value)

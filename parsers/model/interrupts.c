@@ -22,13 +22,19 @@ static unsigned level_of(const struct trace *trace, const struct open_interrupts
     return level;
 }
 
-row_id interrupt_add_row(struct trace *trace, const struct cpu *cpu, const struct slice_kind *kind,
-                         int32_t number, string_id name)
+ALWAYS_INLINE row_id add_row(struct trace *trace, const struct cpu *cpu, const struct slice_kind *kind,
+                             int32_t number, string_id name)
 {
     struct irq_slice row = {{trace->now, STILL_OPEN}, name, number, NO_STRING, cpu->number,
                             kind_number(trace, kind), false};
     return trace_check(trace, VEC_PUSH(&trace->interrupts.rows, row)) ? (row_id)trace->interrupts.rows.count
                                                                       : 0;
+}
+
+row_id interrupt_add_row(struct trace *trace, const struct cpu *cpu, const struct slice_kind *kind,
+                         int32_t number, string_id name)
+{
+    return add_row(trace, cpu, kind, number, name);
 }
 
 /* The outermost row is about to be cut, but its own thread may yet come back to end it. */
@@ -48,7 +54,7 @@ void interrupt_enter(struct trace *trace, struct cpu *cpu, const struct slice_ki
     struct open_interrupts *open = &cpu->interrupts;
     if (kind->exclusive)
         cpu->task->preempted_softirq = 0;
-    if (open->count) {
+    if (UNLIKELY(open->count)) {
         if (kind->exclusive)
             note_preemption(trace, cpu, kind);
         bool all_are_over = kind->exclusive || open->count == MAX_OPEN_INTERRUPTS;
@@ -58,7 +64,7 @@ void interrupt_enter(struct trace *trace, struct cpu *cpu, const struct slice_ki
     }
     if (!open->count)
         open->outermost_task = cpu->task;
-    row_id row = interrupt_add_row(trace, cpu, kind, number, name);
+    row_id row = add_row(trace, cpu, kind, number, name);
     if (row)
         open->rows[open->count++] = row;
     open->settled_ts = trace->now;

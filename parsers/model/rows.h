@@ -35,7 +35,7 @@ struct row_order {
 /* Call for each row that is added. False if memory ran out. */
 static inline bool row_order_note(struct row_order *order, size_t position, int64_t ts)
 {
-    if (ts < order->latest_ts)
+    if (UNLIKELY(ts < order->latest_ts))
         return VEC_PUSH(&order->late, (uint32_t)position);
     order->latest_ts = ts;
     return true;

@@ -4,7 +4,7 @@
 
 const struct row_type migrations = {sizeof(struct migration)};
 
-static void end_state(struct trace *trace, struct thread *thread, int64_t ts, bool unfinished)
+ALWAYS_INLINE void end_state(struct trace *trace, struct thread *thread, int64_t ts, bool unfinished)
 {
     if (!thread->state_row)
         return;
@@ -15,7 +15,7 @@ static void end_state(struct trace *trace, struct thread *thread, int64_t ts, bo
 }
 
 /* Ends the thread's state at `ts`, and returns the new row for the caller to fill in. */
-static inline struct state_row *enter_state(struct trace *trace, struct thread *thread, int64_t ts,
+ALWAYS_INLINE struct state_row *enter_state(struct trace *trace, struct thread *thread, int64_t ts,
                                             enum thread_state state)
 {
     struct sched *sched = &trace->sched;
@@ -23,8 +23,7 @@ static inline struct state_row *enter_state(struct trace *trace, struct thread *
     thread->state = state;
     struct state_row *row =
         row_order_note(&sched->state_order, sched->states.count, ts) ? VEC_ADD(&sched->states) : NULL;
-    trace_check(trace, row);
-    if (!row)
+    if (!trace_check(trace, row))
         return &sched->stand_in;
     *row = (struct state_row){
         .time = {ts, STILL_OPEN}, .utid = thread->utid, .queue_cpu = NO_CPU, .state = state};

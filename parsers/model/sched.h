@@ -19,7 +19,7 @@ enum thread_state {
     STATE_COUNT,
 };
 
-enum runnable_reason { REASON_NONE, REASON_WAKEUP, REASON_NEW, REASON_PREEMPTED, REASON_COUNT };
+enum runnable_reason { REASON_NONE, REASON_WAKEUP, REASON_NEW, REASON_PREEMPTED };
 
 /* The state that a thread is switched out in. */
 struct task_state {

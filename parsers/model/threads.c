@@ -63,7 +63,9 @@ static struct thread *idle_thread(struct trace *trace, struct cpu *cpu)
         snprintf(name, sizeof name, "swapper/%u", cpu->number);
         struct thread *idle = cpu->idle = add_thread(trace, 0);
         idle->name = trace_intern(trace, span_of(name));
+        /* Nothing can tell more of it. */
         idle->name_source = NAME_FROM_PAYLOAD;
+        idle->pid_source = PID_FROM_COLUMN;
     }
     return cpu->idle;
 }
@@ -96,13 +98,12 @@ struct thread *thread_look_up(struct trace *trace, int32_t tid, struct cpu *cpu)
 void thread_rename(struct trace *trace, struct thread *thread, struct span name, enum name_source source)
 {
     if (!span_equals(name, thread->name_text)) {
-        if (!name.size || span_equals(name, SPAN("<...>")) || span_equals(name, SPAN("<unknown>")))
+        if (span_equals(name, SPAN("<...>")) || span_equals(name, SPAN("<unknown>")))
             return;
         thread->name = trace_intern(trace, name);
         thread->name_text = strings_text(&trace->strings, thread->name);
     }
-    if (name.size)
-        thread->name_source = source;
+    thread->name_source = source;
 }
 
 static row_id add_process(struct trace *trace, int32_t pid)

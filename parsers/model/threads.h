@@ -88,13 +88,14 @@ struct thread *thread_unknown(struct trace *trace);
 /* A new thread that takes over `tid`. Never NULL. */
 struct thread *thread_create(struct trace *trace, int32_t tid);
 
+/* Use thread_set_name, which mostly finds nothing to do. */
 void thread_rename(struct trace *trace, struct thread *thread, struct span name, enum name_source source);
 
-static inline void thread_set_name(struct trace *trace, struct thread *thread, struct span name,
+ALWAYS_INLINE void thread_set_name(struct trace *trace, struct thread *thread, struct span name,
                                    enum name_source source)
 {
-    if (thread->tid > 0 && source >= thread->name_source &&
-        (source > thread->name_source || !span_equals(name, thread->name_text)))
+    if (thread->tid > 0 && name.size && source >= thread->name_source &&
+        UNLIKELY(source > thread->name_source || !span_equals(name, thread->name_text)))
         thread_rename(trace, thread, name, source);
 }
 

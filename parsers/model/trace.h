@@ -82,7 +82,7 @@ void trace_free(struct trace *trace);
 /* Notes whether an allocation succeeded, and returns that. */
 static inline bool trace_check(struct trace *trace, bool allocated)
 {
-    if (__builtin_expect(!allocated, 0))
+    if (UNLIKELY(!allocated))
         trace->out_of_memory = true;
     return allocated;
 }
@@ -113,17 +113,17 @@ static inline struct cpu *trace_cpu(struct trace *trace, unsigned number)
 }
 
 /* The living thread that `tid` means on `cpu`, made if need be. Never NULL. */
-static inline struct thread *thread_get(struct trace *trace, int32_t tid, struct cpu *cpu)
+ALWAYS_INLINE struct thread *thread_get(struct trace *trace, int32_t tid, struct cpu *cpu)
 {
     struct thread *known = tid ? trace->threads.recent[(uint32_t)tid % RECENT_THREADS] : cpu->idle;
-    return known && known->tid == tid && !known->dead ? known : thread_look_up(trace, tid, cpu);
+    return LIKELY(known && known->tid == tid && !known->dead) ? known : thread_look_up(trace, tid, cpu);
 }
 
-static inline uint8_t kind_number(struct trace *trace, const struct slice_kind *kind)
+ALWAYS_INLINE uint8_t kind_number(struct trace *trace, const struct slice_kind *kind)
 {
-    struct kinds *kinds = &trace->kinds;
-    uint8_t *recent = &kinds->recent[(uintptr_t)kind / sizeof *kind % COUNT_OF(kinds->recent)];
-    return kinds->kinds[*recent] == kind ? *recent : (*recent = kind_look_up(trace, kind));
+    struct kinds *kinds = &trace->kinds; /* a kind is larger than the divisor below, so neighbours differ */
+    uint8_t *recent = &kinds->recent[(uintptr_t)kind / 128 % COUNT_OF(kinds->recent)];
+    return LIKELY(kinds->kinds[*recent] == kind) ? *recent : (*recent = kind_look_up(trace, kind));
 }
 
 /* The CPU lost events since its last one. Cuts whatever may have ended among them. */

@@ -5,9 +5,21 @@
 #include "parsers/formats/format.h"
 
 /* Schemas by their id. Once there are more than bits, one stands for several. */
+enum { SCHEMA_SET_BITS = 512 };
+
 struct schema_set {
-    uint64_t words[8];
+    uint64_t words[SCHEMA_SET_BITS / 64];
 };
+
+/* Setting a flag for each event is quicker than setting a bit. */
+static inline struct schema_set schema_set_of(const bool flags[SCHEMA_SET_BITS])
+{
+    struct schema_set set = {0};
+    for (size_t i = 0; i < SCHEMA_SET_BITS; i += 8) /* the product gathers eight flags in its top byte */
+        set.words[i / 64] |=
+            load_little_endian((const char *)flags + i, 8) * UINT64_C(0x0102040810204080) >> 56 << i % 64;
+    return set;
+}
 
 static inline void schema_set_add(struct schema_set *set, const struct schema *schema)
 {

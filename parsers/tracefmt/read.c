@@ -21,7 +21,7 @@ static bool keep_printed(const struct reading *reading, struct span *text)
     return (text->at && !printed->failed) || job_no_memory(reading->job);
 }
 
-static __attribute__((noinline)) bool read_printed(const struct reading *reading)
+NEVER_INLINE bool read_printed(const struct reading *reading)
 {
     struct tracepoint_reader *reader = reading->reader;
     struct event *event = reading->event;
@@ -115,7 +115,7 @@ static bool read_pointer(const struct reading *reading, uint64_t address, struct
 }
 
 /* Any field, in any file. */
-static __attribute__((noinline)) bool read_member(struct reading reading, const struct bound_field *bound)
+NEVER_INLINE bool read_member(struct reading reading, const struct bound_field *bound)
 {
     const struct event_format *format = &reading.tracepoint->format;
     struct event *event = reading.event;
@@ -198,7 +198,7 @@ static bool read_members(struct reading reading)
     return true;
 }
 
-static __attribute__((noinline)) bool read_stack(const struct reading *reading)
+NEVER_INLINE bool read_stack(const struct reading *reading)
 {
     struct buffer *printed = &reading->reader->printed;
     buffer_clear(printed);

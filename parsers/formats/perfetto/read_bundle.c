@@ -109,7 +109,7 @@ ALWAYS_INLINE enum outcome add_event(struct bundle *bundle, const struct event_k
     return ok ? READ_WHOLE : READ_NO_MEMORY;
 }
 
-static __attribute__((noinline)) bool next_unusual_event(struct bundle *bundle)
+NEVER_INLINE bool next_unusual_event(struct bundle *bundle)
 {
     struct span bytes;
     if (wire_take_bytes(&bundle->events, BUNDLE_EVENT, &bytes))
@@ -160,7 +160,7 @@ ALWAYS_INLINE enum outcome add_typed_event(struct bundle *bundle, const struct e
 }
 
 /* One that has no body, no type, or a type that this reader has not met yet. */
-static __attribute__((noinline)) enum outcome add_unusual_event(struct bundle *bundle)
+NEVER_INLINE enum outcome add_unusual_event(struct bundle *bundle)
 {
     uint32_t number = bundle->event.number;
     if (number >= TYPED_EVENT_LIMIT || !typed_event_signatures[number])

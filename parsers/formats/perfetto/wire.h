@@ -8,10 +8,6 @@ enum wire_type { WIRE_VARINT, WIRE_FIXED_64, WIRE_BYTES, WIRE_FIXED_32 = 5 };
 
 enum { MAX_VARINT_SIZE = 10 };
 
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
-#define LIKELY(condition) __builtin_expect(!!(condition), 1)
-#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
-
 /* A tag is a field's number and its type, so a field of an unexpected type is like an unknown one. */
 #define NUMBER_TAG(number) ((number) << 3 | WIRE_VARINT)
 #define BYTES_TAG(number) ((number) << 3 | WIRE_BYTES)
@@ -41,16 +37,6 @@ static inline bool wire_ended(struct wire wire)
 static inline struct span field_bytes(struct wire_field field)
 {
     return (struct span){field.at, (size_t)field.value};
-}
-
-ALWAYS_INLINE uint64_t load_little_endian(const char *at, size_t size)
-{
-    uint64_t word = 0;
-    memcpy(&word, at, size);
-#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
-    word = __builtin_bswap64(word);
-#endif
-    return word;
 }
 
 /* Returns the end of the varint, or NULL if it has none. */

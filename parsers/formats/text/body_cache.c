@@ -26,18 +26,22 @@ static bool copy_fields_to(struct cached_body *cached, struct span body, struct 
     return true;
 }
 
-bool body_cache_offer(struct body_cache *cache, struct span body, uint32_t hash, const struct event *event)
+bool body_cache_offer(struct body_cache *cache, const struct body_key *key, const struct event *event)
 {
+    uint32_t hash = key->hash;
     uint16_t *sighting = &cache->sightings[hash >> (32 - SIGHTING_BITS)];
     bool is_repeat = *sighting == (uint16_t)hash;
     *sighting = (uint16_t)hash;
     if (!is_repeat || event->malformed || cache->storage.bytes > MAX_STORAGE)
         return true;
-    struct cached_body *cached = arena_alloc(&cache->storage, sizeof *cached + body.size);
+    struct span body = span_between(key->at, key->end);
+    size_t padding = -body.size % sizeof(four_words);
+    struct cached_body *cached = arena_alloc(&cache->storage, sizeof *cached + body.size + padding);
     if (!cached)
         return false;
     cached->event = *event;
-    memcpy(cached->text, body.at, body.size);
+    cached->before_payload = (uint16_t)(event->payload.at - body.at);
+    memset(platform_copy(cached->text, body.at, body.size), 0, padding);
     if (event->type && !copy_fields_to(cached, body, &cache->storage))
         return false;
     struct body_slot *slots = cache->slots[hash >> (32 - BODY_SLOT_BITS)];

@@ -8,11 +8,18 @@
 #include "parsers/base/words.h"
 #include "parsers/events/event.h"
 
-enum { MAX_CACHED_BODY = 255, BODY_SLOT_BITS = 11, SIGHTING_BITS = 13 };
+enum { MAX_CACHED_BODY = 256, BODY_SLOT_BITS = 11, SIGHTING_BITS = 13 };
+
+/* What a body is looked up by: its bytes up to and with the newline, which also settles its size. */
+struct body_key {
+    const char *at, *end; /* `end` is NULL if the body is too long to be cached */
+    uint32_t hash;
+};
 
 struct cached_body {
     struct event event; /* only what the body decides counts; its fields point into `text` */
-    char text[];
+    uint16_t before_payload;
+    char text[]; /* the key's, then zeros to the end of its last four words */
 };
 
 struct body_slot {
@@ -26,41 +33,38 @@ struct body_cache {
     struct arena storage;                   /* never reused, since events point into it */
 };
 
-static inline bool body_can_be_cached(struct span body)
+/* Finds the end of the body at `at`, and sets `key`. NULL if the body is not in the cache. */
+ALWAYS_INLINE const struct cached_body *body_cache_find(const struct body_cache *cache, const char *at,
+                                                        struct body_key *key, bool avx2)
 {
-    return body.size >= sizeof(two_words) && body.size <= MAX_CACHED_BODY;
-}
+    four_words sum = {0};
+    size_t whole = 0;
+    uint32_t newlines;
+    *key = (struct body_key){at};
+    while (!(newlines = words_scan(at + whole, '\n', avx2))) {
+        words_stir(&sum, words_at(at + whole));
+        if (UNLIKELY((whole += sizeof sum) == MAX_CACHED_BODY))
+            return NULL;
+    }
+    size_t rest = (size_t)(unsigned)__builtin_ctz(newlines) + 1;
+    four_words last = *words_at(at + whole) & *words_front_mask(rest);
+    words_stir(&sum, &last);
+    *key = (struct body_key){at, at + whole + rest, words_hash(&sum)};
 
-static inline uint32_t body_hash(struct span body)
-{
-    const char *last = span_end(body) - sizeof(two_words);
-    two_words sum = load_two_words(last) + body.size;
-    for (const char *at = body.at; at < last; at += sizeof(two_words))
-        sum = stir_two_words(sum, load_two_words(at));
-    return hash_two_words(sum);
-}
-
-static inline bool body_is(const struct cached_body *cached, struct span body)
-{
-    size_t last = body.size - sizeof(two_words);
-    two_words difference = load_two_words(body.at + last) ^ load_two_words(cached->text + last);
-    for (size_t at = 0; at < last; at += sizeof(two_words))
-        difference |= load_two_words(body.at + at) ^ load_two_words(cached->text + at);
-    return two_words_are_zero(difference);
-}
-
-/* NULL if it is not there. */
-static inline const struct cached_body *body_cache_find(const struct body_cache *cache, struct span body,
-                                                        uint32_t hash)
-{
-    const struct body_slot *slot = cache->slots[hash >> (32 - BODY_SLOT_BITS)];
-    slot += slot->hash != hash;
-    return slot->hash == hash && slot->size == body.size && body_is(slot->body, body) ? slot->body : NULL;
+    const struct body_slot *slot = cache->slots[key->hash >> (32 - BODY_SLOT_BITS)];
+    slot += slot->hash != key->hash;
+    if (UNLIKELY(slot->size != whole + rest))
+        return NULL;
+    const char *text = slot->body->text;
+    four_words difference = last ^ *words_at(text + whole);
+    for (; whole; whole -= sizeof sum)
+        difference |= *words_at(at + whole - sizeof sum) ^ *words_at(text + whole - sizeof sum);
+    return LIKELY(words_are_zero(&difference, avx2)) ? slot->body : NULL;
 }
 
 /* Offers an event that has been decoded from this body. It is kept only if it was offered shortly before,
  * since many bodies never come again. False if memory ran out. */
-bool body_cache_offer(struct body_cache *cache, struct span body, uint32_t hash, const struct event *event);
+bool body_cache_offer(struct body_cache *cache, const struct body_key *key, const struct event *event);
 
 void body_cache_free(struct body_cache *cache);
 

@@ -4,37 +4,40 @@
 
 void line_cache_add_prefix(struct line_cache *cache, struct span line, const struct prefix *prefix)
 {
-    if (!prefix->task_size || prefix->task_size > sizeof cache->task_mask)
+    if (!prefix->task_size || prefix->task_size >= sizeof cache->task_mask ||
+        line.at[prefix->task_size] != ' ')
         return;
     if (prefix->task_size != cache->task_size) {
         cache->task_size = prefix->task_size;
         memset(&cache->task_mask, 0, sizeof cache->task_mask);
-        memset(&cache->task_mask, 0xFF, cache->task_size);
+        memset(&cache->task_mask, 0xFF, cache->task_size + 1);
     }
-    struct cached_task cached = {.task = prefix->task};
-    uint32_t hash = hash_task(cache, line.at, &cached.text), slot = hash >> (32 - TASK_SLOT_BITS);
-    if (cache->newer_hashes[slot] != hash)
-        cache->tasks[slot][1] = cache->tasks[slot][0];
-    cache->tasks[slot][0] = cached;
-    cache->newer_hashes[slot] = hash;
+    if (!cache->second.size) /* so that no time column is taken for it */
+        cache->second.text[0] = 1;
+    size_t position = cache->tasks_added++ % CACHED_TASKS;
+    struct cached_task *cached = &cache->tasks[position];
+    cached->task = prefix->task;
+    uint16_t *slot = cache->task_slots[task_slot(cache, line.at, &cached->text)];
+    slot[1] = slot[0];
+    slot[0] = (uint16_t)position;
 }
 
-bool line_cache_take_time(struct line_cache *cache, struct span *rest, int64_t *ts)
+struct time_column line_cache_new_time(struct line_cache *cache, const char *at)
 {
-    const char *start = rest->at;
+    struct span rest = span_trim_left((struct span){at, sizeof(four_words)});
+    int64_t ts;
     bool ticks;
-    *rest = span_trim_left(*rest);
-    if (!take_timestamp(rest, ts, &ticks) || ticks || !span_take_char(rest, ':'))
-        return false;
-    struct cached_second *second = &cache->second;
-    const char *point = span_find_char(span_between(start, rest->at), '.');
-    if (point && rest->at - point == sizeof ".000250:" - 1 && (size_t)(point - start) < sizeof second->mask) {
-        *second =
-            (struct cached_second){.size = (size_t)(point + 1 - start), .ts = *ts - *ts % NS_PER_SECOND};
-        memset(&second->mask, 0xFF, second->size);
-        second->text = load_two_words(start) & second->mask;
+    if (!take_timestamp(&rest, &ts, &ticks) || ticks || !ts || !span_take_char(&rest, ':'))
+        return (struct time_column){0};
+    size_t size = (size_t)(rest.at - at);
+    if (ts >= NS_PER_SECOND && size > FRACTION_SIZE && at[size - FRACTION_SIZE - 1] == '.') {
+        struct cached_second *second = &cache->second;
+        *second = (struct cached_second){
+            .mask = *words_front_mask(size), .size = size, .ts = ts - ts % NS_PER_SECOND};
+        memset((char *)&second->mask + size - FRACTION_SIZE, 0, FRACTION_SIZE - 1);
+        second->text = *words_at(at) & second->mask;
     }
-    return true;
+    return (struct time_column){rest.at, ts};
 }
 
 void line_cache_add_name(struct line_cache *cache, struct span body, const struct schema *schema)

@@ -7,15 +7,14 @@
 #define FTRACE_TEXT_LINE_CACHE_H
 
 #include "parsers/base/number.h"
-#include "parsers/base/scan.h"
 #include "parsers/base/words.h"
 #include "parsers/formats/text/prefix.h"
 
-enum { TASK_PARTS = 4, TASK_SLOT_BITS = 10, MAX_CACHED_NAME = 2 * SCAN_WIDTH, NAME_SLOT_BITS = 9 };
+enum { CACHED_TASKS = 4096, TASK_SLOT_BITS = 13, MAX_CACHED_NAME = 2 * SCAN_WIDTH, NAME_SLOT_BITS = 9 };
 
-/* Task columns, with zeros after them. */
+/* Task columns and the blank that follows them, with zeros after that. */
 struct task_text {
-    two_words parts[TASK_PARTS];
+    four_words front, back;
 };
 
 struct cached_task {
@@ -23,10 +22,10 @@ struct cached_task {
     struct task_columns task;
 };
 
-/* The time column of the last line, up to its point. */
+/* The last time column that had microseconds, all but those six digits. */
 struct cached_second {
-    two_words text, mask;
-    size_t size;
+    four_words text, mask;
+    size_t size; /* of the whole column; 0 if there has been none */
     int64_t ts;
 };
 
@@ -37,92 +36,82 @@ struct cached_name {
 };
 
 struct line_cache {
-    size_t task_size; /* of the task columns in the layout seen last */
+    size_t task_size; /* of the task columns in the layout seen last; 0 if there has been none */
     struct task_text task_mask;
     struct cached_second second;
-    uint32_t newer_hashes[1 << TASK_SLOT_BITS]; /* of the first task in each slot */
-    struct cached_task tasks[1 << TASK_SLOT_BITS][2];
+    uint16_t task_slots[1 << TASK_SLOT_BITS][2]; /* positions in `tasks`, the newer first */
+    size_t tasks_added;
+    struct cached_task tasks[CACHED_TASKS]; /* each new one replaces the oldest */
     struct cached_name names[1 << NAME_SLOT_BITS];
 };
 
 void line_cache_add_prefix(struct line_cache *cache, struct span line, const struct prefix *prefix);
 void line_cache_add_name(struct line_cache *cache, struct span body, const struct schema *schema);
 
-/* Parses "   91.000250:" in any form, and remembers its second. */
-bool line_cache_take_time(struct line_cache *cache, struct span *rest, int64_t *ts);
-
-/* Copies the task columns into `text`, and returns their hash. */
-static inline uint32_t hash_task(const struct line_cache *cache, const char *line, struct task_text *text)
+/* Copies the task columns into `text`. */
+ALWAYS_INLINE size_t task_slot(const struct line_cache *cache, const char *line, struct task_text *text)
 {
-    two_words sum = {0};
-#pragma GCC unroll 4
-    for (size_t i = 0; i < TASK_PARTS; i++) {
-        text->parts[i] = load_two_words(line + i * sizeof sum) & cache->task_mask.parts[i];
-        sum = stir_two_words(sum, text->parts[i]);
-    }
-    return hash_two_words(sum);
+    text->front = *words_at(line) & cache->task_mask.front;
+    text->back = *words_at(line + sizeof(four_words)) & cache->task_mask.back;
+    four_words sum = text->front;
+    words_stir(&sum, &text->back);
+    return words_hash(&sum) >> (32 - TASK_SLOT_BITS);
 }
 
-/* Six digits and a colon, as the kernel prints microseconds. */
-static inline bool parse_microseconds(const char *at, int64_t *nanoseconds)
+ALWAYS_INLINE bool task_is(const struct cached_task *cached, const struct task_text *text, bool avx2)
 {
-#if __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
-    /* Two leading zeros make eight digits, which are joined in pairs, then fours, then all. */
-    uint64_t digits = (load_u64(at) ^ UINT64_C(0x303030303030)) << 16;
-    if (at[6] != ':' || ((digits + UINT64_C(0x7676767676767676)) | digits) & UINT64_C(0x8080808080808080))
-        return false;
-    digits = (digits * 10 + (digits >> 8)) & UINT64_C(0x00FF00FF00FF00FF);
-    digits = (digits * 100 + (digits >> 16)) & UINT64_C(0x0000FFFF0000FFFF);
-    *nanoseconds = (int64_t)(uint32_t)(digits * 10000 + (digits >> 32)) * 1000;
-    return true;
-#else
-    (void)at, (void)nanoseconds;
-    return false;
-#endif
+    four_words difference = (text->front ^ cached->text.front) | (text->back ^ cached->text.back);
+    return words_are_zero(&difference, avx2);
 }
 
-/* Consumes "   91.000250:". */
-static inline bool take_time_column(struct line_cache *cache, struct span *rest, int64_t *ts)
+/* NULL if the line's task columns are new. `task_size` must not be 0. */
+ALWAYS_INLINE const struct task_columns *line_cache_task(const struct line_cache *cache, const char *line,
+                                                         bool avx2)
 {
-    enum { FRACTION_SIZE = sizeof "000250:" - 1 };
-    const struct cached_second *second = &cache->second;
-    int64_t fraction;
-    if (__builtin_expect(second->size && second->size + FRACTION_SIZE <= rest->size &&
-                             two_words_are_zero((load_two_words(rest->at) & second->mask) ^ second->text) &&
-                             parse_microseconds(rest->at + second->size, &fraction),
-                         1)) {
-        *ts = second->ts + fraction;
-        *rest = span_skip(*rest, second->size + FRACTION_SIZE);
-        return true;
-    }
-    /* Copies, so that the caller's own can stay in registers. */
-    struct span other = *rest;
-    int64_t time = 0;
-    bool taken = line_cache_take_time(cache, &other, &time);
-    *rest = other;
-    *ts = time;
-    return taken;
-}
-
-/* The line's task columns, time and body; NULL if those columns are new. */
-static inline const struct task_columns *line_cache_prefix(struct line_cache *cache, struct span line,
-                                                           int64_t *ts, struct span *body)
-{
-    if (!cache->task_size || line.size <= cache->task_size || line.at[cache->task_size] != ' ')
-        return NULL;
     struct task_text text;
-    uint32_t hash = hash_task(cache, line.at, &text), slot = hash >> (32 - TASK_SLOT_BITS);
-    const struct cached_task *cached = &cache->tasks[slot][cache->newer_hashes[slot] != hash];
-    two_words difference = {0};
-#pragma GCC unroll 4
-    for (size_t i = 0; i < TASK_PARTS; i++)
-        difference |= text.parts[i] ^ cached->text.parts[i];
-    *body = span_skip(line, cache->task_size);
-    /* Columns end in a byte that is not NUL, so equal words mean an equal size, and a slot in use. */
-    return two_words_are_zero(difference) && line.at[cache->task_size - 1] &&
-                   take_time_column(cache, body, ts)
-               ? &cached->task
-               : NULL;
+    const uint16_t *slot = cache->task_slots[task_slot(cache, line, &text)];
+    const struct cached_task *cached = &cache->tasks[slot[0]];
+    if (LIKELY(task_is(cached, &text, avx2)))
+        return &cached->task;
+    cached = &cache->tasks[slot[1]];
+    return task_is(cached, &text, avx2) ? &cached->task : NULL;
+}
+
+enum { FRACTION_SIZE = sizeof "000250:" - 1 };
+
+/* Six digits, as the kernel prints microseconds. */
+ALWAYS_INLINE bool parse_microseconds(const char *at, int64_t *nanoseconds)
+{
+    /* Two leading zeros make eight digits, which are joined in pairs, then fours, then all. */
+    uint64_t digits = (load_little_endian(at, 8) ^ UINT64_C(0x303030303030)) << 16;
+    if (UNLIKELY(((digits + UINT64_C(0x7676767676767676)) | digits) & UINT64_C(0x8080808080808080)))
+        return false;
+    digits = (digits * (10 << 8 | 1) >> 8) & UINT64_C(0x00FF00FF00FF00FF);
+    digits = (digits * (100 << 16 | 1) >> 16) & UINT64_C(0x0000FFFF0000FFFF);
+    *nanoseconds = (int64_t)(digits * (UINT64_C(10000) << 32 | 1) >> 32) * 1000;
+    return true;
+}
+
+/* A column such as "   91.000250:". */
+struct time_column {
+    const char *end; /* NULL if there is none, or its time is 0, as only a clock marker's usually is */
+    int64_t ts;
+};
+
+/* Reads any form, and remembers its second. */
+struct time_column line_cache_new_time(struct line_cache *cache, const char *at);
+
+/* For a line that has the cache's task columns. */
+ALWAYS_INLINE struct time_column line_cache_time(struct line_cache *cache, const char *line, bool avx2)
+{
+    const struct cached_second *second = &cache->second;
+    const char *at = line + cache->task_size;
+    four_words difference = (*words_at(at) & second->mask) ^ second->text;
+    int64_t fraction;
+    if (LIKELY(words_are_zero(&difference, avx2) &&
+               parse_microseconds(at + second->size - FRACTION_SIZE, &fraction)))
+        return (struct time_column){at + second->size, second->ts + fraction};
+    return line_cache_new_time(cache, at);
 }
 
 /* Looks at the name's size and end, where names differ most. It may read the bytes just before the name. */
@@ -135,7 +124,7 @@ static inline size_t name_slot(struct span name)
 static inline const struct cached_name *line_cache_name(const struct line_cache *cache, struct span body)
 {
     const char *at = body.at + 1;
-    uint64_t colons = scan_for(at, ':') | (uint64_t)scan_for(at + SCAN_WIDTH, ':') << SCAN_WIDTH;
+    uint64_t colons = words_scan(at, ':', false);
     struct span name = {at, (size_t)__builtin_ctzll(colons | UINT64_C(1) << MAX_CACHED_NAME)};
     const struct cached_name *cached = &cache->names[name_slot(name)];
     bool same = name.size && name.size + 2 <= body.size && body.at[0] == ' ' &&

@@ -17,7 +17,7 @@ static const struct schema *schema_named(struct parse *parse, struct span name)
     return schema;
 }
 
-static __attribute__((noinline)) void decode_as_marker(struct parse *parse, struct event *event)
+NEVER_INLINE void decode_as_marker(struct parse *parse, struct event *event)
 {
     const struct schema *marker = schema_named(parse, SPAN(MARKER_EVENT));
     if (marker)
@@ -48,12 +48,6 @@ static bool is_comment(struct span line)
     return line.size && line.at[0] == '#' && (line.size == 1 || line.at[1] == ' ' || line.at[1] == '#');
 }
 
-/* The next slot of the batch, which has been reserved. */
-static inline struct event *next_slot(const struct parse *parse)
-{
-    return &parse->batch->events.items[parse->batch->events.count];
-}
-
 static inline struct event *start_event(const struct parse *parse, struct span line, struct task_columns task,
                                         int64_t ts, struct span payload)
 {
@@ -64,7 +58,7 @@ static inline struct event *start_event(const struct parse *parse, struct span l
         .comm = line.at + task.comm_start,
         .tid = task.tid,
         .pid = task.pid,
-        .cpu = (uint16_t)task.cpu,
+        .cpu = task.cpu,
         .comm_size = task.comm_size,
         .kind = RECORD_EVENT,
         .context = task.context,
@@ -73,7 +67,7 @@ static inline struct event *start_event(const struct parse *parse, struct span l
 }
 
 /* Old systrace appends its clock marker at time zero, which makes it no event. */
-static __attribute__((noinline)) bool accept_clock_marker(struct parse *parse, struct event *record)
+NEVER_INLINE bool accept_clock_marker(struct parse *parse, struct event *record)
 {
     if (record->untimed || !span_equals(record->schema->name, SPAN(MARKER_EVENT)) ||
         !span_starts_with(record->payload, SPAN("trace_event_clock_sync:")))
@@ -87,9 +81,8 @@ static __attribute__((noinline)) bool accept_clock_marker(struct parse *parse, s
 }
 
 /* Completes the event in the next slot. `schema` is NULL if memory ran out. */
-static inline __attribute__((always_inline)) void accept_event(struct parse *parse, struct event *event,
-                                                               const struct schema *schema, struct span line,
-                                                               enum further_lines further)
+ALWAYS_INLINE void accept_event(struct parse *parse, struct event *event, const struct schema *schema,
+                                struct span line, enum further_lines further)
 {
     parse->further = schema ? further : FURTHER_NONE;
     if (!schema)
@@ -131,7 +124,7 @@ static const struct schema *accept_body(struct parse *parse, struct span line, s
 {
     parse->further = FURTHER_NONE;
     if (body->kind == BODY_LOSS)
-        accept_notice(parse, batch_add_loss(parse->batch, 0, (uint16_t)task.cpu, body->number), line);
+        accept_notice(parse, batch_add_loss(parse->batch, 0, task.cpu, body->number), line);
     if (body->kind >= BODY_LOSS)
         return NULL;
     parse->facts->unprinted |= body->kind == BODY_UNPRINTED;
@@ -144,8 +137,8 @@ static const struct schema *accept_body(struct parse *parse, struct span line, s
     return schema;
 }
 
-static __attribute__((noinline)) bool parse_new_body(struct parse *parse, struct span line,
-                                                     struct task_columns task, int64_t ts, struct span text)
+NEVER_INLINE bool parse_new_body(struct parse *parse, struct span line, struct task_columns task, int64_t ts,
+                                 struct span text)
 {
     struct body body;
     if (!body_parse(text, &task, &body))
@@ -156,66 +149,18 @@ static __attribute__((noinline)) bool parse_new_body(struct parse *parse, struct
     return true;
 }
 
-/* A body that is not in the cache, but whose name may be. */
-static inline bool parse_body(struct parse *parse, struct span line, const struct task_columns *task,
-                              int64_t ts, struct span body, bool *by_name)
+/* A line whose task columns are familiar, and whose body is not, though its name may be. */
+static bool parse_body(struct parse *parse, struct span line, const struct next_line *next)
 {
-    const struct cached_name *name = task->perf ? NULL : line_cache_name(&parse->parser->cache, body);
-    *by_name = name;
+    struct span body = span_between(next->body.at, span_end(line));
+    const struct cached_name *name = next->task->perf ? NULL : line_cache_name(&parse->parser->cache, body);
     if (!name)
-        return parse_new_body(parse, line, *task, ts, body);
+        return parse_new_body(parse, line, *next->task, next->ts, body);
     struct span payload = span_trim_left(span_skip(body, name->size + 2));
-    accept_event(parse, start_event(parse, line, *task, ts, payload), name->schema, line, FURTHER_BY_NAME);
-    return true;
-}
-
-static __attribute__((noinline)) bool parse_and_offer_body(struct parse *parse, struct span line,
-                                                           const struct task_columns *task, int64_t ts,
-                                                           struct span body, uint32_t hash)
-{
-    bool by_name, parsed = parse_body(parse, line, task, ts, body, &by_name);
-    if (by_name && !parse->out_of_memory)
-        parse->out_of_memory = !body_cache_offer(&parse->parser->bodies, body, hash, last_record(parse));
-    return parsed;
-}
-
-static inline void accept_cached_body(struct parse *parse, struct span line, const struct task_columns *task,
-                                      int64_t ts, const struct cached_body *cached)
-{
-    struct event *event = &parse->batch->events.items[parse->batch->events.count++];
-    size_t before = line.size - cached->event.payload.size;
-    *event = cached->event;
-    event->ts = ts;
-    event->locator = locator_of(parse, line);
-    event->payload.at = line.at + before;
-    event->comm = line.at + task->comm_start;
-    event->tid = task->tid;
-    event->pid = task->pid;
-    event->line = parse->facts->lines;
-    event->cpu = (uint16_t)task->cpu;
-    event->text_before = before < UINT16_MAX ? (uint16_t)before : UINT16_MAX;
-    event->comm_size = task->comm_size;
-    event->context = task->context;
-    parse->facts->events++;
-    parse->further = FURTHER_BY_NAME;
-}
-
-/* A line whose task columns have been seen before. */
-static inline bool parse_familiar_line(struct parse *parse, struct span line)
-{
-    struct span body;
-    int64_t ts;
-    const struct task_columns *task = line_cache_prefix(&parse->parser->cache, line, &ts, &body);
-    if (!task)
-        return false;
-    bool by_name;
-    if (!parse->with_fields || !ts || task->perf || !body_can_be_cached(body))
-        return parse_body(parse, line, task, ts, body, &by_name);
-    uint32_t hash = body_hash(body);
-    const struct cached_body *cached = body_cache_find(&parse->parser->bodies, body, hash);
-    if (!cached)
-        return parse_and_offer_body(parse, line, task, ts, body, hash);
-    accept_cached_body(parse, line, task, ts, cached);
+    struct event *event = start_event(parse, line, *next->task, next->ts, payload);
+    accept_event(parse, event, name->schema, line, FURTHER_BY_NAME);
+    if (next->body.end && !parse->out_of_memory)
+        parse->out_of_memory = !body_cache_offer(parse->bodies, &next->body, event);
     return true;
 }
 
@@ -319,7 +264,7 @@ static bool starts_record(const struct line_parser *parser, struct span line)
            notice_parse(line).kind != NOTICE_NONE || graph_parse(line, &event, &body, &ticks);
 }
 
-static __attribute__((noinline)) void parse_other_line(struct parse *parse, struct span whole)
+NEVER_INLINE void parse_other_line(struct parse *parse, struct span whole)
 {
     span_take(&whole, SPAN("\xEF\xBB\xBF")); /* each of several joined files may have a byte-order mark */
     if (parse->further == FURTHER_CALL_CHAIN && perf_is_plain_frame(whole) &&
@@ -345,33 +290,35 @@ static __attribute__((noinline)) void parse_other_line(struct parse *parse, stru
         add_problem(parse, PROBLEM_UNRECOGNIZED_LINE, "the line is no event, header or notice", whole);
 }
 
-static inline void parse_line(struct parse *parse, struct span line)
+static void parse_line(struct parse *parse, struct next_line *next)
 {
+    struct span rest = span_between(next->at, parse->end);
+    const char *newline = next->task && next->body.end ? next->body.end - 1 : span_find_char(rest, '\n');
+    struct span line = without_line_ending(newline ? span_between(rest.at, newline) : rest);
     parse->facts->lines++;
-    if (parse->grown_to || line.size > MAX_LINE_SIZE || !parse_familiar_line(parse, line))
+    if (!next->task || line.size > MAX_LINE_SIZE || !parse_body(parse, line, next))
         parse_other_line(parse, line);
+    next->at = newline ? newline + 1 : parse->end;
 }
 
 bool parse_lines(struct line_parser *parser, struct span text, uint64_t offset, struct wanted wanted,
                  struct batch *batch, struct text_facts *facts)
 {
-    struct parse parse = {parser,       batch, facts, text.at, span_end(text), offset, batch->events.count,
-                          wanted.fields};
-    /* Finding a stride's newlines first lets the processor work on several lines at once. */
-    enum { STRIDE = 4096 };
-    uint16_t newlines[STRIDE + SCAN_STEP];
-    const char *line = text.at;
-    for (size_t done = 0; done < text.size; done += STRIDE) {
-        struct span stride = span_front(span_skip(text, done), STRIDE);
-        size_t count = scan_newlines(stride, newlines);
-        if (span_end(stride) == span_end(text) && span_end(text)[-1] != '\n')
-            newlines[count++] = (uint16_t)stride.size;
-        if (!VEC_RESERVE(&batch->events, batch->events.count + count))
+    struct parse parse = {parser,
+                          batch,
+                          facts,
+                          text.at,
+                          span_end(text),
+                          offset,
+                          batch->events.count,
+                          wanted.fields,
+                          .bodies = &parser->bodies[wanted.fields]};
+    for (struct next_line next = {text.at}; next.at < parse.end;) {
+        if (!VEC_RESERVE(&batch->events, batch->events.count + 2))
             return false;
-        for (size_t i = 0; i < count; i++) {
-            parse_line(&parse, without_line_ending(span_between(line, stride.at + newlines[i])));
-            line = stride.at + newlines[i] + 1;
-        }
+        take_familiar_lines(&parse, &next);
+        if (next.at < parse.end)
+            parse_line(&parse, &next);
     }
     if (parse.grown_to)
         close_grown_event(&parse);
@@ -401,7 +348,7 @@ bool line_starts_event(unsigned joined_flags, struct span line, int64_t *ts)
 
 void line_parser_free(struct line_parser *parser)
 {
-    if (parser)
-        body_cache_free(&parser->bodies);
+    for (size_t i = 0; parser && i < COUNT_OF(parser->bodies); i++)
+        body_cache_free(&parser->bodies[i]);
     free(parser);
 }

@@ -11,7 +11,7 @@
 #define MAX_LINE_SIZE ((size_t)1 << 20)
 
 /* The parser reads whole words, up to this many bytes past the text that it is given. */
-enum { TEXT_PADDING = 128 };
+enum { TEXT_PADDING = MAX_CACHED_BODY };
 
 /* A text locator is the record's offset in the source, then its size with any further lines. */
 enum { LOCATOR_SIZE_BITS = 22 };
@@ -47,7 +47,7 @@ struct line_parser {
 
     struct recent_schemas recent;
     struct line_cache cache;
-    struct body_cache bodies;
+    struct body_cache bodies[2]; /* of events without fields, and with them */
 };
 
 void line_parser_free(struct line_parser *parser);

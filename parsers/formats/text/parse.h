@@ -1,4 +1,4 @@
-/* What lines.c and further_lines.c share. */
+/* What lines.c, familiar_lines.c and further_lines.c share. */
 #ifndef FTRACE_TEXT_PARSE_H
 #define FTRACE_TEXT_PARSE_H
 
@@ -22,8 +22,9 @@ struct parse {
     uint64_t offset;
     size_t first_record;
     bool with_fields, out_of_memory;
-    uint8_t further;      /* enum further_lines */
-    const char *grown_to; /* the end of the last event, if it has more than one line; else NULL */
+    struct body_cache *bodies; /* the parser's that goes with `with_fields` */
+    uint8_t further;           /* enum further_lines */
+    const char *grown_to;      /* the end of the last event, if it has more than one line; else NULL */
 };
 
 static inline uint64_t locator_of(const struct parse *parse, struct span text)
@@ -53,6 +54,25 @@ static inline struct event *last_record(const struct parse *parse)
 {
     return &parse->batch->events.items[parse->batch->events.count - 1];
 }
+
+/* The batch's next record, for which there is room. */
+static inline struct event *next_slot(const struct parse *parse)
+{
+    return &parse->batch->events.items[parse->batch->events.count];
+}
+
+/* The first line that is still to be read. */
+struct next_line {
+    const char *at;
+    const struct task_columns
+        *task; /* NULL unless its columns up to the body are familiar; then these hold: */
+    int64_t ts;
+    struct body_key body;
+};
+
+/* Reads on for as long as lines are wholly in the caches, and leaves room in the batch for one more record.
+ */
+void take_familiar_lines(struct parse *parse, struct next_line *next);
 
 /* Takes a line that starts no record as part of the last event, if it can be one. */
 bool continue_last_event(struct parse *parse, struct span line);

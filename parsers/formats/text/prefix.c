@@ -239,7 +239,7 @@ static bool take_cpu(struct span *s, struct prefix *prefix)
     uint64_t cpu;
     if (!take_decimal(s, &cpu))
         return false;
-    prefix->task.cpu = cpu < CPU_LIMIT ? (uint32_t)cpu : CPU_LIMIT;
+    prefix->task.cpu = cpu < CPU_LIMIT ? (uint16_t)cpu : CPU_LIMIT;
     return true;
 }
 

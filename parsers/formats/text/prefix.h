@@ -7,10 +7,9 @@
 /* The columns before the time. They repeat from line to line. */
 struct task_columns {
     int32_t tid, pid;
-    uint32_t cpu; /* CPU_LIMIT if it is too high; NO_CPU if perf printed none */
-    uint8_t context;
+    uint16_t cpu; /* CPU_LIMIT if it is too high; NO_CPU if perf printed none */
+    uint8_t comm_size, context, comm_start;
     bool perf;
-    uint8_t comm_start, comm_size;
 };
 
 struct prefix {
