@@ -8,9 +8,11 @@ bool take_decimal(struct span *s, uint64_t *value)
 {
     uint64_t sum = 0;
     size_t digits = 0;
-    for (; digits < s->size && is_digit(s->at[digits]); digits++) {
-        if (__builtin_mul_overflow(sum, 10, &sum) || __builtin_add_overflow(sum, s->at[digits] - '0', &sum))
+    for (uint64_t digit; digits < s->size && (digit = (uint64_t)(uint8_t)s->at[digits] - '0') < 10;
+         digits++) {
+        if (UNLIKELY(sum >= UINT64_MAX / 10) && (sum > UINT64_MAX / 10 || digit > UINT64_MAX % 10))
             return false;
+        sum = sum * 10 + digit;
     }
     if (!digits)
         return false;

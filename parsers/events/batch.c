@@ -1,11 +1,54 @@
 #include "parsers/events/batch.h"
 
+#include <stdlib.h>
+
 enum { FIELDS_AT_ONCE = 1024 };
 
 const struct event blank_record = {.tid = NO_TASK, .pid = NO_TASK};
 
+struct shared_arena *shared_arena_create(void)
+{
+    struct shared_arena *shared = calloc(1, sizeof *shared);
+    if (shared)
+        shared->users = 1;
+    return shared;
+}
+
+void shared_arena_release(struct shared_arena *shared)
+{
+    if (shared && --shared->users == 0) {
+        arena_free(&shared->arena);
+        free(shared);
+    }
+}
+
+struct lease {
+    struct shared_arena *shared;
+    struct lease *older;
+};
+
+bool batch_lease(struct batch *batch, struct shared_arena *shared)
+{
+    if (batch->leases && batch->leases->shared == shared)
+        return true;
+    struct lease *lease = arena_alloc(&batch->scratch, sizeof *lease);
+    if (!lease)
+        return false;
+    *lease = (struct lease){shared, batch->leases};
+    batch->leases = lease;
+    shared->users++;
+    return true;
+}
+
+static void end_leases(struct batch *batch)
+{
+    for (; batch->leases; batch->leases = batch->leases->older)
+        shared_arena_release(batch->leases->shared);
+}
+
 void batch_clear(struct batch *batch)
 {
+    end_leases(batch);
     batch->events.count = 0;
     buffer_clear(&batch->bytes);
     arena_clear(&batch->scratch);
@@ -14,6 +57,7 @@ void batch_clear(struct batch *batch)
 
 void batch_free(struct batch *batch)
 {
+    end_leases(batch);
     VEC_FREE(&batch->events);
     buffer_free(&batch->bytes);
     arena_free(&batch->scratch);

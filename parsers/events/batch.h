@@ -7,6 +7,18 @@
 #include "parsers/base/vec.h"
 #include "parsers/events/decoder.h"
 
+#include <stdatomic.h>
+
+/* Memory that the records of several batches point into. It lasts until its last user lets go. */
+struct shared_arena {
+    struct arena arena;
+    atomic_size_t users;
+};
+
+/* The caller is its first user. NULL if memory ran out. */
+struct shared_arena *shared_arena_create(void);
+void shared_arena_release(struct shared_arena *shared);
+
 struct batch {
     VEC(struct event) events;
     struct buffer bytes; /* for the format to read or decompress the block into */
@@ -14,11 +26,15 @@ struct batch {
     void *note; /* from a format's `read_block` to its `settle`; it lies in `scratch` */
 
     union field_value *spare_fields, *spare_fields_end; /* in `scratch` */
+    struct lease *leases;                               /* likewise */
 };
 
 void batch_clear(struct batch *batch);
 void batch_free(struct batch *batch);
 size_t batch_bytes(const struct batch *batch);
+
+/* Makes the batch a user of the arena, until it is cleared. False if memory ran out. */
+bool batch_lease(struct batch *batch, struct shared_arena *shared);
 
 /* Copying this is faster than the string instruction with which gcc would zero a record. */
 extern const struct event blank_record;

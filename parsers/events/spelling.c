@@ -5,6 +5,8 @@
 #include "parsers/events/field_values.h"
 #include "parsers/events/spelling_steps.h"
 
+enum { MAX_SPELLING_VALUES = 2 * EVENT_MAX_FIELDS };
+
 static bool compile_value(const struct event_layout *layout, struct span name, struct step *step)
 {
     step->field = EVENT_MAX_FIELDS;
@@ -31,7 +33,7 @@ const struct spelling *spelling_compile(struct arena *arena, const struct event_
     for (const char *at = text; *at; at++)
         values += *at == '{';
     struct spelling *spelling = arena_alloc(arena, sizeof *spelling + (values + 1) * sizeof(struct step));
-    if (!spelling)
+    if (!spelling || values > MAX_SPELLING_VALUES)
         return NULL;
     spelling->present = 0;
     spelling->skips = false;
@@ -59,12 +61,6 @@ bool spelling_skips_nothing(const struct spelling *spelling)
     return !spelling->skips;
 }
 
-struct match {
-    union field_value *fields;
-    const char *end;
-    int retries_left;
-};
-
 /* Returns the end of the number, or NULL. */
 static inline const char *match_number(const struct step *step, const char *at, const char *end,
                                        int64_t *value)
@@ -72,8 +68,8 @@ static inline const char *match_number(const struct step *step, const char *at, 
     enum { SAFE_DIGITS = 18 };
     const char *after = at;
     uint64_t sum = 0;
-    for (; after < end && is_digit(*after); after++)
-        sum = sum * 10 + (unsigned)(*after - '0');
+    for (uint64_t digit; after < end && (digit = (uint64_t)(uint8_t)*after - '0') < 10; after++)
+        sum = sum * 10 + digit;
     *value = (int64_t)sum;
     if (step->type == FIELD_INTEGER && (size_t)(after - at) - 1 < SAFE_DIGITS &&
         (after == end || *after != 'x'))
@@ -110,57 +106,78 @@ ALWAYS_INLINE const char *find_value_end(const struct step *step, const char *at
 }
 
 /* False if the text holds fields that the spelling lacks. */
-static inline bool set_text(const struct match *match, const struct step *step, const char *at,
+ALWAYS_INLINE bool set_text(union field_value *fields, const struct step *step, const char *at,
                             const char *end)
 {
     struct span text = span_between(at, end);
     if (step->field == EVENT_MAX_FIELDS)
         return true;
-    match->fields[step->field].text = text;
+    fields[step->field].text = text;
     return step_text(step, text).size == text.size;
 }
 
-/* Matches from just after `step`'s literal. A text ends at the first place from which all later steps fit. */
-static bool match_from_value(struct match *match, const struct step *step, const char *at)
+/* Where a text was taken to end. */
+struct guess {
+    const struct step *step;
+    const char *start, *stop;
+};
+
+struct guesses {
+    struct guess open[MAX_SPELLING_VALUES];
+    size_t count;
+    int retries_left;
+};
+
+/* Moves the latest guess that can be moved to the next place where its text could end. NULL if none can. */
+NEVER_INLINE const struct guess *guess_again(struct guesses *guesses, union field_value *fields,
+                                             const char *end)
 {
-    const char *end = match->end;
-    for (; step->kind != STEP_END; step++) {
-        size_t literal_size = step[1].literal.size;
-        const char *stop;
-        if (step->kind == STEP_NUMBER) {
-            stop = match_number(step, at, end, &match->fields[step->field].number);
-            if (!stop || !span_starts_with(span_between(stop, end), step[1].literal))
-                return false;
-            at = stop + literal_size;
+    for (; guesses->count; guesses->count--) {
+        struct guess *guess = &guesses->open[guesses->count - 1];
+        if (guess->step->kind == STEP_WORD && *guess->stop == ' ')
             continue;
-        }
-        /* Most texts end at the first try, which so needs no way back until `retries_left` is set. */
-        for (stop = find_value_end(step, at, end); stop && match->retries_left && literal_size;) {
-            if (!set_text(match, step, at, stop))
-                return false;
-            if (match_from_value(match, step + 1, stop + literal_size))
-                return true;
-            bool may_go_on = match->retries_left > 1 && !(step->kind == STEP_WORD && *stop == ' ');
-            match->retries_left -= may_go_on;
-            stop = may_go_on ? find_value_end(step, stop + 1, end) : NULL;
-        }
-        if (!stop || !set_text(match, step, at, stop))
-            return false;
-        at = stop + literal_size;
+        if (!--guesses->retries_left)
+            break;
+        guess->stop = find_value_end(guess->step, guess->stop + 1, end);
+        if (guess->stop && set_text(fields, guess->step, guess->start, guess->stop))
+            return guess;
     }
-    return at == end;
+    return NULL;
 }
 
+/* A text ends at the first place from which all later steps fit. */
 bool spelling_match(const struct spelling *spelling, struct span payload, struct event *event)
 {
-    const struct step *first = spelling->steps;
-    if (!span_starts_with(payload, first->literal))
+    const struct step *step = spelling->steps;
+    if (!span_starts_with(payload, step->literal))
         return false;
-    struct match match = {event->fields, span_end(payload), 0};
     event->present = spelling->present;
     event->dialect = spelling->dialect;
-    if (match_from_value(&match, first, payload.at + first->literal.size))
-        return true;
-    match.retries_left = MAX_RETRIES;
-    return match_from_value(&match, first, payload.at + first->literal.size);
+    union field_value *fields = event->fields;
+    struct guesses guesses;
+    guesses.count = 0;
+    guesses.retries_left = MAX_RETRIES;
+    for (const char *at = payload.at + step->literal.size, *end = span_end(payload);; step++) {
+        const char *stop = NULL;
+        bool fits = false;
+        if (step->kind == STEP_NUMBER) {
+            stop = match_number(step, at, end, &fields[step->field].number);
+            fits = stop && span_starts_with(span_between(stop, end), step[1].literal);
+        } else if (step->kind != STEP_END) {
+            stop = find_value_end(step, at, end);
+            fits = stop && set_text(fields, step, at, stop);
+            guesses.open[guesses.count] = (struct guess){step, at, stop};
+            guesses.count += fits && step[1].literal.size;
+        } else if (at == end) {
+            return true;
+        }
+        if (UNLIKELY(!fits)) {
+            const struct guess *guess = guess_again(&guesses, fields, end);
+            if (!guess)
+                return false;
+            step = guess->step;
+            stop = guess->stop;
+        }
+        at = stop + step[1].literal.size;
+    }
 }

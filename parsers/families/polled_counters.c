@@ -10,14 +10,37 @@ static const struct event_layout layout = {
     .fields = {[READING_NAME] = {"name", FIELD_TEXT}, [READING_VALUE] = {"value", FIELD_INTEGER}},
 };
 
+struct polling {
+    string_id category_ids[COUNT_OF(categories)];
+    row_id last_counter;
+};
+
+/* Each poll reads the same counters in the same order, which is also the order in which they were made. */
+static bool is_next_in_poll(const struct trace *trace, const struct polling *polling, int category,
+                            struct span name, row_id upid)
+{
+    if (polling->last_counter >= trace->counters.all.count)
+        return false;
+    const struct counter *next = ROW(trace->counters.all, polling->last_counter + 1);
+    return next->category == polling->category_ids[category] && next->upid == upid &&
+           span_equals(name, strings_text(&trace->strings, next->name));
+}
+
 static bool on_reading(const struct scope *scope, const struct event *event)
 {
     struct trace *trace = scope->trace;
+    struct polling *polling = scope->state;
     if (scope->variant == PROCESS_STATS && event->pid <= 0)
         return false;
-    row_id counter = counter_get(trace, categories[scope->variant], event_text(event, READING_NAME), NO_CPU,
-                                 process_get(trace, event->pid));
-    counter_set(trace, counter, event_number(event, READING_VALUE));
+    struct span name = event_text(event, READING_NAME);
+    row_id upid = process_get(trace, event->pid);
+    if (is_next_in_poll(trace, polling, scope->variant, name, upid)) {
+        polling->last_counter++;
+    } else {
+        polling->last_counter = counter_get(trace, categories[scope->variant], name, NO_CPU, upid);
+        polling->category_ids[scope->variant] = trace_intern(trace, span_of(categories[scope->variant]));
+    }
+    counter_set(trace, polling->last_counter, event_number(event, READING_VALUE));
     return true;
 }
 
@@ -29,4 +52,4 @@ static const struct event_type events[] = {
     {0},
 };
 
-const struct event_family polled_counters_family = {events};
+const struct event_family polled_counters_family = {events, .state_size = sizeof(struct polling)};

@@ -30,26 +30,37 @@ enum { BUNDLED_TIME = 1, BUNDLED_TID };
 /* False if it is damaged. */
 bool bundled_event_read(struct bundled_event *event, struct span bytes);
 
-/* Takes a bundle's next field if that is a sound event, laid out as Perfetto writes one, and not at the very
- * end. Its time is left spread. Anything else is for wire_take and bundled_event_read. */
-ALWAYS_INLINE bool bundle_take_usual_event(struct wire *bundle, struct bundled_event *event)
+/* These two read a bundle's next field if that is a sound event, laid out as Perfetto writes one, and not at
+ * the very end. Anything else is for wire_take and bundled_event_read.
+ *
+ * The first gives its time, left spread, and the bytes after that. The second reads those. */
+ALWAYS_INLINE bool usual_event_start(struct wire bundle, uint64_t *ts, struct span *rest)
 {
     enum { LONGEST_HEAD = 3 + 8 + 4 * 4 };
     _Static_assert(TIME_LIMIT >> 7 * 8, "a varint of eight bytes is a valid time");
-    const char *at = bundle->at;
-    uint64_t ts;
-    uint32_t size, tid, tag, body_size;
-    if (UNLIKELY(bundle->end - at < LONGEST_HEAD || *at++ != BYTES_TAG(BUNDLE_EVENT) ||
-                 !roomy_take_byte_varint(&at, &size) || size > (size_t)(bundle->end - at)))
+    const char *at = bundle.at;
+    uint32_t size;
+    if (UNLIKELY(bundle.end - at < LONGEST_HEAD || *at++ != BYTES_TAG(BUNDLE_EVENT) ||
+                 !roomy_take_byte_varint(&at, &size) || size > (size_t)(bundle.end - at)))
         return false;
     const char *end = at + size;
-    if (UNLIKELY(*at++ != NUMBER_TAG(BUNDLED_TIME) || !roomy_take_spread(&at, &ts) ||
-                 *at++ != NUMBER_TAG(BUNDLED_TID) || !roomy_take_short_varint(&at, &tid) ||
-                 !roomy_take_short_varint(&at, &tag) || tag % 8 != WIRE_BYTES || tag < 8 ||
-                 !roomy_take_byte_varint(&at, &body_size) || (ptrdiff_t)body_size != end - at))
+    if (UNLIKELY(*at++ != NUMBER_TAG(BUNDLED_TIME) || !roomy_take_spread(&at, ts) || at >= end))
         return false;
-    *event = (struct bundled_event){(int64_t)ts, (int32_t)tid, tag >> 3, {at, body_size}};
-    bundle->at = end;
+    *rest = span_between(at, end);
+    return true;
+}
+
+ALWAYS_INLINE bool usual_event_finish(struct span rest, struct bundled_event *event)
+{
+    const char *at = rest.at;
+    uint32_t tid, tag, body_size;
+    if (UNLIKELY(*at++ != NUMBER_TAG(BUNDLED_TID) || !roomy_take_short_varint(&at, &tid) ||
+                 !roomy_take_short_varint(&at, &tag) || tag % 8 != WIRE_BYTES || tag < 8 ||
+                 !roomy_take_byte_varint(&at, &body_size) || (ptrdiff_t)body_size != span_end(rest) - at))
+        return false;
+    event->tid = (int32_t)tid;
+    event->number = tag >> 3;
+    event->body = (struct span){at, body_size};
     return true;
 }
 

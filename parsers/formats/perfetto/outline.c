@@ -162,11 +162,12 @@ static __attribute__((noinline, hot)) struct wire skim_events(struct bundle_outl
     int64_t earliest = INT64_MAX, latest = -1;
     struct wire last = wire;
     struct bundled_event event;
-    for (struct wire rest = wire;
-         bundle_take_usual_event(&rest, &event) && LIKELY(event.number != RENAME_EVENT);
-         last = wire, wire = rest) {
-        earliest = event.ts < earliest ? event.ts : earliest;
-        latest = event.ts > latest ? event.ts : latest;
+    struct span rest;
+    for (uint64_t ts; usual_event_start(wire, &ts, &rest) && usual_event_finish(rest, &event) &&
+                      LIKELY(event.number != RENAME_EVENT);
+         last = wire, wire.at = span_end(rest)) {
+        earliest = (int64_t)ts < earliest ? (int64_t)ts : earliest;
+        latest = (int64_t)ts > latest ? (int64_t)ts : latest;
         event_numbers_add(&bundle->events, event.number);
     }
     if (latest >= 0) {

@@ -6,6 +6,13 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+/* For recent_events_find. */
+static bool add_padding(struct buffer *bytes)
+{
+    char *padding = buffer_reserve(bytes, LONGEST_RECENT_EVENT);
+    return padding && memset(padding, 0, LONGEST_RECENT_EVENT);
+}
+
 static bool load_bytes(struct perfetto_reader *reader, const struct block *block, struct job *job)
 {
     struct buffer *bytes = &reader->batch->bytes;
@@ -15,7 +22,8 @@ static bool load_bytes(struct perfetto_reader *reader, const struct block *block
     return source_read(reader->base.file->source, block->offset, bytes->bytes, (size_t)block->size,
                        &bytes->size, job) &&
            block_expand(&reader->decompressor, bytes, &plain_size, &reader->spare, job) !=
-               DECOMPRESSED_FAILED;
+               DECOMPRESSED_FAILED &&
+           (add_padding(bytes) || job_no_memory(job));
 }
 
 static enum outcome read_payload(struct perfetto_reader *reader, const struct note *note, struct span payload)
@@ -57,6 +65,7 @@ static bool start_block(struct perfetto_reader *reader, const struct block *bloc
     reader->batch = batch;
     reader->wanted = wanted;
     memset(reader->labels, 0, sizeof reader->labels);
+    recent_events_forget(&reader->recent);
     return load_bytes(reader, block, job);
 }
 

@@ -26,6 +26,8 @@ struct bundle {
     /* What is left of each list, and its next member. */
     struct wire events;
     struct bundled_event event;
+    const struct event *event_original; /* if it repeats a recent one; then it has only a time and a tid */
+    size_t event_slot, event_size;      /* else where to keep it among those, unless the size is 0 */
     struct compact compact;
     int64_t switch_ts, waking_ts;
 };
@@ -77,22 +79,33 @@ static size_t make_room(struct batch *batch)
     return by_fields < MOST ? by_fields : MOST;
 }
 
+/* Appends a copy of `model` at a time of the bundle's own clock. NULL if that time is not one to keep. */
+ALWAYS_INLINE struct event *add_copy(struct bundle *bundle, const struct event *model, int64_t own_ts,
+                                     enum outcome *outcome)
+{
+    int64_t ts = wrapping_sum(own_ts, bundle->shift);
+    *outcome = UNLIKELY(ts >= TIME_LIMIT) ? READ_DAMAGED : READ_WHOLE;
+    if (UNLIKELY(ts < bundle->first_kept || ts >= TIME_LIMIT))
+        return NULL;
+    struct event *event = &bundle->batch->events.items[bundle->batch->events.count++];
+    /* A batch is used again only after many others, so its memory has left the nearest caches. */
+    __builtin_prefetch(event + PREFETCHED, 1);
+    __builtin_prefetch(&event[PREFETCHED].stack, 1);
+    *event = *model;
+    event->ts = ts;
+    event->cpu = bundle->blank.cpu;
+    return event;
+}
+
 ALWAYS_INLINE enum outcome add_event(struct bundle *bundle, const struct event_kind *kind,
                                      const struct bundled_event *head, enum irq_context context,
                                      const struct filling *filling, bool importing)
 {
     struct batch *batch = bundle->batch;
-    int64_t ts = wrapping_sum(head->ts, bundle->shift);
-    if (UNLIKELY(ts < bundle->first_kept))
-        return READ_WHOLE;
-    if (UNLIKELY(ts >= TIME_LIMIT))
-        return READ_DAMAGED;
-    struct event *event = &batch->events.items[batch->events.count++];
-    /* A batch is used again only after many others, so its memory has left the nearest caches. */
-    __builtin_prefetch(event + PREFETCHED, 1);
-    __builtin_prefetch(&event[PREFETCHED].stack, 1);
-    *event = bundle->blank;
-    event->ts = ts;
+    enum outcome outcome;
+    struct event *event = add_copy(bundle, &bundle->blank, head->ts, &outcome);
+    if (UNLIKELY(!event))
+        return outcome;
     event->schema = kind->schema;
     event->tid = head->tid;
     event->context = (uint8_t)context;
@@ -112,17 +125,34 @@ ALWAYS_INLINE enum outcome add_event(struct bundle *bundle, const struct event_k
 NEVER_INLINE bool next_unusual_event(struct bundle *bundle)
 {
     struct span bytes;
+    bundle->event_size = 0;
     if (wire_take_bytes(&bundle->events, BUNDLE_EVENT, &bytes))
         return bundled_event_read(&bundle->event, bytes);
     bundle->event.ts = LIST_END;
     return true;
 }
 
-ALWAYS_INLINE bool next_event(struct bundle *bundle)
+ALWAYS_INLINE bool next_event(struct bundle *bundle, bool importing)
 {
-    if (UNLIKELY(!bundle_take_usual_event(&bundle->events, &bundle->event)))
+    struct recent_events *recent = &bundle->reader->recent;
+    uint64_t ts;
+    struct span rest;
+    bundle->event_original = NULL;
+    if (UNLIKELY(!usual_event_start(bundle->events, &ts, &rest)))
         return next_unusual_event(bundle);
-    bundle->event.ts = (int64_t)squeeze((uint64_t)bundle->event.ts);
+    bool is_short = importing && rest.size <= LONGEST_RECENT_EVENT;
+    size_t slot = 0;
+    if (is_short && recent_events_find(recent, rest, &slot)) {
+        bundle->event_original = &recent->slots[slot].event;
+        bundle->event.tid = recent->slots[slot].event.tid;
+    } else if (LIKELY(usual_event_finish(rest, &bundle->event))) {
+        bundle->event_slot = slot;
+        bundle->event_size = is_short ? rest.size : 0;
+    } else {
+        return next_unusual_event(bundle);
+    }
+    bundle->event.ts = (int64_t)squeeze(ts);
+    bundle->events.at = span_end(rest);
     return true;
 }
 
@@ -174,11 +204,20 @@ ALWAYS_INLINE enum outcome take_event(struct bundle *bundle, bool importing)
     const struct bundled_event *event = &bundle->event;
     if (event->tid != bundle->task.tid && bundle->has_switches)
         running_task_see(&bundle->task, event->tid, event->ts);
-    const struct event_kind *kind =
-        event->number < TYPED_EVENT_LIMIT ? bundle->reader->kinds.typed[event->number] : NULL;
-    enum outcome outcome =
-        LIKELY(kind) ? add_typed_event(bundle, kind, importing) : add_unusual_event(bundle);
-    return outcome == READ_WHOLE && !next_event(bundle) ? READ_DAMAGED : outcome;
+    enum outcome outcome;
+    if (importing && bundle->event_original) {
+        add_copy(bundle, bundle->event_original, event->ts, &outcome);
+    } else if (LIKELY(event->number < TYPED_EVENT_LIMIT && bundle->reader->kinds.typed[event->number])) {
+        size_t position = bundle->batch->events.count;
+        outcome = add_typed_event(bundle, bundle->reader->kinds.typed[event->number], importing);
+        if (importing && bundle->event_size && outcome == READ_WHOLE &&
+            position < bundle->batch->events.count)
+            recent_events_keep(&bundle->reader->recent, bundle->event_slot, bundle->event_size,
+                               &bundle->batch->events.items[position]);
+    } else {
+        outcome = add_unusual_event(bundle);
+    }
+    return outcome == READ_WHOLE && !next_event(bundle, importing) ? READ_DAMAGED : outcome;
 }
 
 ALWAYS_INLINE bool take_number(struct bundle *bundle, unsigned column, uint64_t *number)
@@ -297,7 +336,7 @@ static bool add_gap(struct bundle *bundle, int64_t own_ts)
 
 ALWAYS_INLINE enum outcome merge_lists(struct bundle *bundle, bool importing)
 {
-    if (UNLIKELY(!next_event(bundle) ||
+    if (UNLIKELY(!next_event(bundle, importing) ||
                  !next_time(&bundle->compact.columns[SWITCH_TIMES], &bundle->switch_ts) ||
                  !next_time(&bundle->compact.columns[WAKING_TIMES], &bundle->waking_ts)))
         return READ_DAMAGED;
@@ -375,6 +414,8 @@ enum outcome read_bundle(struct perfetto_reader *reader, const struct note *note
         .task_name = kept_text(file, note->bundle.task.name),
         .events = wire_of(payload),
     };
+    if (reader->generation != note->generation)
+        recent_events_forget(&reader->recent);
     reader->generation = note->generation;
     size_t first = reader->batch->events.count;
     enum outcome outcome = read_ahead(&bundle, span_skip(payload, note->bundle.after_events));

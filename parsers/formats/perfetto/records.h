@@ -3,6 +3,7 @@
 #define FTRACE_PERFETTO_RECORDS_H
 
 #include "parsers/formats/perfetto/file.h"
+#include "parsers/formats/perfetto/recent_events.h"
 #include "parsers/input/decompress.h"
 
 enum { RECENT_LABELS = 64, RECENT_DATA_SCHEMAS = 32 };
@@ -23,6 +24,7 @@ struct perfetto_reader {
         uint8_t dialect;
         struct span text;
     } labels[RECENT_LABELS];
+    struct recent_events recent;
 
     /* For the bundle at hand. */
     uint32_t generation;

@@ -2,7 +2,16 @@
 
 #include "parsers/events/decoder.h"
 
-enum { MAX_STORAGE = 8 << 20 };
+enum { MAX_STORAGE = 2 << 20 };
+
+bool body_cache_serve(struct body_cache *cache, struct batch *batch)
+{
+    if (cache->storage && cache->storage->arena.bytes > MAX_STORAGE) {
+        body_cache_free(cache);
+        memset(cache, 0, sizeof *cache);
+    }
+    return (cache->storage || (cache->storage = shared_arena_create())) && batch_lease(batch, cache->storage);
+}
 
 static bool copy_fields_to(struct cached_body *cached, struct span body, struct arena *storage)
 {
@@ -29,22 +38,23 @@ static bool copy_fields_to(struct cached_body *cached, struct span body, struct 
 bool body_cache_offer(struct body_cache *cache, const struct body_key *key, const struct event *event)
 {
     uint32_t hash = key->hash;
-    uint16_t *sighting = &cache->sightings[hash >> (32 - SIGHTING_BITS)];
-    bool is_repeat = *sighting == (uint16_t)hash;
-    *sighting = (uint16_t)hash;
-    if (!is_repeat || event->malformed || cache->storage.bytes > MAX_STORAGE)
+    uint8_t mark = (uint8_t)(hash >> (32 - SIGHTING_BITS - 8)),
+            *sighting = &cache->sightings[hash >> (32 - SIGHTING_BITS)];
+    bool is_repeat = *sighting == mark;
+    *sighting = mark;
+    struct body_slot *slots = cache->slots[hash >> (32 - BODY_SLOT_BITS)];
+    if (!is_repeat || slots[0].hash == hash || event->malformed)
         return true;
     struct span body = span_between(key->at, key->end);
     size_t padding = -body.size % sizeof(four_words);
-    struct cached_body *cached = arena_alloc(&cache->storage, sizeof *cached + body.size + padding);
+    struct cached_body *cached = arena_alloc(&cache->storage->arena, sizeof *cached + body.size + padding);
     if (!cached)
         return false;
     cached->event = *event;
     cached->before_payload = (uint16_t)(event->payload.at - body.at);
     memset(platform_copy(cached->text, body.at, body.size), 0, padding);
-    if (event->type && !copy_fields_to(cached, body, &cache->storage))
+    if (event->type && !copy_fields_to(cached, body, &cache->storage->arena))
         return false;
-    struct body_slot *slots = cache->slots[hash >> (32 - BODY_SLOT_BITS)];
     slots[1] = slots[0];
     slots[0] = (struct body_slot){hash, (uint32_t)body.size, cached};
     return true;
@@ -52,5 +62,5 @@ bool body_cache_offer(struct body_cache *cache, const struct body_key *key, cons
 
 void body_cache_free(struct body_cache *cache)
 {
-    arena_free(&cache->storage);
+    shared_arena_release(cache->storage);
 }

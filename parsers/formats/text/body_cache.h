@@ -4,11 +4,10 @@
 #ifndef FTRACE_TEXT_BODY_CACHE_H
 #define FTRACE_TEXT_BODY_CACHE_H
 
-#include "parsers/base/arena.h"
 #include "parsers/base/words.h"
-#include "parsers/events/event.h"
+#include "parsers/events/batch.h"
 
-enum { MAX_CACHED_BODY = 256, BODY_SLOT_BITS = 11, SIGHTING_BITS = 13 };
+enum { MAX_CACHED_BODY = 256, BODY_SLOT_BITS = 12, SIGHTING_BITS = 12 };
 
 /* What a body is looked up by: its bytes up to and with the newline, which also settles its size. */
 struct body_key {
@@ -29,38 +28,59 @@ struct body_slot {
 
 struct body_cache {
     struct body_slot slots[1 << BODY_SLOT_BITS][2];
-    uint16_t sightings[1 << SIGHTING_BITS]; /* of bodies that were seen once */
-    struct arena storage;                   /* never reused, since events point into it */
+    uint8_t sightings[1 << SIGHTING_BITS]; /* of bodies that were seen once */
+    struct shared_arena *storage;
 };
 
-/* Finds the end of the body at `at`, and sets `key`. NULL if the body is not in the cache. */
-ALWAYS_INLINE const struct cached_body *body_cache_find(const struct body_cache *cache, const char *at,
-                                                        struct body_key *key, bool avx2)
+/* Finds the end of the body that starts at `at`, and hashes it on the way. */
+ALWAYS_INLINE void body_key_set(struct body_key *key, const char *at, bool avx2)
 {
+    key->at = at;
     four_words sum = {0};
-    size_t whole = 0;
+    const char *piece = at;
     uint32_t newlines;
-    *key = (struct body_key){at};
-    while (!(newlines = words_scan(at + whole, '\n', avx2))) {
-        words_stir(&sum, words_at(at + whole));
-        if (UNLIKELY((whole += sizeof sum) == MAX_CACHED_BODY))
-            return NULL;
+    while (!(newlines = words_scan(piece, '\n', avx2))) {
+        words_stir(&sum, words_at(piece));
+        if (UNLIKELY((piece += sizeof sum) == at + MAX_CACHED_BODY)) {
+            key->end = NULL;
+            key->hash = 0;
+            return;
+        }
     }
     size_t rest = (size_t)(unsigned)__builtin_ctz(newlines) + 1;
-    four_words last = *words_at(at + whole) & *words_front_mask(rest);
+    four_words last = *words_at(piece) & *words_front_mask(rest);
     words_stir(&sum, &last);
-    *key = (struct body_key){at, at + whole + rest, words_hash(&sum)};
-
-    const struct body_slot *slot = cache->slots[key->hash >> (32 - BODY_SLOT_BITS)];
-    slot += slot->hash != key->hash;
-    if (UNLIKELY(slot->size != whole + rest))
-        return NULL;
-    const char *text = slot->body->text;
-    four_words difference = last ^ *words_at(text + whole);
-    for (; whole; whole -= sizeof sum)
-        difference |= *words_at(at + whole - sizeof sum) ^ *words_at(text + whole - sizeof sum);
-    return LIKELY(words_are_zero(&difference, avx2)) ? slot->body : NULL;
+    key->end = piece + rest;
+    key->hash = words_hash(&sum);
 }
+
+ALWAYS_INLINE const struct body_slot *body_cache_slots(const struct body_cache *cache, uint32_t hash)
+{
+    return cache->slots[hash >> (32 - BODY_SLOT_BITS)];
+}
+
+/* The only body in the cache that can be this one; NULL if there is none. */
+ALWAYS_INLINE const struct cached_body *body_cache_candidate(const struct body_cache *cache,
+                                                             const struct body_key *key)
+{
+    const struct body_slot *slot = body_cache_slots(cache, key->hash);
+    slot += slot->hash != key->hash;
+    return slot->size == (size_t)(key->end - key->at) ? slot->body : NULL;
+}
+
+ALWAYS_INLINE bool body_is(const struct cached_body *candidate, const struct body_key *key, bool avx2)
+{
+    size_t size = (size_t)(key->end - key->at), last = (size - 1) & -sizeof(four_words);
+    four_words difference =
+        (*words_at(key->at + last) & *words_front_mask(size - last)) ^ *words_at(candidate->text + last);
+    for (size_t done = 0; done < last; done += sizeof(four_words))
+        difference |= *words_at(key->at + done) ^ *words_at(candidate->text + done);
+    return words_are_zero(&difference, avx2);
+}
+
+/* Call before reading lines into a batch, whose events may then point into the cache. A cache that has grown
+ * large starts afresh, so that it follows a trace whose tasks change. False if memory ran out. */
+bool body_cache_serve(struct body_cache *cache, struct batch *batch);
 
 /* Offers an event that has been decoded from this body. It is kept only if it was offered shortly before,
  * since many bodies never come again. False if memory ran out. */

@@ -1,4 +1,7 @@
-/* The loop in which nearly all lines of a trace are read: those whose every part is in the caches. */
+/* The loop in which nearly all lines of a trace are read: those whose every part is in the caches.
+ *
+ * Those caches outgrow the processor's own. So a few dozen lines are split first, then what they will need is
+ * fetched for all of them at once, and only then are they compared with it. */
 #include "parsers/formats/text/parse.h"
 
 #define IN_SAME_PLACE(member)                                                                                \
@@ -6,68 +9,128 @@
 _Static_assert(IN_SAME_PLACE(pid) && IN_SAME_PLACE(cpu) && IN_SAME_PLACE(comm_size) && IN_SAME_PLACE(context),
                "the task is copied in one piece");
 
-ALWAYS_INLINE void fill_event(struct event *event, const char *line, const struct task_columns *task,
-                              struct time_column time, const struct cached_body *body)
-{
-    words_copy(event, &body->event, sizeof *event);
-    event->ts = time.ts;
-    event->payload.at = time.end + body->before_payload;
-    event->text_before = (uint16_t)(event->payload.at - line);
-    event->comm = line + task->comm_start;
-    memcpy((char *)event + offsetof(struct event, tid), task, offsetof(struct task_columns, comm_start));
-}
-
-ALWAYS_INLINE void take_lines(struct parse *parse, struct next_line *next, bool avx2)
+ALWAYS_INLINE void split_lines(const struct parse *parse, struct lines_ahead *ahead, bool avx2)
 {
     struct line_cache *cache = &parse->parser->cache;
     const struct body_cache *bodies = parse->bodies;
-    struct event *first = next_slot(parse), *event = first;
-    const struct event *room_end = parse->batch->events.items + parse->batch->events.capacity - 1;
-    const char *line = next->at, *end = parse->end;
-    uint64_t to_offset = parse->offset - (uintptr_t)parse->start;
-    uint32_t number = parse->facts->lines;
-    for (next->task = NULL; line < end && event < room_end; event++) {
-        const struct task_columns *task = line_cache_task(cache, line, avx2);
-        if (UNLIKELY(!task))
-            break;
-        struct time_column time = line_cache_time(cache, line, avx2);
+    struct split_line *line = ahead->lines;
+    for (const char *at = ahead->at, *end = parse->end; at && at < end && line < ahead->lines + LINES_AHEAD;
+         line++) {
+        const uint16_t *task_slot = line_cache_task_slot(cache, at);
+        struct time_column time = line_cache_time(cache, at, avx2);
         if (UNLIKELY(!time.end))
             break;
-        struct body_key key;
-        const struct cached_body *body = body_cache_find(bodies, time.end, &key, avx2);
-        if (UNLIKELY(!body || task->perf)) {
-            *next = (struct next_line){line, task, time.ts, key};
-            break;
-        }
-        fill_event(event, line, task, time, body);
-        event->line = ++number;
-        event->locator =
-            ((uintptr_t)line + to_offset) << LOCATOR_SIZE_BITS | (size_t)(span_end(event->payload) - line);
-        line = key.end;
+        line->at = at;
+        line->ts = time.ts;
+        line->task_slot = task_slot;
+        body_key_set(&line->body, time.end, avx2);
+        __builtin_prefetch(task_slot);
+        __builtin_prefetch(body_cache_slots(bodies, line->body.hash));
+        at = line->body.end;
     }
-    next->at = line;
+    ahead->next = ahead->lines;
+    ahead->end = line;
+    ahead->task_size = cache->task_size;
+}
+
+ALWAYS_INLINE void fetch_candidates(const struct parse *parse, struct lines_ahead *ahead)
+{
+    enum { CACHE_LINE = 64 };
+    const struct cached_task *tasks = parse->parser->cache.tasks;
+    const struct body_cache *bodies = parse->bodies;
+    for (struct split_line *line = ahead->next, *end = ahead->end; line < end; line++) {
+        line->likely_task = &tasks[*line->task_slot];
+        line->likely_body = body_cache_candidate(bodies, &line->body);
+        __builtin_prefetch(line->likely_task);
+        __builtin_prefetch(&line->likely_task->task);
+        const char *body = line->likely_body ? (const char *)line->likely_body : (const char *)bodies;
+#pragma GCC unroll 4
+        for (size_t i = 0; i < 4; i++)
+            __builtin_prefetch(body + i * CACHE_LINE);
+    }
+}
+
+ALWAYS_INLINE void fill_event(struct event *event, const struct split_line *line, uint64_t to_offset,
+                              uint32_t number)
+{
+    const struct task_columns *task = &line->likely_task->task;
+    const struct cached_body *body = line->likely_body;
+    const char *start = line->at, *payload = line->body.at + body->before_payload;
+    size_t before = (size_t)(payload - start), size = before + body->event.payload.size;
+    words_copy(event, &body->event, sizeof *event);
+    memcpy((char *)event + offsetof(struct event, tid), task, offsetof(struct task_columns, comm_start));
+    event->ts = line->ts;
+    event->locator = ((uintptr_t)start + to_offset) << LOCATOR_SIZE_BITS | size;
+    event->payload.at = payload;
+    event->text_before = (uint16_t)before;
+    event->comm = start + task->comm_start;
+    event->line = number;
+}
+
+ALWAYS_INLINE void take_split_lines(struct parse *parse, struct lines_ahead *ahead, bool avx2)
+{
+    struct line_cache *cache = &parse->parser->cache;
+    struct event *event = next_slot(parse);
+    uint64_t to_offset = parse->offset - (uintptr_t)parse->start;
+    uint32_t number = parse->facts->lines;
+    struct split_line *line = ahead->next;
+    for (const struct split_line *end = ahead->end; line < end; line++) {
+        if (UNLIKELY(!line_has_task(cache, line->at, line->likely_task, avx2)) &&
+            !(line->likely_task = line_cache_find_task(cache, line->at)))
+            break;
+        if (UNLIKELY(!line->likely_body) || UNLIKELY(!body_is(line->likely_body, &line->body, avx2)) ||
+            UNLIKELY(line->likely_task->task.perf))
+            break;
+        fill_event(event++, line, to_offset, ++number);
+    }
+    if (line == ahead->next)
+        return;
+    size_t count = (size_t)(line - ahead->next);
+    ahead->at = line[-1].body.end;
+    ahead->next = line;
     parse->facts->lines = number;
-    parse->facts->events += (size_t)(event - first);
-    parse->batch->events.count += (size_t)(event - first);
-    parse->further = event > first ? FURTHER_BY_NAME : parse->further;
+    parse->facts->events += count;
+    parse->batch->events.count += count;
+    parse->further = FURTHER_BY_NAME;
 }
 
-WITH_AVX2 static void take_lines_avx2(struct parse *parse, struct next_line *next)
+ALWAYS_INLINE bool take_lines(struct parse *parse, struct lines_ahead *ahead,
+                              const struct split_line **half_known, bool avx2)
 {
-    take_lines(parse, next, true);
+    do {
+        if (!VEC_RESERVE(&parse->batch->events, parse->batch->events.count + LINES_AHEAD + 1))
+            return false;
+        if (ahead->next == ahead->end || ahead->next->at != ahead->at ||
+            ahead->task_size != parse->parser->cache.task_size) {
+            split_lines(parse, ahead, avx2);
+            fetch_candidates(parse, ahead);
+        }
+        if (ahead->next == ahead->end)
+            return true;
+        take_split_lines(parse, ahead, avx2);
+    } while (ahead->next == ahead->end);
+    const struct split_line *line = ahead->next++;
+    *half_known = line->likely_task ? line : NULL;
+    return true;
 }
 
-NEVER_INLINE void take_lines_on_any_processor(struct parse *parse, struct next_line *next)
+WITH_AVX2 static bool take_lines_avx2(struct parse *parse, struct lines_ahead *ahead,
+                                      const struct split_line **half_known)
 {
-    take_lines(parse, next, false);
+    return take_lines(parse, ahead, half_known, true);
 }
 
-void take_familiar_lines(struct parse *parse, struct next_line *next)
+NEVER_INLINE bool take_lines_on_any_processor(struct parse *parse, struct lines_ahead *ahead,
+                                              const struct split_line **half_known)
 {
+    return take_lines(parse, ahead, half_known, false);
+}
+
+bool take_familiar_lines(struct parse *parse, struct lines_ahead *ahead, const struct split_line **half_known)
+{
+    *half_known = NULL;
     if (parse->grown_to || !parse->parser->cache.task_size)
-        next->task = NULL;
-    else if (processor_has_avx2())
-        take_lines_avx2(parse, next);
-    else
-        take_lines_on_any_processor(parse, next);
+        return VEC_RESERVE_ONE(&parse->batch->events);
+    return processor_has_avx2() ? take_lines_avx2(parse, ahead, half_known)
+                                : take_lines_on_any_processor(parse, ahead, half_known);
 }

@@ -17,9 +17,22 @@ void line_cache_add_prefix(struct line_cache *cache, struct span line, const str
     size_t position = cache->tasks_added++ % CACHED_TASKS;
     struct cached_task *cached = &cache->tasks[position];
     cached->task = prefix->task;
-    uint16_t *slot = cache->task_slots[task_slot(cache, line.at, &cached->text)];
+    copy_task_text(cache, line.at, &cached->text);
+    uint16_t *slot = line_cache_task_slot(cache, line.at);
     slot[1] = slot[0];
     slot[0] = (uint16_t)position;
+}
+
+const struct cached_task *line_cache_find_task(struct line_cache *cache, const char *line)
+{
+    uint16_t *slot = line_cache_task_slot(cache, line), older = slot[1];
+    if (line_has_task(cache, line, &cache->tasks[slot[0]], false))
+        return &cache->tasks[slot[0]];
+    if (!line_has_task(cache, line, &cache->tasks[older], false))
+        return NULL;
+    slot[1] = slot[0];
+    slot[0] = older;
+    return &cache->tasks[older];
 }
 
 struct time_column line_cache_new_time(struct line_cache *cache, const char *at)

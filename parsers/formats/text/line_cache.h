@@ -10,7 +10,7 @@
 #include "parsers/base/words.h"
 #include "parsers/formats/text/prefix.h"
 
-enum { CACHED_TASKS = 4096, TASK_SLOT_BITS = 13, MAX_CACHED_NAME = 2 * SCAN_WIDTH, NAME_SLOT_BITS = 9 };
+enum { CACHED_TASKS = 4096, TASK_SLOT_BITS = 12, MAX_CACHED_NAME = 2 * SCAN_WIDTH, NAME_SLOT_BITS = 9 };
 
 /* Task columns and the blank that follows them, with zeros after that. */
 struct task_text {
@@ -39,7 +39,7 @@ struct line_cache {
     size_t task_size; /* of the task columns in the layout seen last; 0 if there has been none */
     struct task_text task_mask;
     struct cached_second second;
-    uint16_t task_slots[1 << TASK_SLOT_BITS][2]; /* positions in `tasks`, the newer first */
+    uint16_t task_slots[1 << TASK_SLOT_BITS][2]; /* positions in `tasks`, the latest used first */
     size_t tasks_added;
     struct cached_task tasks[CACHED_TASKS]; /* each new one replaces the oldest */
     struct cached_name names[1 << NAME_SLOT_BITS];
@@ -48,34 +48,32 @@ struct line_cache {
 void line_cache_add_prefix(struct line_cache *cache, struct span line, const struct prefix *prefix);
 void line_cache_add_name(struct line_cache *cache, struct span body, const struct schema *schema);
 
-/* Copies the task columns into `text`. */
-ALWAYS_INLINE size_t task_slot(const struct line_cache *cache, const char *line, struct task_text *text)
+ALWAYS_INLINE void copy_task_text(const struct line_cache *cache, const char *line, struct task_text *text)
 {
     text->front = *words_at(line) & cache->task_mask.front;
     text->back = *words_at(line + sizeof(four_words)) & cache->task_mask.back;
-    four_words sum = text->front;
-    words_stir(&sum, &text->back);
-    return words_hash(&sum) >> (32 - TASK_SLOT_BITS);
 }
 
-ALWAYS_INLINE bool task_is(const struct cached_task *cached, const struct task_text *text, bool avx2)
+/* These are for a cache whose `task_size` is not 0. */
+ALWAYS_INLINE uint16_t *line_cache_task_slot(struct line_cache *cache, const char *line)
 {
-    four_words difference = (text->front ^ cached->text.front) | (text->back ^ cached->text.back);
+    struct task_text text;
+    copy_task_text(cache, line, &text);
+    words_stir(&text.front, &text.back);
+    return cache->task_slots[words_hash(&text.front) >> (32 - TASK_SLOT_BITS)];
+}
+
+ALWAYS_INLINE bool line_has_task(const struct line_cache *cache, const char *line,
+                                 const struct cached_task *task, bool avx2)
+{
+    struct task_text text;
+    copy_task_text(cache, line, &text);
+    four_words difference = (text.front ^ task->text.front) | (text.back ^ task->text.back);
     return words_are_zero(&difference, avx2);
 }
 
-/* NULL if the line's task columns are new. `task_size` must not be 0. */
-ALWAYS_INLINE const struct task_columns *line_cache_task(const struct line_cache *cache, const char *line,
-                                                         bool avx2)
-{
-    struct task_text text;
-    const uint16_t *slot = cache->task_slots[task_slot(cache, line, &text)];
-    const struct cached_task *cached = &cache->tasks[slot[0]];
-    if (LIKELY(task_is(cached, &text, avx2)))
-        return &cached->task;
-    cached = &cache->tasks[slot[1]];
-    return task_is(cached, &text, avx2) ? &cached->task : NULL;
-}
+/* NULL if the line's task columns are new. Else they become the first in their slot. */
+const struct cached_task *line_cache_find_task(struct line_cache *cache, const char *line);
 
 enum { FRACTION_SIZE = sizeof "000250:" - 1 };
 
@@ -101,7 +99,7 @@ struct time_column {
 /* Reads any form, and remembers its second. */
 struct time_column line_cache_new_time(struct line_cache *cache, const char *at);
 
-/* For a line that has the cache's task columns. */
+/* Looks where the cache's task columns would end. */
 ALWAYS_INLINE struct time_column line_cache_time(struct line_cache *cache, const char *line, bool avx2)
 {
     const struct cached_second *second = &cache->second;

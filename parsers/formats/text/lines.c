@@ -52,17 +52,15 @@ static inline struct event *start_event(const struct parse *parse, struct span l
                                         int64_t ts, struct span payload)
 {
     struct event *event = next_slot(parse);
-    *event = (struct event){
-        .ts = ts,
-        .payload = payload,
-        .comm = line.at + task.comm_start,
-        .tid = task.tid,
-        .pid = task.pid,
-        .cpu = task.cpu,
-        .comm_size = task.comm_size,
-        .kind = RECORD_EVENT,
-        .context = task.context,
-    };
+    *event = blank_record;
+    event->ts = ts;
+    event->payload = payload;
+    event->comm = line.at + task.comm_start;
+    event->tid = task.tid;
+    event->pid = task.pid;
+    event->cpu = task.cpu;
+    event->comm_size = task.comm_size;
+    event->context = task.context;
     return event;
 }
 
@@ -150,17 +148,18 @@ NEVER_INLINE bool parse_new_body(struct parse *parse, struct span line, struct t
 }
 
 /* A line whose task columns are familiar, and whose body is not, though its name may be. */
-static bool parse_body(struct parse *parse, struct span line, const struct next_line *next)
+static bool parse_body(struct parse *parse, struct span line, const struct split_line *split)
 {
-    struct span body = span_between(next->body.at, span_end(line));
-    const struct cached_name *name = next->task->perf ? NULL : line_cache_name(&parse->parser->cache, body);
+    const struct task_columns *task = &split->likely_task->task;
+    struct span body = span_between(split->body.at, span_end(line));
+    const struct cached_name *name = task->perf ? NULL : line_cache_name(&parse->parser->cache, body);
     if (!name)
-        return parse_new_body(parse, line, *next->task, next->ts, body);
+        return parse_new_body(parse, line, *task, split->ts, body);
     struct span payload = span_trim_left(span_skip(body, name->size + 2));
-    struct event *event = start_event(parse, line, *next->task, next->ts, payload);
+    struct event *event = start_event(parse, line, *task, split->ts, payload);
     accept_event(parse, event, name->schema, line, FURTHER_BY_NAME);
-    if (next->body.end && !parse->out_of_memory)
-        parse->out_of_memory = !body_cache_offer(parse->bodies, &next->body, event);
+    if (split->body.end && !parse->out_of_memory)
+        parse->out_of_memory = !body_cache_offer(parse->bodies, &split->body, event);
     return true;
 }
 
@@ -290,15 +289,16 @@ NEVER_INLINE void parse_other_line(struct parse *parse, struct span whole)
         add_problem(parse, PROBLEM_UNRECOGNIZED_LINE, "the line is no event, header or notice", whole);
 }
 
-static void parse_line(struct parse *parse, struct next_line *next)
+/* Returns where the next line starts. `split` is NULL unless the line's task is known. */
+static const char *parse_line(struct parse *parse, const char *at, const struct split_line *split)
 {
-    struct span rest = span_between(next->at, parse->end);
-    const char *newline = next->task && next->body.end ? next->body.end - 1 : span_find_char(rest, '\n');
-    struct span line = without_line_ending(newline ? span_between(rest.at, newline) : rest);
+    struct span rest = span_between(at, parse->end);
+    const char *newline = split && split->body.end ? split->body.end - 1 : span_find_char(rest, '\n');
+    struct span line = without_line_ending(newline ? span_between(at, newline) : rest);
     parse->facts->lines++;
-    if (!next->task || line.size > MAX_LINE_SIZE || !parse_body(parse, line, next))
+    if (!split || line.size > MAX_LINE_SIZE || !parse_body(parse, line, split))
         parse_other_line(parse, line);
-    next->at = newline ? newline + 1 : parse->end;
+    return newline ? newline + 1 : parse->end;
 }
 
 bool parse_lines(struct line_parser *parser, struct span text, uint64_t offset, struct wanted wanted,
@@ -313,12 +313,16 @@ bool parse_lines(struct line_parser *parser, struct span text, uint64_t offset, 
                           batch->events.count,
                           wanted.fields,
                           .bodies = &parser->bodies[wanted.fields]};
-    for (struct next_line next = {text.at}; next.at < parse.end;) {
-        if (!VEC_RESERVE(&batch->events, batch->events.count + 2))
+    if (!body_cache_serve(parse.bodies, batch))
+        return false;
+    struct lines_ahead ahead;
+    ahead.next = ahead.end = ahead.lines;
+    for (ahead.at = text.at; ahead.at < parse.end;) {
+        const struct split_line *split;
+        if (!take_familiar_lines(&parse, &ahead, &split))
             return false;
-        take_familiar_lines(&parse, &next);
-        if (next.at < parse.end)
-            parse_line(&parse, &next);
+        if (ahead.at < parse.end)
+            ahead.at = parse_line(&parse, ahead.at, split);
     }
     if (parse.grown_to)
         close_grown_event(&parse);

@@ -61,18 +61,30 @@ static inline struct event *next_slot(const struct parse *parse)
     return &parse->batch->events.items[parse->batch->events.count];
 }
 
-/* The first line that is still to be read. */
-struct next_line {
+/* A line taken apart on the guess that its task columns are as wide as the last ones. */
+struct split_line {
     const char *at;
-    const struct task_columns
-        *task; /* NULL unless its columns up to the body are familiar; then these hold: */
     int64_t ts;
     struct body_key body;
+    const uint16_t *task_slot;
+    const struct cached_task *likely_task;
+    const struct cached_body *likely_body; /* NULL if there is none */
+};
+
+enum { LINES_AHEAD = 32 };
+
+/* The lines that are still to be read. */
+struct lines_ahead {
+    const char *at;
+    struct split_line *next, *end; /* among `lines` */
+    size_t task_size;              /* that they were split by */
+    struct split_line lines[LINES_AHEAD];
 };
 
 /* Reads on for as long as lines are wholly in the caches, and leaves room in the batch for one more record.
- */
-void take_familiar_lines(struct parse *parse, struct next_line *next);
+ * If it stops at a line whose task is known, it gives that line. False if memory ran out. */
+bool take_familiar_lines(struct parse *parse, struct lines_ahead *ahead,
+                         const struct split_line **half_known);
 
 /* Takes a line that starts no record as part of the last event, if it can be one. */
 bool continue_last_event(struct parse *parse, struct span line);
