@@ -76,13 +76,13 @@ static size_t respell_line(const struct event *event, char *out)
     return size ? size + kept : 0;
 }
 
-bool amend_converted_event(struct event *event, struct arena *scratch)
+bool amend_converted_event(struct event *event, struct batch *batch)
 {
     event->context = CONTEXT_UNKNOWN;
     size_t size = span_equals(event_name(event), SPAN(MARKER_EVENT)) ? 0 : respell_line(event, NULL);
     if (!size)
         return true;
-    char *line = arena_alloc(scratch, size);
+    char *line = arena_alloc(&batch->scratch, size);
     if (!line)
         return false;
     respell_line(event, line);
@@ -90,6 +90,9 @@ bool amend_converted_event(struct event *event, struct arena *scratch)
     event->text_after = 0;
     if (!event->type)
         return true;
+    /* The fields that it had may be shared with other events. */
+    if (!batch_set_type(batch, event, event->type))
+        return false;
     event->regular = decode_payload(event, event->payload);
-    return finish_printed_fields(event, scratch);
+    return finish_printed_fields(event, &batch->scratch);
 }

@@ -16,6 +16,6 @@ struct text_style style_of(struct span head);
 void blank_escaped_ends(char *text, size_t size);
 
 /* Gives an event from traceconv the kernel's spelling. False if memory ran out. */
-bool amend_converted_event(struct event *event, struct arena *scratch);
+bool amend_converted_event(struct event *event, struct batch *batch);
 
 #endif

@@ -70,7 +70,7 @@ static bool parse(struct text_reader *reader, char *text, size_t size, uint64_t 
         facts->announced_events = 0;
         for (size_t i = first; ok && i < batch->events.count; i++) {
             struct event *record = &batch->events.items[i];
-            ok = record->kind != RECORD_EVENT || amend_converted_event(record, &batch->scratch);
+            ok = record->kind != RECORD_EVENT || amend_converted_event(record, batch);
         }
     }
     return ok || job_no_memory(job);
