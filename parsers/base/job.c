@@ -36,6 +36,13 @@ bool job_no_memory(struct job *job)
     return false;
 }
 
+bool job_take_failure(struct job *job, const struct job *other)
+{
+    if (other->status == JOB_FAILED)
+        return !job_fail(job, "%s", other->message);
+    return other->status == JOB_NO_MEMORY && !job_no_memory(job);
+}
+
 bool job_continues(struct job *job)
 {
     if (job->status == JOB_OK && job->interrupted && job->interrupted(job->host))

@@ -25,6 +25,9 @@ bool job_fail(struct job *job, const char *format, ...) __attribute__((format(pr
 bool job_fail_errno(struct job *job, const char *doing, int error);
 bool job_no_memory(struct job *job);
 
+/* Fails the job as another one failed, if it did; an interruption does not count. True if it did. */
+bool job_take_failure(struct job *job, const struct job *other);
+
 /* False once the job has failed or the host wants it to stop. Call it at least every few milliseconds. */
 bool job_continues(struct job *job);
 

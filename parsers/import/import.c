@@ -262,8 +262,11 @@ static bool run_pass(struct trace_file *file, struct stragglers *stragglers, uns
     if (import.dispatch && import.expects_stack_entries)
         dispatch_expect_stack_entries(import.dispatch);
     file->summaries.count = file->counts.count = 0;
+    /* A second pass also fetches the stragglers, from anywhere in the file. */
     bool ok = (import.dispatch || job_no_memory(job)) &&
+              (import.second_pass || source_begin_passage(file->source, job)) &&
               trace_file_check_read(file, pass_run(&import.pass, threads, receive, job), job);
+    source_end_passage(file->source);
     if (ok && missed_stack_entries(&import)) {
         stragglers_free(stragglers);
         *stragglers = no_stragglers(file);

@@ -70,6 +70,12 @@ bool source_has_end(const struct source *source, struct job *job);
 bool source_read(struct source *source, uint64_t offset, void *into, size_t size, size_t *got,
                  struct job *job);
 
+/* Between these, the source is about to be read once, from start to end. A file that can be unwrapped again
+ * as quickly as a copy could be written then gets no copy. Any read still works. No other thread may be using
+ * the source during either call, and the second must follow even if the first failed. */
+bool source_begin_passage(struct source *source, struct job *job);
+void source_end_passage(struct source *source);
+
 /* As source_read, but takes from a stream only what has arrived. If that is nothing, it waits 20 ms for more.
  * `*ended` if nothing will ever follow what it got. */
 bool source_read_arrived(struct source *source, uint64_t offset, void *into, size_t size, size_t *got,

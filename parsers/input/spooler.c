@@ -41,15 +41,6 @@ void spooler_free(struct spooler *spooler)
 
 /* Down to `advance`, these are called with the lock held, and let go of it while they work. */
 
-static bool has_failed(const struct spooler *spooler, struct job *job)
-{
-    if (spooler->failure.status == JOB_FAILED)
-        job_fail(job, "%s", spooler->failure.message);
-    else if (spooler->failure.status == JOB_NO_MEMORY)
-        job_no_memory(job);
-    return spooler->failure.status != JOB_OK;
-}
-
 static void announce(struct spooler *spooler, const struct job *job)
 {
     if (job->status != JOB_OK && job->status != JOB_INTERRUPTED && spooler->failure.status == JOB_OK)
@@ -89,7 +80,7 @@ static bool unwrap(struct spooler *spooler, bool patient, struct job *job)
         pthread_cond_wait(&spooler->changed, &spooler->lock);
     if (unwrapped && spooler->newest_size)
         write_newest(spooler, job);
-    if (unwrapped && !has_failed(spooler, job)) {
+    if (unwrapped && !job_take_failure(job, &spooler->failure)) {
         memcpy(spooler->newest, bytes.at, bytes.size);
         spooler->newest_size = bytes.size;
         spooler->chain_ended = chain_ended(spooler->chain);
@@ -116,7 +107,7 @@ static bool advance(struct spooler *spooler, uint64_t end, bool patient, struct 
     bool flowing = true;
     pthread_mutex_lock(&spooler->lock);
     bool unwritten = spooler->newest_size || spooler->chain_ended;
-    if (lacks(spooler, end) && !has_failed(spooler, job)) {
+    if (lacks(spooler, end) && !job_take_failure(job, &spooler->failure)) {
         if (unwritten && !spooler->writing)
             write_newest(spooler, job);
         else if (!spooler->unwrapping && !spooler->chain_ended && spooler->size + spooler->newest_size < end)
@@ -134,7 +125,8 @@ bool spooler_copy_newest(struct spooler *spooler, uint64_t offset, void *into, s
     *copied = false;
     for (bool hopeful = size; hopeful && !*copied && lacks(spooler, offset + 1) && job_continues(job);) {
         pthread_mutex_lock(&spooler->lock);
-        hopeful = offset >= spooler->size && !spooler->chain_ended && !has_failed(spooler, job);
+        hopeful =
+            offset >= spooler->size && !spooler->chain_ended && !job_take_failure(job, &spooler->failure);
         uint64_t start = offset - spooler->size;
         *copied = hopeful && start <= spooler->newest_size && size <= spooler->newest_size - start;
         if (*copied)

@@ -1,0 +1,120 @@
+#include "parsers/input/passage.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+/* Together they hold the blocks that all threads can be reading, and the look past the last block's end. */
+enum { PIECES = 32 };
+
+/* No more than a block of text. Each thread then unwraps for the block that it takes, while the others parse.
+ */
+enum { PORTION = 96 << 10 };
+
+/* What one call of chain_next gave. Each has a lock of its own, so that threads can copy side by side. */
+struct piece {
+    pthread_mutex_t lock;
+    uint64_t offset;
+    struct span bytes;
+    char *window; /* that they lie in */
+};
+
+struct passage {
+    struct chain *chain;
+    _Atomic uint64_t size;
+    atomic_size_t piece_count;
+    atomic_bool complete; /* set after the last change to `size` */
+    pthread_mutex_t unwrapping;
+    struct job failure; /* a chain cannot go on after one, so every later caller is told the same */
+    struct piece pieces[PIECES];
+};
+
+struct passage *passage_create(struct chain *chain)
+{
+    struct passage *passage = malloc(sizeof *passage);
+    if (!passage)
+        return NULL;
+    *passage = (struct passage){chain, .unwrapping = PTHREAD_MUTEX_INITIALIZER};
+    chain->portion = PORTION;
+    for (size_t i = 0; i < PIECES; i++)
+        passage->pieces[i] = (struct piece){PTHREAD_MUTEX_INITIALIZER};
+    return passage;
+}
+
+void passage_free(struct passage *passage)
+{
+    if (!passage)
+        return;
+    for (size_t i = 0; i < PIECES; i++) {
+        pthread_mutex_destroy(&passage->pieces[i].lock);
+        free(passage->pieces[i].window);
+    }
+    pthread_mutex_destroy(&passage->unwrapping);
+    free(passage);
+}
+
+/* The bytes stay where they are, and the chain goes on in the oldest piece's window. */
+static bool keep(struct passage *passage, struct span bytes, struct job *job)
+{
+    struct piece *piece = &passage->pieces[passage->piece_count % PIECES];
+    char *spare = piece->window ? piece->window : malloc(CHAIN_WINDOW);
+    if (!spare)
+        return job_no_memory(job);
+    pthread_mutex_lock(&piece->lock);
+    piece->offset = passage->size;
+    piece->bytes = bytes;
+    piece->window = chain_exchange_window(passage->chain, spare);
+    pthread_mutex_unlock(&piece->lock);
+    passage->piece_count++;
+    passage->size += bytes.size;
+    return true;
+}
+
+static bool lacks(const struct passage *passage, uint64_t end)
+{
+    return !passage->complete && passage->size < end;
+}
+
+static void unwrap(struct passage *passage, struct job *job)
+{
+    struct span bytes;
+    if (job_take_failure(job, &passage->failure))
+        return;
+    if (chain_next(passage->chain, true, &bytes, job) && keep(passage, bytes, job))
+        passage->complete = chain_ended(passage->chain);
+    else if (job->status != JOB_INTERRUPTED)
+        passage->failure = *job;
+}
+
+bool passage_advance(struct passage *passage, uint64_t end, uint64_t *size, struct job *job)
+{
+    while (lacks(passage, end) && job->status == JOB_OK) {
+        pthread_mutex_lock(&passage->unwrapping);
+        if (lacks(passage, end))
+            unwrap(passage, job);
+        pthread_mutex_unlock(&passage->unwrapping);
+    }
+    *size = passage->size;
+    return job->status == JOB_OK;
+}
+
+bool passage_is_complete(const struct passage *passage)
+{
+    return passage->complete;
+}
+
+bool passage_copy(struct passage *passage, uint64_t offset, char *into, size_t size)
+{
+    /* From the newest piece back, each gives the end of what is still wanted. */
+    size_t count = passage->piece_count;
+    for (size_t age = 1; size && age <= PIECES && age <= count; age++) {
+        struct piece *piece = &passage->pieces[(count - age) % PIECES];
+        pthread_mutex_lock(&piece->lock);
+        uint64_t end = offset + size, start = piece->offset > offset ? piece->offset : offset;
+        if (piece->offset < end && end <= piece->offset + piece->bytes.size) {
+            memcpy(into + (start - offset), piece->bytes.at + (start - piece->offset), end - start);
+            size = start - offset;
+        }
+        pthread_mutex_unlock(&piece->lock);
+    }
+    return !size;
+}
