@@ -1,5 +1,6 @@
 /* The rows are those of thread_slices, so they are searched as fast. Each is measured when it is first read.
- * Once that has cost about as much as one sweep over the whole trace would, such a sweep measures the rest.
+ * Once that has cost as much as one sweep over the whole trace would, or is about to, such a sweep measures
+ * the rest.
  */
 #include "ext/reports/time_spent.h"
 
@@ -13,7 +14,7 @@ struct breakdown {
 
 struct breakdowns {
     struct breakdown *rows; /* the pages of those that are never measured are never touched */
-    size_t cost;            /* of measuring single slices so far */
+    size_t singles, cost;   /* how many slices have been measured alone, and what that cost */
     struct activities activities;
     bool all_measured;
 };
@@ -55,7 +56,19 @@ static bool measure_one(const struct trace *trace, struct breakdowns *all, size_
         if (slices[i].parent == position + 1)
             add_child(row, &slices[i]);
     }
+    all->singles++;
     return row->measured = job->status == JOB_OK;
+}
+
+/* A query most likely reads either a first few of its rows or all. */
+static bool sweep_is_cheaper(const struct request *request, const struct breakdowns *all)
+{
+    const struct trace *trace = request->view.trace;
+    size_t cost_of_sweep = trace->sched.states.count + trace->slices.rows.count;
+    if (all->cost <= cost_of_sweep / 32)
+        return false;
+    return all->cost > cost_of_sweep ||
+           request_sure_rows(request) > cost_of_sweep / (all->cost / all->singles + 1);
 }
 
 static bool make_column(struct request *request, int column, size_t position)
@@ -65,10 +78,7 @@ static bool make_column(struct request *request, int column, size_t position)
     struct breakdowns *all = *(struct breakdowns **)request->state;
     if (all->all_measured || (position != ALL_ROWS && all->rows[position].measured))
         return true;
-    /* A query without conditions most likely reads either a first few rows or all. */
-    size_t cost_of_sweep = trace->sched.states.count + trace->slices.rows.count;
-    if (position == ALL_ROWS ||
-        all->cost > (request->plan.constraint_count ? cost_of_sweep : cost_of_sweep / 32))
+    if (position == ALL_ROWS || sweep_is_cheaper(request, all))
         return measure_all(trace, all, &request->job);
     return measure_one(trace, all, position, &request->job);
 }

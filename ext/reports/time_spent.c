@@ -213,7 +213,7 @@ bool measure_slice(const struct trace *trace, const struct activities *activitie
                    struct time_spent *spent, size_t *cost, struct job *job)
 {
     /* Most of the rows are other threads', which are only passed over. */
-    enum { COST_OF_SEEKING = 16, ROWS_PASSED_FOR_ONE = 8 };
+    enum { COST_OF_SEEKING = 40, ROWS_PASSED_FOR_ONE = 8 };
     const struct slice *slice = &trace->slices.rows.items[position];
     struct period period = {slice->time, slice->utid};
     struct thread_sums thread = {0};
