@@ -193,6 +193,16 @@ static bool receive(void *context, struct pass_step *step, struct job *job)
     return ok && (!import->trace->out_of_memory || job_no_memory(job));
 }
 
+static bool plan_pages(void *import)
+{
+    return fresh_pages_plan(((struct import *)import)->trace);
+}
+
+static void fetch_pages(void *import)
+{
+    fresh_pages_fetch(((struct import *)import)->trace);
+}
+
 static uint32_t cpus_seen(const struct trace *trace)
 {
     size_t count = trace->cpus.count;
@@ -254,8 +264,9 @@ static bool run_pass(struct trace_file *file, struct stragglers *stragglers, uns
                      struct job *job)
 {
     struct import import = {file, stragglers, .second_pass = stragglers->all.count, .held = HELD_IN_ORDER};
-    import.pass = (struct pass){file->content, stragglers->fetcher.wanted, .sort = true, .context = &import,
-                                .prepare = summarise};
+    import.pass = (struct pass){file->content,      stragglers->fetcher.wanted, .sort = true,
+                                .context = &import, .prepare = summarise,       plan_pages,
+                                fetch_pages};
     import.trace = trace_create();
     import.dispatch = import.trace ? dispatch_create(import.trace) : NULL;
     import.expects_stack_entries = may_have_stack_entries(file->schemas);

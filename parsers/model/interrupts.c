@@ -25,10 +25,12 @@ static unsigned level_of(const struct trace *trace, const struct open_interrupts
 ALWAYS_INLINE row_id add_row(struct trace *trace, const struct cpu *cpu, const struct slice_kind *kind,
                              int32_t number, string_id name)
 {
-    struct irq_slice row = {{trace->now, STILL_OPEN}, name, number, NO_STRING, cpu->number,
-                            kind_number(trace, kind), false};
-    return trace_check(trace, VEC_PUSH(&trace->interrupts.rows, row)) ? (row_id)trace->interrupts.rows.count
-                                                                      : 0;
+    struct irq_slice *row = LARGE_TABLE_ADD(trace, &trace->interrupts.rows);
+    if (!trace_check(trace, row))
+        return 0;
+    *row = (struct irq_slice){{trace->now, STILL_OPEN}, name, number, NO_STRING, cpu->number,
+                              kind_number(trace, kind), false};
+    return (row_id)trace->interrupts.rows.count;
 }
 
 row_id interrupt_add_row(struct trace *trace, const struct cpu *cpu, const struct slice_kind *kind,

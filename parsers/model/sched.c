@@ -21,8 +21,9 @@ ALWAYS_INLINE struct state_row *enter_state(struct trace *trace, struct thread *
     struct sched *sched = &trace->sched;
     end_state(trace, thread, ts, false);
     thread->state = state;
-    struct state_row *row =
-        row_order_note(&sched->state_order, sched->states.count, ts) ? VEC_ADD(&sched->states) : NULL;
+    struct state_row *row = row_order_note(&sched->state_order, sched->states.count, ts)
+                                ? LARGE_TABLE_ADD(trace, &sched->states)
+                                : NULL;
     if (!trace_check(trace, row))
         return &sched->stand_in;
     *row = (struct state_row){
@@ -116,7 +117,7 @@ static void switch_in(struct trace *trace, struct cpu *cpu, struct thread *next,
         sched_lose_thread(trace, next);
     if (next->waking.reason)
         finish_early_waking(trace, next);
-    struct cpu_slice *slice = VEC_ADD(&sched->cpu_slices);
+    struct cpu_slice *slice = LARGE_TABLE_ADD(trace, &sched->cpu_slices);
     if (trace_check(trace, slice)) {
         *slice = (struct cpu_slice){
             {trace->now, STILL_OPEN}, next->utid, next->name, NO_STRING, cpu->number, priority};

@@ -5,11 +5,12 @@
 static struct slice *add_row(struct trace *trace, struct slice row)
 {
     struct slices *slices = &trace->slices;
-    if (trace_check(trace, row_order_note(&slices->order, slices->rows.count, row.time.ts) &&
-                               VEC_PUSH(&slices->rows, row)))
-        return ROW(slices->rows, slices->rows.count);
-    slices->stand_in = row;
-    return &slices->stand_in;
+    struct slice *slice = row_order_note(&slices->order, slices->rows.count, row.time.ts)
+                              ? LARGE_TABLE_ADD(trace, &slices->rows)
+                              : NULL;
+    slice = trace_check(trace, slice) ? slice : &slices->stand_in;
+    *slice = row;
+    return slice;
 }
 
 static bool kind_is_open(const struct thread *thread, uint8_t number)

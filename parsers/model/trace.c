@@ -7,8 +7,10 @@
 struct trace *trace_create(void)
 {
     struct trace *trace = calloc(1, sizeof *trace);
-    if (trace)
-        trace->clocks[CLOCK_OF_TRACE].known = true;
+    if (!trace)
+        return NULL;
+    trace->clocks[CLOCK_OF_TRACE].known = true;
+    trace->fresh_pages.lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     return trace;
 }
 
@@ -37,6 +39,7 @@ void trace_free(struct trace *trace)
     threads_free(&trace->threads);
     strings_free(&trace->strings);
     arena_free(&trace->storage);
+    pthread_mutex_destroy(&trace->fresh_pages.lock);
     free(trace);
 }
 

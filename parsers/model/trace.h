@@ -9,6 +9,7 @@
 #include "parsers/model/async.h"
 #include "parsers/model/counters.h"
 #include "parsers/model/fences.h"
+#include "parsers/model/fresh_pages.h"
 #include "parsers/model/interrupts.h"
 #include "parsers/model/problems.h"
 #include "parsers/model/row_sets.h"
@@ -66,6 +67,7 @@ struct trace {
     struct problems problems;
     struct gaps gaps; /* of all CPUs */
     struct threads threads;
+    struct fresh_pages fresh_pages;
 
     int64_t start_ts;
     uint64_t event_count, lost_events;
