@@ -308,6 +308,9 @@ ALWAYS_INLINE bool apply_usual_event(struct dispatch *dispatch, struct trace *tr
     return true;
 }
 
+/* Another core may have written the records. */
+enum { RECORDS_AHEAD = 8 };
+
 void dispatch_records(struct dispatch *dispatch, const struct event *const *records, size_t count)
 {
     struct trace *trace = dispatch->trace;
@@ -316,6 +319,10 @@ void dispatch_records(struct dispatch *dispatch, const struct event *const *reco
     for (; dispatch->stack_owners.expects_entries && records < end && !trace->out_of_memory; records++)
         apply_record(dispatch, *records);
     for (; records < end && LIKELY(!trace->out_of_memory); records++) {
+        if (LIKELY(end - records > RECORDS_AHEAD)) {
+            __builtin_prefetch(records[RECORDS_AHEAD]);
+            __builtin_prefetch(&records[RECORDS_AHEAD]->kind);
+        }
         if (!apply_usual_event(dispatch, trace, &scope, *records))
             apply_record(dispatch, *records);
     }
