@@ -183,6 +183,11 @@ def test_a_pipe_survives_a_cut_and_perfs_messages(load):
     assert (one(noisy, "SELECT count(*) FROM events"), rows(noisy, PROBLEMS)) == (2, [("trailing_data",)])
 
 
+def test_a_second_file_after_the_first_is_reported(load):
+    joined = load(small().as_file() * 2)
+    assert (one(joined, "SELECT count(*) FROM events"), rows(joined, PROBLEMS)) == (2, [("trailing_data",)])
+
+
 def test_refusals_name_their_cause(load, tmp_path):
     content, of_threads = small().as_file(), small()
     of_threads.features[24] = bytes(8)

@@ -104,19 +104,26 @@ static bool read_features(struct perf_file *file, struct span bits, struct job *
     struct buffer table = {0};
     bool ok = perf_load(file, file->data_end, (uint64_t)FEATURE_BITS * SECTION_SIZE, &table, job);
     struct binary sections = {buffer_span(&table), file->attrs.big_endian};
-    uint64_t size = 0;
+    uint64_t size = 0, end = file->data_end;
     ok = ok && source_size(file->base.source, &size, job);
     for (size_t number = 0; ok && number < FEATURE_BITS; number++) {
         if (!has_feature(bits, sections.big_endian, number))
             continue;
         struct section section = take_section(&sections);
         struct buffer *feature = buffer_of_feature(file, number);
+        end = section.offset + section.size > end ? section.offset + section.size : end;
         if (sections.overrun || section.offset > size || section.size > size - section.offset)
             perf_note_flaw(file, PROBLEM_TRUNCATED_INPUT,
                            "the file ends early, so some of perf's header is missing");
         else if (feature)
             ok = perf_load(file, section.offset, section.size, feature, job);
     }
+    buffer_clear(&table);
+    ok = ok && perf_load(file, end, sizeof "PERFILE2" - 1, &table, job);
+    if (is_one_of(buffer_span(&table), "PERFILE2 2ELIFREP"))
+        perf_note_flaw(
+            file, PROBLEM_TRAILING_DATA,
+            "a second perf.data follows the first, and was not read; put each in a file of its own");
     buffer_free(&table);
     return ok;
 }
