@@ -6,7 +6,7 @@ import pytest
 from generate import line, switch
 from support import one, opened, rows
 
-CHUNK = 256 * 1024
+BLOCK = 128 << 10
 FIRST, LAST = line(1, 0, 1, "tracing_mark_write: B|1|kept"), line(1, 0, 9, "own: n=1")
 
 
@@ -30,15 +30,15 @@ def test_the_longest_line(tmp_path):
 
 
 @pytest.mark.parametrize("offset", range(-130, 10, 7))
-def test_a_multi_line_marker_across_the_edge_of_a_chunk(tmp_path, offset):
-    lines = line(1, 0, 2, "own: n=1") * 3000
-    padding = "#" * (CHUNK + offset - len(lines) - 1) + "\n"
+def test_a_multi_line_marker_across_the_edge_of_a_block(tmp_path, offset):
+    lines = line(1, 0, 2, "own: n=1") * 1500
+    padding = "#" * (BLOCK + offset - len(lines) - 1) + "\n"
     marker = line(1, 0, 3, "tracing_mark_write: B|1|one\r\ntwo\r\n\r\nthree\r")
     connection = opened(tmp_path, lines + padding + marker + LAST * 3)
     assert one(connection, "SELECT name FROM thread_slices") == "one\ntwo\n\nthree"
     for order in ("id", "id DESC"):
         last = sorted(rows(connection, f"SELECT line, payload FROM events WHERE ts > 2000 ORDER BY {order}"))
-        assert last == [(3002, "B|1|one\ntwo\n\nthree"), (3006, "n=1"), (3007, "n=1"), (3008, "n=1")]
+        assert last == [(1502, "B|1|one\ntwo\n\nthree"), (1506, "n=1"), (1507, "n=1"), (1508, "n=1")]
 
 
 def test_errors_past_a_thousand_are_counted(tmp_path):

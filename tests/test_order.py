@@ -8,7 +8,7 @@ import pytest
 from generate import line, random_trace
 from support import FIXTURES, columns_of, connect, one, rows
 
-BLOCK = 256 << 10
+BLOCK = 128 << 10
 MODEL_TABLES = (
     "cpu_slices thread_slices irq_slices async_slices thread_states counters fences threads processes"
 )

@@ -28,6 +28,7 @@ static void check_same(const struct event *a, const struct event *b)
     if (a->kind != RECORD_EVENT)
         return;
     CHECK(a->ts == b->ts && a->cpu == b->cpu && a->tid == b->tid && a->pid == b->pid);
+    CHECK(a->text_before == b->text_before && a->text_after == b->text_after && a->regular == b->regular);
     CHECK(a->context == b->context && a->type == b->type && a->malformed == b->malformed);
     CHECK(span_equals(event_comm(a), event_comm(b)) && a->schema == b->schema &&
           span_equals(a->payload, b->payload));
@@ -82,6 +83,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     CHECK(cold.events.count == warm.events.count);
     for (size_t i = 0; i < cold.events.count; i++) {
         check_same(&cold.events.items[i], &warm.events.items[i]);
+        CHECK(cold.events.items[i].locator == warm.events.items[i].locator &&
+              cold.events.items[i].line == warm.events.items[i].line);
         if (cold.events.items[i].kind == RECORD_EVENT) {
             check_fields(&cold.events.items[i]);
             check_alone(parser, text, &cold.events.items[i]);

@@ -1,9 +1,9 @@
 /* The engine's containers and number parsers, against plain reimplementations and the C library. */
 #include "parsers/base/map.h"
 #include "parsers/base/number.h"
-#include "parsers/base/scan.h"
 #include "parsers/base/sort.h"
 #include "parsers/base/utf8.h"
+#include "parsers/base/words.h"
 #include "parsers/model/rows.h"
 #include "tests/unit/check.h"
 
@@ -115,16 +115,16 @@ static void test_strings(void)
 
 static void test_scanning(void)
 {
-    enum { SIZE = 700 };
-    char text[SIZE + SCAN_STEP], other[SIZE];
-    uint16_t offsets[SIZE + SCAN_STEP];
-    for (size_t size = 0; size < SIZE; size++) {
-        for (size_t i = 0; i < sizeof text; i++)
+    enum { TRIES = 700, SIZE = sizeof(four_words) };
+    char text[SIZE], other[SIZE];
+    for (size_t size = 0; size < TRIES; size++) {
+        for (size_t i = 0; i < SIZE; i++)
             text[i] = (char)(random_number() % (1 + size % 50) ? random_number() : '\n');
-        size_t count = scan_newlines((struct span){text, size}, offsets), found = 0;
-        for (size_t i = 0; i < size; i++)
-            CHECK(text[i] != '\n' || (found < count && offsets[found++] == i));
-        CHECK(found == count);
+        four_words front = *words_at(text) & *words_front_mask(size % (SIZE + 1));
+        for (size_t i = 0; i < SIZE; i++) {
+            CHECK((words_scan(text, '\n', false) >> i & 1) == (text[i] == '\n'));
+            CHECK(((const char *)&front)[i] == (i < size % (SIZE + 1) ? text[i] : 0));
+        }
         for (size_t i = 0; i < SCAN_WIDTH; i++)
             CHECK((scan_for(text, text[3]) >> i & 1) == (text[i] == text[3]));
 
