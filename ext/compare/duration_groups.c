@@ -1,7 +1,7 @@
 #include "ext/compare/duration_groups.h"
 
-#include "ext/functions/merge_sort.h"
 #include "ext/registry.h"
+#include "parsers/base/merge_sort.h"
 #include "parsers/base/sort.h"
 
 /* A table that has durations, and which of its columns to read. NULL durations and unfinished rows are

@@ -1,8 +1,8 @@
 /* ftrace_cdf: cumulative distributions, under a legend that is also a table of their percentiles. */
 #include "ext/functions/analysis.h"
-#include "ext/functions/merge_sort.h"
 #include "ext/functions/quantile.h"
 #include "ext/functions/svg_series.h"
+#include "parsers/base/merge_sort.h"
 
 enum { HEIGHT = 300, GAP = 12, RIGHT_MARGIN = 36, FIGURE_WIDTH = 100 };
 

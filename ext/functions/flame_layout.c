@@ -1,7 +1,7 @@
 #include "ext/functions/flame_layout.h"
 
-#include "ext/functions/merge_sort.h"
 #include "ext/functions/svg_page.h"
+#include "parsers/base/merge_sort.h"
 
 struct walk {
     struct flame_layout *layout;

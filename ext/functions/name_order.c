@@ -1,6 +1,6 @@
 #include "ext/functions/name_order.h"
 
-#include "ext/functions/merge_sort.h"
+#include "parsers/base/merge_sort.h"
 
 /* Consumes a run of digits, and returns it without leading zeros. */
 static struct span take_number(struct span *s)

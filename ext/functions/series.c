@@ -1,7 +1,7 @@
 #include "ext/functions/series.h"
 
-#include "ext/functions/merge_sort.h"
 #include "ext/functions/name_order.h"
+#include "parsers/base/merge_sort.h"
 
 static bool add_point(struct series_set *set, string_id name, string_id unit, struct point point)
 {

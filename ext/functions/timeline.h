@@ -3,8 +3,8 @@
 #define FTRACE_EXT_FUNCTIONS_TIMELINE_H
 
 #include "ext/functions/call.h"
-#include "ext/functions/merge_sort.h"
 #include "ext/functions/time_text.h"
+#include "parsers/base/merge_sort.h"
 
 struct timeline_slice {
     int64_t ts, end;

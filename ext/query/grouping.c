@@ -1,8 +1,8 @@
 /* All the columns are packed into one number for each row, so the rows are read in order and sorted once. */
 #include "ext/query/grouping.h"
 
-#include "ext/functions/merge_sort.h"
 #include "parsers/base/map.h"
+#include "parsers/base/merge_sort.h"
 #include "parsers/base/sort.h"
 
 #include <stdlib.h>

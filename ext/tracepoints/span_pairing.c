@@ -26,21 +26,19 @@ struct sweep {
     bool failed;
 };
 
-static bool start_queue(struct event_queue *queue, const struct span_side *side, const struct trace *trace)
+static int64_t ts_at(const void *side, size_t position)
+{
+    return ((const struct span_side *)side)->rows->rows.items[position].entry.ts;
+}
+
+static bool start_queue(struct event_queue *queue, const struct span_side *side, const struct trace *trace,
+                        struct job *job)
 {
     *queue = (struct event_queue){side, {.table = &side->rows->description->table, .trace = trace}};
     event_rows_show(side->rows, &queue->view);
-    if (queue->view.in_time_order)
-        return true;
-    VEC(int64_t) times = {0};
-    bool ok = VEC_EXTEND(&times, queue->view.count) && VEC_EXTEND(&queue->order, queue->view.count);
-    for (size_t i = 0; ok && i < times.count; i++) {
-        times.items[i] = side->rows->rows.items[i].entry.ts;
-        queue->order.items[i] = (uint32_t)i;
-    }
-    ok = ok && sort_by_key(times.items, queue->order.items, times.count);
-    VEC_FREE(&times);
-    return ok;
+    return queue->view.in_time_order ||
+           (VEC_EXTEND(&queue->order, queue->view.count) &&
+            sort_positions(queue->order.items, queue->view.count, ts_at, side, job));
 }
 
 static size_t next_place(const struct event_queue *queue)
@@ -229,8 +227,8 @@ static void cut_open_spans(struct pairing *pairing, const struct trace *trace)
 bool pair_spans(struct pairing *pairing, const struct trace *trace, struct job *job)
 {
     struct sweep sweep = {pairing, trace};
-    sweep.failed = !start_queue(&sweep.begins, &pairing->begins, trace) ||
-                   !start_queue(&sweep.ends, &pairing->ends, trace);
+    sweep.failed = !start_queue(&sweep.begins, &pairing->begins, trace, job) ||
+                   !start_queue(&sweep.ends, &pairing->ends, trace, job);
     for (size_t i = 0; !sweep.failed && i < sweep.begins.view.count + sweep.ends.view.count; i++) {
         if (i % EVENTS_BETWEEN_CHECKS == 0 && !job_continues(job))
             break;

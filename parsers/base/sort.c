@@ -102,3 +102,25 @@ bool sort_by_key(int64_t *keys, uint32_t *items, size_t count)
     struct job job = {0};
     return sort_in_job(keys, items, count, &job);
 }
+
+bool sort_positions_again(uint32_t *order, size_t count,
+                          int64_t (*key_at)(const void *items, size_t position), const void *items,
+                          struct job *job)
+{
+    VEC(int64_t) keys = {0};
+    if (!VEC_RESERVE(&keys, count))
+        return job_no_memory(job);
+    for (size_t i = 0; i < count; i++)
+        keys.items[i] = key_at(items, order[i]);
+    bool sorted = sort_in_job(keys.items, order, count, job);
+    VEC_FREE(&keys);
+    return sorted;
+}
+
+bool sort_positions(uint32_t *order, size_t count, int64_t (*key_at)(const void *items, size_t position),
+                    const void *items, struct job *job)
+{
+    for (size_t i = 0; i < count; i++)
+        order[i] = (uint32_t)i;
+    return sort_positions_again(order, count, key_at, items, job);
+}

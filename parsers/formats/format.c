@@ -5,18 +5,16 @@
 
 #include <stdlib.h>
 
-static bool sort_blocks(struct format_file *file)
+static int64_t earliest_at(const void *blocks, size_t position)
+{
+    return ((const struct block *)blocks)[position].earliest;
+}
+
+static bool sort_blocks(struct format_file *file, struct job *job)
 {
     size_t count = file->blocks.count;
-    VEC(int64_t) times = {0};
-    bool ok = VEC_RESERVE(&times, count) && VEC_RESERVE(&file->blocks_by_time, count);
-    for (size_t i = 0; ok && i < count; i++) {
-        times.items[i] = file->blocks.items[i].earliest;
-        file->blocks_by_time.items[file->blocks_by_time.count++] = (uint32_t)i;
-    }
-    ok = ok && sort_by_key(times.items, file->blocks_by_time.items, count);
-    VEC_FREE(&times);
-    return ok;
+    return (VEC_EXTEND(&file->blocks_by_time, count) || job_no_memory(job)) &&
+           sort_positions(file->blocks_by_time.items, count, earliest_at, file->blocks.items, job);
 }
 
 struct format_file *format_open(struct source *source, struct schemas *schemas, unsigned threads,
@@ -29,7 +27,7 @@ struct format_file *format_open(struct source *source, struct schemas *schemas, 
         return NULL;
     }
     *file = (struct format_file){format, source, schemas, threads};
-    if (format->open(file, job) && (sort_blocks(file) || job_no_memory(job)))
+    if (format->open(file, job) && sort_blocks(file, job))
         return file;
     format_close(file);
     return NULL;

@@ -174,8 +174,8 @@ static bool receive(void *context, struct pass_step *step, struct job *job)
 {
     struct import *import = context;
     struct loaded_block *loaded = step->loaded;
-    if (missed_stack_entries(import))
-        return false;
+    if ((step->is_enough = missed_stack_entries(import)))
+        return true;
     if (!step->is_ending && !keep_summary(import, step))
         return job_no_memory(job);
     if (!step->is_ending && !lists_its_blocks(import->pass.file))

@@ -150,8 +150,8 @@ static bool commit(void *context, unsigned slot, bool *last, struct job *job)
 {
     struct pass *pass = context;
     struct pass_step *step = &pass->steps[slot];
-    *last = step->is_ending;
     bool ok = settle(pass, step, job) && pass->receive(pass->context, step, job);
+    *last = step->is_ending || step->is_enough;
     refill(pass, slot);
     return ok;
 }

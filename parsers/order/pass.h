@@ -12,6 +12,7 @@
 struct pass_step {
     struct loaded_block *loaded; /* set it to NULL to keep the block, until pass_recycle */
     bool is_ending;
+    bool is_enough;          /* set it to end the pass with this step */
     bool is_selected;        /* if not, it is read only because its events lie among those of one that is */
     uint64_t skipped_events; /* in the blocks that were skipped just before it */
     struct record_key limit; /* no later block should have an earlier record, if the blocks are listed */

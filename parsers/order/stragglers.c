@@ -16,23 +16,32 @@ bool stragglers_add(struct stragglers *stragglers, const struct event *record)
     return VEC_PUSH(&stragglers->all, straggler);
 }
 
+static int64_t locator_at(const void *all, size_t position)
+{
+    return (int64_t)((const struct straggler *)all)[position].key.locator;
+}
+
+static int64_t ts_at(const void *all, size_t position)
+{
+    return ((const struct straggler *)all)[position].key.ts;
+}
+
 bool stragglers_sort(struct stragglers *stragglers, struct job *job)
 {
     size_t count = stragglers->all.count;
-    VEC(int64_t) keys = {0};
-    bool ok = (VEC_RESERVE(&keys, count) && VEC_RESERVE(&stragglers->by_time, count)) || job_no_memory(job);
-    uint32_t *order = stragglers->by_time.items;
-    for (size_t i = 0; ok && i < count; i++) {
-        keys.items[i] = (int64_t)stragglers->all.items[i].key.locator;
-        order[i] = (uint32_t)i;
-    }
-    ok = ok && sort_in_job(keys.items, order, count, job);
-    for (size_t i = 0; ok && i < count; i++)
-        keys.items[i] = stragglers->all.items[order[i]].key.ts;
-    ok = ok && sort_in_job(keys.items, order, count, job);
-    stragglers->by_time.count = ok ? count : 0;
-    VEC_FREE(&keys);
-    return ok;
+    return (VEC_EXTEND(&stragglers->by_time, count) || job_no_memory(job)) &&
+           sort_positions(stragglers->by_time.items, count, locator_at, stragglers->all.items, job) &&
+           sort_positions_again(stragglers->by_time.items, count, ts_at, stragglers->all.items, job);
+}
+
+static const struct straggler *upcoming(const struct stragglers *stragglers, size_t place)
+{
+    return &stragglers->all.items[stragglers->by_time.items[stragglers->taken + place]];
+}
+
+static int64_t upcoming_locator(const void *stragglers, size_t place)
+{
+    return (int64_t)upcoming(stragglers, place)->key.locator;
 }
 
 static bool fetch(struct stragglers *stragglers, const struct straggler *straggler, struct job *job)
@@ -53,30 +62,22 @@ static bool fetch_more(struct stragglers *stragglers, struct job *job)
 {
     size_t left = stragglers->by_time.count - stragglers->taken;
     size_t count = left < FETCHED_AT_ONCE ? left : FETCHED_AT_ONCE;
-    const uint32_t *next = stragglers->by_time.items + stragglers->taken;
-    VEC(int64_t) locators = {0};
     VEC(uint32_t) order = {0};
     batch_clear(&stragglers->fetched);
-    bool ok =
-        VEC_RESERVE(&locators, count) && VEC_RESERVE(&order, count) && VEC_RESERVE(&stragglers->ready, count);
-    for (size_t i = 0; ok && i < count; i++) {
-        locators.items[i] = (int64_t)stragglers->all.items[next[i]].key.locator;
-        order.items[i] = (uint32_t)i;
-    }
+    bool ok = VEC_RESERVE(&order, count) && VEC_RESERVE(&stragglers->ready, count);
     if (!ok)
         job_no_memory(job);
-    ok = ok && sort_in_job(locators.items, order.items, count, job);
+    ok = ok && sort_positions(order.items, count, upcoming_locator, stragglers, job);
     for (size_t i = 0; ok && i < count; i++)
-        ok = fetch(stragglers, &stragglers->all.items[next[order.items[i]]], job);
+        ok = fetch(stragglers, upcoming(stragglers, order.items[i]), job);
     /* Only now have the events stopped moving. */
     const struct event *event = stragglers->fetched.events.items;
     for (size_t i = 0; ok && i < count; i++) {
-        uint32_t copy = stragglers->all.items[next[order.items[i]]].copy;
+        uint32_t copy = upcoming(stragglers, order.items[i])->copy;
         stragglers->ready.items[count - 1 - order.items[i]] =
             copy ? &stragglers->copies.events.items[copy - 1] : event++;
     }
     stragglers->ready.count = ok ? count : 0;
-    VEC_FREE(&locators);
     VEC_FREE(&order);
     return ok;
 }

@@ -1,6 +1,7 @@
 /* Events of several lines. Markers and trace_printk keep their newlines, and a stack has a line for each
  * frame. */
 #include "parsers/events/frames.h"
+#include "parsers/formats/text/log_columns.h"
 #include "parsers/formats/text/parse.h"
 #include "parsers/formats/text/perf_script.h"
 
@@ -20,7 +21,7 @@ static struct span without_margins(struct parse *parse, struct span text, struct
     char *payload_start = platform_copy(copy, text.at, (size_t)(payload->at - text.at)), *end = payload_start;
     for (struct span rest = *payload; rest.size;) {
         struct span line = without_line_ending(span_take_until(&rest, '\n'));
-        line = frames ? without_log_prefix(line) : line;
+        line = frames ? without_log_columns(line) : line;
         end = platform_copy(end, line.at, line.size);
         if (rest.size)
             *end++ = '\n';
@@ -100,7 +101,7 @@ static bool belongs_to_last(const struct parse *parse, struct span line)
         return perf_is_chain_line(line) && (span_end(line) != parse->end || span_ends_with(line, SPAN(")")));
     struct span name = event_name(last_record(parse));
     if (is_stack_event(name))
-        return is_frame(without_log_prefix(line)) ||
+        return is_frame(without_log_columns(line)) ||
                (parse->further == FURTHER_IN_COMMENT && span_equals(line, SPAN(" */")));
     return (span_equals(name, SPAN(MARKER_EVENT)) || is_print_event(name)) && continues_text(parse, line);
 }

@@ -4,6 +4,7 @@
 #include "parsers/events/data_records.h"
 #include "parsers/families/marker.h"
 #include "parsers/formats/text/graph.h"
+#include "parsers/formats/text/log_columns.h"
 #include "parsers/formats/text/notice.h"
 #include "parsers/formats/text/parse.h"
 #include "parsers/formats/text/perf_script.h"
@@ -269,7 +270,7 @@ NEVER_INLINE void parse_other_line(struct parse *parse, struct span whole)
     if (parse->further == FURTHER_CALL_CHAIN && perf_is_plain_frame(whole) &&
         continue_last_event(parse, whole))
         return;
-    struct span line = without_log_prefix(whole);
+    struct span line = without_log_columns(whole);
     if (!span_trim_left(line).size)
         return;
     if (parse->grown_to) {
@@ -334,7 +335,7 @@ bool line_starts_event(unsigned joined_flags, struct span line, int64_t *ts)
 {
     struct prefix prefix;
     struct body body;
-    line = without_log_prefix(without_line_ending(line));
+    line = without_log_columns(without_line_ending(line));
     if (line.size > MAX_LINE_SIZE)
         return false;
     if (split_event_line(joined_flags, line, &prefix, &body)) {

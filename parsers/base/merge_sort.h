@@ -1,6 +1,6 @@
 /* Sorting by any comparison, which the host can interrupt. */
-#ifndef FTRACE_EXT_FUNCTIONS_MERGE_SORT_H
-#define FTRACE_EXT_FUNCTIONS_MERGE_SORT_H
+#ifndef FTRACE_BASE_MERGE_SORT_H
+#define FTRACE_BASE_MERGE_SORT_H
 
 #include "parsers/base/job.h"
 

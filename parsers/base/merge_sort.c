@@ -1,4 +1,4 @@
-#include "ext/functions/merge_sort.h"
+#include "parsers/base/merge_sort.h"
 
 #include <stdlib.h>
 #include <string.h>
