@@ -7,7 +7,7 @@
 
 struct spelling;
 
-/* NULL if memory ran out, or if the text names a field that the layout lacks. */
+/* NULL if memory ran out, or if the text has over 32 values or names a field that the layout lacks. */
 const struct spelling *spelling_compile(struct arena *arena, const struct event_layout *layout,
                                         const char *text, enum dialect dialect);
 

@@ -264,9 +264,9 @@ static bool run_pass(struct trace_file *file, struct stragglers *stragglers, uns
                      struct job *job)
 {
     struct import import = {file, stragglers, .second_pass = stragglers->all.count, .held = HELD_IN_ORDER};
-    import.pass = (struct pass){file->content,      stragglers->fetcher.wanted, .sort = true,
-                                .context = &import, .prepare = summarise,       plan_pages,
-                                fetch_pages};
+    import.pass = (struct pass){file->content,          stragglers->fetcher.wanted, .sort = true,
+                                .context = &import,     .prepare = summarise,       .plan_chore = plan_pages,
+                                .do_chore = fetch_pages};
     import.trace = trace_create();
     import.dispatch = import.trace ? dispatch_create(import.trace) : NULL;
     import.expects_stack_entries = may_have_stack_entries(file->schemas);

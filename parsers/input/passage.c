@@ -3,10 +3,11 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-/* Together they hold the blocks that all threads can be reading, and the look past the last block's end. */
+/* Together they hold the blocks that all threads can be reading, unless a line is megabytes long. */
 enum { PIECES = 32 };
 
-/* No more than a block of text. Each thread then unwraps for the block that it takes, while the others parse.
+/* Unwrapping pauses after about a block of text. So each thread unwraps for the block that it takes, while
+ * the others parse.
  */
 enum { PORTION = 96 << 10 };
 

@@ -1,7 +1,8 @@
 /* An open file becomes the bytes of a trace, which can be read at any offset and any number of times.
  *
  * A plain regular file is read in place. Anything else (a pipe, a file without a size, a compressed or
- * wrapped trace) is unwrapped into an unlinked temporary file, only as far as it has been asked for. */
+ * wrapped trace) is unwrapped into an unlinked temporary file, the spool, only as far as it has been asked
+ * for. A passage can do without that. */
 #ifndef FTRACE_INPUT_SOURCE_H
 #define FTRACE_INPUT_SOURCE_H
 
@@ -84,7 +85,7 @@ bool source_read_arrived(struct source *source, uint64_t offset, void *into, siz
 /* Unwraps everything that is left, and gives the size. Fails on an endless source. */
 bool source_size(struct source *source, uint64_t *size, struct job *job);
 
-/* Valid once source_read has met the end, and until the source is closed. */
+/* Valid once source_read has met the end, and until the source is closed or begins a passage. */
 struct source_ending source_ending(struct source *source);
 
 /* Fails if the file was written to since it was opened, so that what was read may be a mixture. A file that

@@ -123,8 +123,10 @@ ALWAYS_INLINE struct thread *thread_get(struct trace *trace, int32_t tid, struct
 
 ALWAYS_INLINE uint8_t kind_number(struct trace *trace, const struct slice_kind *kind)
 {
-    struct kinds *kinds = &trace->kinds; /* a kind is larger than the divisor below, so neighbours differ */
-    uint8_t *recent = &kinds->recent[(uintptr_t)kind / 128 % COUNT_OF(kinds->recent)];
+    enum { SPACING = 128 }; /* a power of two, which is quick to divide by */
+    _Static_assert(sizeof *kind >= SPACING / 2, "at most two neighbours share a place");
+    struct kinds *kinds = &trace->kinds;
+    uint8_t *recent = &kinds->recent[(uintptr_t)kind / SPACING % COUNT_OF(kinds->recent)];
     return LIKELY(kinds->kinds[*recent] == kind) ? *recent : (*recent = kind_look_up(trace, kind));
 }
 

@@ -33,7 +33,8 @@ bool bundled_event_read(struct bundled_event *event, struct span bytes);
 /* These two read a bundle's next field if that is a sound event, laid out as Perfetto writes one, and not at
  * the very end. Anything else is for wire_take and bundled_event_read.
  *
- * The first gives its time, left spread, and the bytes after that. The second reads those. */
+ * The first gives its time, left spread, and the bytes after that. The second reads those, and may look
+ * further, as the first has made sure that it can. */
 ALWAYS_INLINE bool usual_event_start(struct wire bundle, uint64_t *ts, struct span *rest)
 {
     enum { LONGEST_HEAD = 3 + 8 + 4 * 4 };

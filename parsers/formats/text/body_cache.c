@@ -45,7 +45,7 @@ bool body_cache_offer(struct body_cache *cache, const struct body_key *key, cons
     struct body_slot *slots = cache->slots[hash >> (32 - BODY_SLOT_BITS)];
     if (!is_repeat || slots[0].hash == hash || event->malformed)
         return true;
-    struct span body = span_between(key->at, key->end);
+    struct span body = {key->at, key->size};
     size_t padding = -body.size % sizeof(four_words);
     struct cached_body *cached = arena_alloc(&cache->storage->arena, sizeof *cached + body.size + padding);
     if (!cached)

@@ -11,8 +11,8 @@ enum { MAX_CACHED_BODY = 256, BODY_SLOT_BITS = 12, SIGHTING_BITS = 12 };
 
 /* What a body is looked up by: its bytes up to and with the newline, which also settles its size. */
 struct body_key {
-    const char *at, *end; /* `end` is NULL if the body is too long to be cached */
-    uint32_t hash;
+    const char *at;
+    uint32_t size, hash; /* both 0 if the body is too long to be cached */
 };
 
 struct cached_body {
@@ -42,15 +42,14 @@ ALWAYS_INLINE void body_key_set(struct body_key *key, const char *at, bool avx2)
     while (!(newlines = words_scan(piece, '\n', avx2))) {
         words_stir(&sum, words_at(piece));
         if (UNLIKELY((piece += sizeof sum) == at + MAX_CACHED_BODY)) {
-            key->end = NULL;
-            key->hash = 0;
+            key->size = key->hash = 0;
             return;
         }
     }
     size_t rest = (size_t)(unsigned)__builtin_ctz(newlines) + 1;
     four_words last = *words_at(piece) & *words_front_mask(rest);
     words_stir(&sum, &last);
-    key->end = piece + rest;
+    key->size = (uint32_t)(piece + rest - at);
     key->hash = words_hash(&sum);
 }
 
@@ -65,12 +64,12 @@ ALWAYS_INLINE const struct cached_body *body_cache_candidate(const struct body_c
 {
     const struct body_slot *slot = body_cache_slots(cache, key->hash);
     slot += slot->hash != key->hash;
-    return slot->size == (size_t)(key->end - key->at) ? slot->body : NULL;
+    return slot->size == key->size ? slot->body : NULL;
 }
 
 ALWAYS_INLINE bool body_is(const struct cached_body *candidate, const struct body_key *key, bool avx2)
 {
-    size_t size = (size_t)(key->end - key->at), last = (size - 1) & -sizeof(four_words);
+    size_t size = key->size, last = (size - 1) & -sizeof(four_words);
     four_words difference =
         (*words_at(key->at + last) & *words_front_mask(size - last)) ^ *words_at(candidate->text + last);
     for (size_t done = 0; done < last; done += sizeof(four_words))

@@ -13,9 +13,8 @@ ALWAYS_INLINE void split_lines(const struct parse *parse, struct lines_ahead *ah
 {
     struct line_cache *cache = &parse->parser->cache;
     const struct body_cache *bodies = parse->bodies;
-    struct split_line *line = ahead->lines;
-    for (const char *at = ahead->at, *end = parse->end; at && at < end && line < ahead->lines + LINES_AHEAD;
-         line++) {
+    struct split_line *line = ahead->lines, *last = line + ahead->reach;
+    for (const char *at = ahead->at, *end = parse->end; at < end && line < last; line++) {
         const uint16_t *task_slot = line_cache_task_slot(cache, at);
         struct time_column time = line_cache_time(cache, at, avx2);
         if (UNLIKELY(!time.end))
@@ -26,7 +25,7 @@ ALWAYS_INLINE void split_lines(const struct parse *parse, struct lines_ahead *ah
         body_key_set(&line->body, time.end, avx2);
         __builtin_prefetch(task_slot);
         __builtin_prefetch(body_cache_slots(bodies, line->body.hash));
-        at = line->body.end;
+        at = LIKELY(line->body.size) ? time.end + line->body.size : end;
     }
     ahead->next = ahead->lines;
     ahead->end = line;
@@ -86,7 +85,7 @@ ALWAYS_INLINE void take_split_lines(struct parse *parse, struct lines_ahead *ahe
     if (line == ahead->next)
         return;
     size_t count = (size_t)(line - ahead->next);
-    ahead->at = line[-1].body.end;
+    ahead->at = line[-1].body.at + line[-1].body.size;
     ahead->next = line;
     parse->facts->lines = number;
     parse->facts->events += count;
@@ -100,8 +99,11 @@ ALWAYS_INLINE bool take_lines(struct parse *parse, struct lines_ahead *ahead,
     do {
         if (!VEC_RESERVE(&parse->batch->events, parse->batch->events.count + LINES_AHEAD + 1))
             return false;
-        if (ahead->next == ahead->end || ahead->next->at != ahead->at ||
-            ahead->task_size != parse->parser->cache.task_size) {
+        bool guessed_right = ahead->task_size == parse->parser->cache.task_size &&
+                             (ahead->next == ahead->end || ahead->next->at == ahead->at);
+        if (ahead->next == ahead->end || !guessed_right) {
+            /* Where widths keep changing, lines that are split early are split in vain. */
+            ahead->reach = !guessed_right ? 1 : ahead->reach < LINES_AHEAD ? 2 * ahead->reach : LINES_AHEAD;
             split_lines(parse, ahead, avx2);
             fetch_candidates(parse, ahead);
         }

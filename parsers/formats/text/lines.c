@@ -149,7 +149,7 @@ NEVER_INLINE bool parse_new_body(struct parse *parse, struct span line, struct t
 }
 
 /* A line whose task columns are familiar, and whose body is not, though its name may be. */
-static bool parse_body(struct parse *parse, struct span line, const struct split_line *split)
+static bool parse_half_known_line(struct parse *parse, struct span line, const struct split_line *split)
 {
     const struct task_columns *task = &split->likely_task->task;
     struct span body = span_between(split->body.at, span_end(line));
@@ -159,7 +159,7 @@ static bool parse_body(struct parse *parse, struct span line, const struct split
     struct span payload = span_trim_left(span_skip(body, name->size + 2));
     struct event *event = start_event(parse, line, *task, split->ts, payload);
     accept_event(parse, event, name->schema, line, FURTHER_BY_NAME);
-    if (split->body.end && !parse->out_of_memory)
+    if (split->body.size && !parse->out_of_memory)
         parse->out_of_memory = !body_cache_offer(parse->bodies, &split->body, event);
     return true;
 }
@@ -294,10 +294,11 @@ NEVER_INLINE void parse_other_line(struct parse *parse, struct span whole)
 static const char *parse_line(struct parse *parse, const char *at, const struct split_line *split)
 {
     struct span rest = span_between(at, parse->end);
-    const char *newline = split && split->body.end ? split->body.end - 1 : span_find_char(rest, '\n');
+    const char *newline =
+        split && split->body.size ? split->body.at + split->body.size - 1 : span_find_char(rest, '\n');
     struct span line = without_line_ending(newline ? span_between(at, newline) : rest);
     parse->facts->lines++;
-    if (!split || line.size > MAX_LINE_SIZE || !parse_body(parse, line, split))
+    if (!split || line.size > MAX_LINE_SIZE || !parse_half_known_line(parse, line, split))
         parse_other_line(parse, line);
     return newline ? newline + 1 : parse->end;
 }
@@ -318,6 +319,8 @@ bool parse_lines(struct line_parser *parser, struct span text, uint64_t offset, 
         return false;
     struct lines_ahead ahead;
     ahead.next = ahead.end = ahead.lines;
+    ahead.task_size = parser->cache.task_size;
+    ahead.reach = 1;
     for (ahead.at = text.at; ahead.at < parse.end;) {
         const struct split_line *split;
         if (!take_familiar_lines(&parse, &ahead, &split))

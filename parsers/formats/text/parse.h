@@ -67,7 +67,8 @@ struct split_line {
     int64_t ts;
     struct body_key body;
     const uint16_t *task_slot;
-    const struct cached_task *likely_task;
+    const struct cached_task
+        *likely_task; /* once the line has been compared: its task, or NULL if that is new */
     const struct cached_body *likely_body; /* NULL if there is none */
 };
 
@@ -78,6 +79,7 @@ struct lines_ahead {
     const char *at;
     struct split_line *next, *end; /* among `lines` */
     size_t task_size;              /* that they were split by */
+    size_t reach;                  /* how many to split at once: a power of two */
     struct split_line lines[LINES_AHEAD];
 };
 
