@@ -3,6 +3,7 @@
 import os
 import sqlite3
 import subprocess
+import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -29,10 +30,10 @@ def run_tool(command, **options):
     return subprocess.run(command, env=environment, capture_output=True, check=True, **options).stdout
 
 
-def shell(script, **options):
+def shell(script, launcher=(), **options):
     """Runs a script in the sqlite3 shell with the extension loaded."""
     command = ["sqlite3", "-bail", "-batch", "-init", os.devnull, "-cmd", f".load '{EXTENSION}'", ":memory:"]
-    return run(command, input=script, **options)
+    return run([*launcher, *command], input=script, **options)
 
 
 def connect(trace=None, database=":memory:", **options):
@@ -70,6 +71,15 @@ def one(connection, sql, *parameters):
     """The only value of a query's only row."""
     [(value,)] = rows(connection, sql, *parameters)
     return value
+
+
+def outlast_a_poll():
+    """A statement that calls this between two jobs is polled by the second, however fast the machine is."""
+    time.sleep(0.06)
+
+
+# A job that asks whether to go on, to come before that call.
+SHORT_JOB = "(SELECT ftrace_svg('a', 0, 1, 'a'))"
 
 
 def quoted(text):

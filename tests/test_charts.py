@@ -9,7 +9,7 @@ import xml.etree.ElementTree as ElementTree
 from collections import Counter
 
 import pytest
-from support import connect, one
+from support import SHORT_JOB, connect, one, outlast_a_poll
 
 SIZES = {
     "": 1,
@@ -310,16 +310,18 @@ def test_a_histogram_of_plain_numbers_counts_each_within_its_bounds():
 @pytest.mark.parametrize(
     "call",
     [
-        "ftrace_svg(i % 5, random() % 1000000000, 5, 'a')",
-        "ftrace_chrome_json(i % 5, random() % 1000000000, 5, 'a')",
-        "ftrace_plot(random(), i, i)",
-        "ftrace_cdf('a', random())",
-        "ftrace_flamegraph(random(), 1)",
+        "ftrace_svg(i % 5, {}, 5, 'a')",
+        "ftrace_chrome_json(i % 5, {}, 5, 'a')",
+        "ftrace_plot('a', {}, i)",
+        "ftrace_cdf('a', {})",
+        "ftrace_flamegraph({}, 1)",
     ],
 )
 def test_a_host_can_stop_the_drawing(call):
-    """Only our own long work calls ftrace_poll, so this stop comes after the last row."""
-    db, count = connect(), 2_000_000 if "cdf" in call else 700_000
-    db.create_function("ftrace_poll", 0, lambda: 1)
+    """Only our own work calls ftrace_poll, and it is true only after the last row."""
+    db, waits = connect(), []
+    db.create_function("wait", 1, lambda _: waits.append(outlast_a_poll()) or 0)
+    db.create_function("ftrace_poll", 0, lambda: len(waits))
+    value = f"iif(i < 99999, i * 7919 % 100003, wait({SHORT_JOB}))"
     with pytest.raises(sqlite3.OperationalError, match="interrupted"):
-        one(db, COUNT.format(count, call))
+        one(db, COUNT.format(100_000, call.format(value)))

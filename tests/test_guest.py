@@ -5,6 +5,7 @@ import sqlite3
 import subprocess
 import sys
 import threading
+import time
 
 import pytest
 from generate import instants, line, random_trace
@@ -212,7 +213,7 @@ def test_a_host_stops_an_import_through_ftrace_poll():
 
 
 def test_any_number_of_threads_gives_the_same_tables_and_none_is_left(tmp_path):
-    results, threads_before = [], len(os.listdir("/proc/self/task"))
+    results, threads_before = [], set(os.listdir("/proc/self/task"))
     for damage in (0, 0.01):
         (tmp_path / "trace").write_text(random_trace(5, events=25000, damage=damage))
         for threads in (1, 2, 7):
@@ -222,7 +223,11 @@ def test_any_number_of_threads_gives_the_same_tables_and_none_is_left(tmp_path):
                 [rows(connection, f"SELECT * FROM {t}(?)", str(tmp_path / "trace")) for t in TABLES]
             )
         assert results[-1] == results[-2] == results[-3]
-    assert len(os.listdir("/proc/self/task")) <= threads_before
+    # The kernel lists a thread for a moment after it has been joined.
+    deadline = time.monotonic() + 30
+    while set(os.listdir("/proc/self/task")) - threads_before:
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
 
 
 def test_closing_with_cached_traces_leaks_nothing():

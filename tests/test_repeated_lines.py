@@ -1,7 +1,6 @@
 """Lines that repeat earlier ones are read from caches, and large compressed text in passing. Neither may show."""
 
 import random
-import resource
 
 import pytest
 from generate import line, switch
@@ -93,12 +92,8 @@ def compressed(folder, program, text):
 @pytest.mark.parametrize("program", ["zstd", "lz4"])
 def test_an_import_writes_no_copy_until_events_are_read(tmp_path, many_switches, program):
     path = compressed(tmp_path, program, "".join(text_of(many_switches)))
-
-    def cap():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20, 1 << 20))
-
     script = f"SELECT ftrace_open({quoted(path)}); SELECT count(payload) FROM events;"
-    ran = shell(script, preexec_fn=cap)
+    ran = shell(script, ["sh", "-c", 'ulimit -f 2048 && exec "$@"', "sh"])
     assert ran.stdout.split() == ["60000"] and "limit on file size" in ran.stderr
     assert shell(script).stdout.split() == ["60000", "60000"]
 

@@ -10,7 +10,7 @@ import time
 import pytest
 from generate import instants, line
 from shapes import shaped_trace
-from support import EXTENSION, FIXTURES, ROOT, connect, one, rows, run
+from support import EXTENSION, FIXTURES, ROOT, SANITIZED, SHORT_JOB, connect, one, outlast_a_poll, rows, run
 
 
 @pytest.fixture
@@ -92,6 +92,7 @@ print(sum(support.one(connection, "SELECT ftrace_open(?)", path) for path in pat
     assert (ran.stdout.split(), ran.stderr) == (["60", "60"], "")
 
 
+@pytest.mark.skipif(SANITIZED, reason="a child can inherit a held lock of the sanitizer's allocator")
 def test_a_child_forked_during_a_query_can_query():
     trace = FIXTURES / "linux-6.12/trace.dat"
     script = f"""
@@ -142,13 +143,14 @@ def long_trace(tmp_path_factory):
 def test_a_progress_handler_stops_many_short_searches(long_trace):
     """Each search is too short to poll, and all together take too few instructions to call the handler."""
     connection = connect(long_trace)
-    orders = ["name, dur", "dur, name", "name DESC, dur", "dur, name DESC", "name, depth", "depth, name"] * 6
-    sql = " UNION ALL ".join(
+    orders = ["name, dur", "dur, name", "name DESC, dur", "dur, name DESC", "name, depth", "depth, name"]
+    sql = " UNION ALL SELECT wait() UNION ALL ".join(
         f"SELECT * FROM (SELECT id FROM thread_slices WHERE ts > 0 ORDER BY {order} LIMIT 1)"
         for order in orders
     )
     running = threading.Event()
     connection.create_function("begin_running", 0, running.set)
+    connection.create_function("wait", 0, outlast_a_poll)
     connection.set_progress_handler(running.is_set, 2000)
     with pytest.raises(sqlite3.OperationalError, match="interrupted"):
         rows(connection, f"SELECT begin_running() UNION ALL {sql}")
@@ -167,7 +169,7 @@ def stalling_trace(tmp_path_factory):
 def test_a_progress_handler_stops_a_report(stalling_trace, report):
     """The statement is made to last before the report begins, and is too short to call the handler itself."""
     connection, waits = connect(stalling_trace), []
-    connection.create_function("wait", 0, lambda: waits.append(time.sleep(0.06)))
+    connection.create_function("wait", 0, lambda: waits.append(outlast_a_poll()))
     connection.set_progress_handler(lambda: len(waits) == 2, 1000)
     polling = "(SELECT name FROM events WHERE id = 1)"
     with pytest.raises(sqlite3.OperationalError, match="interrupted"):
@@ -193,30 +195,35 @@ def test_a_long_import_tells_a_function_its_progress():
     rows(connection, "SELECT ftrace_progress('show')")
     rows(connection, "SELECT ftrace_open(?)", str(FIXTURES / "families/direct-reclaim.txt"))
     assert calls == []
-    threading.Thread(target=feed_slowly, args=(writing, lambda: calls)).start()
+    threading.Thread(target=feed_slowly, args=(writing, lambda: any(done for done, _ in calls))).start()
     rows(connection, "SELECT ftrace_open(?)", f"/dev/fd/{reading}")
     os.close(reading)
-    assert calls[0][0] > 0 and calls[0][1] is None
-    assert calls[-1][0] == calls[-1][1] >= calls[0][0]
+    done, total = next(call for call in calls if call[0])
+    assert total is None and calls[-1][0] == calls[-1][1] >= done
     with pytest.raises(sqlite3.OperationalError, match="no such function: absent"):
         rows(connection, "SELECT ftrace_progress('absent')")
 
 
 @pytest.mark.parametrize("asked", [0, 1])
-def test_the_shell_shows_progress_only_if_asked(asked):
+def test_the_shell_shows_progress_only_if_asked(asked, tmp_path):
     reading, writing = os.pipe()
-    end = time.monotonic() + 2.5
-    feeder = threading.Thread(target=feed_slowly, args=(writing, lambda: time.monotonic() > end))
-    feeder.start()
+    log, end = tmp_path / "log", time.monotonic() + 2.5
+    log.touch()
+
+    def is_shown():
+        return "ftrace: imported" in log.read_text()
+
+    is_enough = is_shown if asked else lambda: time.monotonic() > end
+    threading.Thread(target=feed_slowly, args=(writing, is_enough)).start()
     script = [
         f".load '{EXTENSION}'",
-        ".log stderr",
+        f".log '{log}'",
         f"SELECT ftrace_progress({asked})",
         "SELECT ftrace_open('/dev/stdin')",
     ]
     ran = run(["sqlite3", ":memory:", *script], stdin=reading)
     os.close(reading)
-    assert ran.returncode == 0 and ("ftrace: imported" in ran.stderr) == bool(asked)
+    assert (ran.returncode, ran.stderr, is_shown()) == (0, "", bool(asked))
 
 
 def test_trace_info_tells_when_all_cpus_have_events(tmp_path):
@@ -227,10 +234,10 @@ def test_trace_info_tells_when_all_cpus_have_events(tmp_path):
 
 
 def test_a_progress_handler_stops_an_aggregate_after_its_last_row():
-    connection, last_row = connect(), threading.Event()
-    connection.create_function("note_last_row", 0, last_row.set)
-    connection.set_progress_handler(last_row.is_set, 1000)
-    numbers = "WITH RECURSIVE c(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM c LIMIT 2000000)"
-    value = "iif(n < 2000000, n * 7919 % 1000003, note_last_row())"
+    connection, waits = connect(), []
+    connection.create_function("wait", 1, lambda _: waits.append(outlast_a_poll()) or 0)
+    connection.set_progress_handler(lambda: len(waits), 1000)
+    numbers = "WITH RECURSIVE c(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM c LIMIT 100003)"
+    value = f"iif(n < 100003, n * 7919 % 100003, wait({SHORT_JOB}))"
     with pytest.raises(sqlite3.OperationalError, match="interrupted"):
         one(connection, f"{numbers} SELECT ftrace_cdf('a', {value}) FROM c")

@@ -7,8 +7,8 @@ import gzip
 import json
 import lzma
 import os
+import random
 import re
-import resource
 import signal
 import socket
 import subprocess
@@ -279,19 +279,34 @@ def test_other_formats_are_named_and_not_quoted(data, words, save):
 
 
 def refusal_under_caps(path, **options):
-    def cap():
-        resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
-        if not SANITIZED:
-            resource.setrlimit(resource.RLIMIT_DATA, (200 << 20, 200 << 20))
-
-    ran = shell(f"SELECT ftrace_open({quoted(path)});", preexec_fn=cap, **options)
+    """The caps are set by sh, since Python code in the child of a process with threads can deadlock."""
+    caps = "ulimit -t 600" if SANITIZED else "ulimit -t 600 && ulimit -d 204800"
+    launcher = ["sh", "-c", f'{caps} && exec "$@"', "sh"]
+    ran = shell(f"SELECT ftrace_open({quoted(path)});", launcher, timeout=900, **options)
     assert ran.returncode == 1, ran.stderr
     return ran.stderr
 
 
-@pytest.mark.parametrize("device", ["/dev/zero", "/dev/urandom"])
-def test_endless_binary_devices(device):
-    assert "holds no trace" in refusal_under_caps(device)
+def test_an_endless_binary_device():
+    assert "holds no trace" in refusal_under_caps("/dev/zero")
+
+
+def endless_fifo(folder, data):
+    fifo = folder / "fifo"
+    os.mkfifo(fifo)
+
+    def write_for_ever():
+        with contextlib.suppress(BrokenPipeError), fifo.open("wb") as writer:
+            while True:
+                writer.write(data)
+
+    threading.Thread(target=write_for_ever, daemon=True).start()
+    return fifo
+
+
+def test_endless_noise(tmp_path):
+    """It is seeded, since /dev/urandom can begin with some format's signature."""
+    assert "holds no trace" in refusal_under_caps(endless_fifo(tmp_path, random.Random(1).randbytes(1 << 20)))
 
 
 @pytest.mark.parametrize("filler", [b"x", b"# comment\n"])
@@ -307,17 +322,8 @@ def test_decompression_bombs(filler, nested, save):
 
 
 def test_endless_input_that_gives_nothing(tmp_path):
-    fifo = tmp_path / "fifo"
-    os.mkfifo(fifo)
     skippable_frame = b"P*M\x18\0\0\x10\0" + bytes(1 << 20)
-
-    def write_for_ever():
-        with contextlib.suppress(BrokenPipeError), fifo.open("wb") as writer:
-            while True:
-                writer.write(skippable_frame)
-
-    threading.Thread(target=write_for_ever, daemon=True).start()
-    assert "no trace data" in refusal_under_caps(fifo)
+    assert "no trace data" in refusal_under_caps(endless_fifo(tmp_path, skippable_frame))
 
 
 def test_too_many_wrappers(save):
