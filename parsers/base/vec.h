@@ -22,15 +22,12 @@
     (LIKELY((wanted) <= (vec)->capacity && (vec)->items) ||                                                  \
      vec_grow(&(vec)->items, &(vec)->capacity, (wanted), sizeof *(vec)->items))
 
-#define VEC_RESERVE_ONE(vec)                                                                                 \
-    (LIKELY((vec)->count < (vec)->capacity) ||                                                               \
-     vec_grow(&(vec)->items, &(vec)->capacity, (vec)->count + 1, sizeof *(vec)->items))
-
 /* Adds an uninitialised item and returns it, or NULL if memory ran out. */
-#define VEC_ADD(vec) (VEC_RESERVE_ONE(vec) ? &(vec)->items[(vec)->count++] : NULL)
+#define VEC_ADD(vec) (VEC_RESERVE(vec, (vec)->count + 1) ? &(vec)->items[(vec)->count++] : NULL)
 
 /* Appends a value. False if memory ran out. */
-#define VEC_PUSH(vec, ...) (VEC_RESERVE_ONE(vec) && ((vec)->items[(vec)->count++] = (__VA_ARGS__), true))
+#define VEC_PUSH(vec, ...)                                                                                   \
+    (VEC_RESERVE(vec, (vec)->count + 1) && ((vec)->items[(vec)->count++] = (__VA_ARGS__), true))
 
 /* Grows to at least `wanted` items, the new ones zeroed. False if memory ran out. */
 #define VEC_EXTEND(vec, wanted)                                                                              \

@@ -41,7 +41,8 @@ bool fresh_pages_plan(struct trace *trace)
             continue;
         char *next = (char *)tables[i].start + tables[i].used + distance;
         if (next != pages->last_wanted[i]) {
-            pages->last_wanted[i] = pages->wanted[i] = next;
+            pages->last_wanted[i] = next;
+            pages->wanted[i] = next;
             any = true;
         }
     }

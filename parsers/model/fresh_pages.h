@@ -16,7 +16,7 @@ struct fresh_pages {
     const char *last_wanted[LARGE_TABLES];
 };
 
-/* As VEC_RESERVE_ONE. It is the only way in which a large table may grow. */
+/* Makes room for one more row. It is the only way in which a large table may grow. */
 #define LARGE_TABLE_RESERVE_ONE(trace, table)                                                                \
     (LIKELY((table)->count < (table)->capacity) ||                                                           \
      large_table_grow(trace, &(table)->items, &(table)->capacity, sizeof *(table)->items))

@@ -24,7 +24,8 @@ ALWAYS_INLINE struct state_row *enter_state(struct trace *trace, struct thread *
     struct state_row *row = row_order_note(&sched->state_order, sched->states.count, ts)
                                 ? LARGE_TABLE_ADD(trace, &sched->states)
                                 : NULL;
-    if (!trace_check(trace, row))
+    trace_check(trace, row);
+    if (UNLIKELY(!row))
         return &sched->stand_in;
     *row = (struct state_row){
         .time = {ts, STILL_OPEN}, .utid = thread->utid, .queue_cpu = NO_CPU, .state = state};

@@ -132,7 +132,7 @@ bool take_familiar_lines(struct parse *parse, struct lines_ahead *ahead, const s
 {
     *half_known = NULL;
     if (parse->grown_to || !parse->parser->cache.task_size)
-        return VEC_RESERVE_ONE(&parse->batch->events);
+        return VEC_RESERVE(&parse->batch->events, parse->batch->events.count + 1);
     return processor_has_avx2() ? take_lines_avx2(parse, ahead, half_known)
                                 : take_lines_on_any_processor(parse, ahead, half_known);
 }
