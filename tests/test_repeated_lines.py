@@ -35,7 +35,7 @@ def test_more_repeating_bodies_than_the_cache_holds(tmp_path, threads):
     switches = switching(150_000, threads=9000)
     lines = text_of(switches)
     # Disorder makes the merge hold many blocks, whose events still point into caches that have started afresh.
-    lines[10], lines[11] = lines[11], lines[10]
+    lines.insert(200, lines.pop(10))
     (tmp_path / "trace").write_text("".join(lines))
     connection = connect()
     rows(connection, "SELECT ftrace_threads(?)", threads)

@@ -10,8 +10,9 @@
 #include "parsers/order/stragglers.h"
 
 /* Text does not tell how early its later lines are, so its latest records are held back in case. Holding many
- * costs time, as they leave the processor's cache; so that is done once a file has shown any disorder. */
-enum { HELD_IN_ORDER = 512, HELD_OUT_OF_ORDER = 1 << 16, MOST_HELD_BLOCKS = 64 };
+ * costs time, as they leave the processor's cache; so that is done once a line has come more than a few
+ * places late. */
+enum { HELD_IN_ORDER = 512, HELD_OUT_OF_ORDER = 1 << 16, MOST_HELD_BLOCKS = 64, FEW_PLACES = 64 };
 
 struct import {
     struct trace_file *file;
@@ -24,6 +25,7 @@ struct import {
     struct merge merge;
     size_t held;
     int64_t previous_ts; /* of the last event read */
+    int64_t recent_ts;   /* of the record FEW_PLACES before the end of the last block */
     uint64_t events_read;
     struct event_counts counts[PIPELINE_MAX_THREADS];
     struct block_summary summaries[PIPELINE_SLOTS];
@@ -101,20 +103,23 @@ static void check_order(struct import *import, const struct pass_step *step)
 {
     const struct block_summary *summary = &import->summaries[step - import->pass.steps];
     const struct batch *batch = &step->loaded->batch;
-    if (step->loaded->was_in_order && summary->earliest >= import->previous_ts) {
-        import->previous_ts = summary->events ? summary->latest : import->previous_ts;
-        return;
-    }
-    for (size_t i = 0; i < batch->events.count; i++) {
-        const struct event *event = &batch->events.items[i];
-        if (event->kind != RECORD_EVENT)
+    const struct event *records = batch->events.items;
+    size_t count = batch->events.count;
+    bool in_order = step->loaded->was_in_order && summary->earliest >= import->previous_ts;
+    if (in_order && summary->events)
+        import->previous_ts = summary->latest;
+    for (size_t i = 0; !in_order && i < count; i++) {
+        if (records[i].kind != RECORD_EVENT)
             continue;
-        if (event->ts < import->previous_ts) {
-            report_disorder(import, event);
-            import->held = HELD_OUT_OF_ORDER;
+        if (records[i].ts < import->previous_ts) {
+            report_disorder(import, &records[i]);
+            if (records[i].ts < (i < FEW_PLACES ? import->recent_ts : records[i - FEW_PLACES].ts))
+                import->held = HELD_OUT_OF_ORDER;
         }
-        import->previous_ts = event->ts;
+        import->previous_ts = records[i].ts;
     }
+    if (count >= FEW_PLACES)
+        import->recent_ts = records[count - FEW_PLACES].ts;
 }
 
 static bool take_late(struct import *import, const struct event *record)
