@@ -293,14 +293,18 @@ NEVER_INLINE void parse_other_line(struct parse *parse, struct span whole)
 /* Returns where the next line starts. `split` is NULL unless the line's task is known. */
 static const char *parse_line(struct parse *parse, const char *at, const struct split_line *split)
 {
-    struct span rest = span_between(at, parse->end);
-    const char *newline =
-        split && split->body.size ? split->body.at + split->body.size - 1 : span_find_char(rest, '\n');
-    struct span line = without_line_ending(newline ? span_between(at, newline) : rest);
+    struct span rest = span_between(at, parse->end), line;
+    if (split && split->body.size) {
+        line = span_between(at, split->body.at + split->body.size - 1);
+        rest = span_skip(rest, line.size + 1);
+    } else {
+        line = span_take_until(&rest, '\n');
+    }
+    line = without_line_ending(line);
     parse->facts->lines++;
     if (!split || line.size > MAX_LINE_SIZE || !parse_half_known_line(parse, line, split))
         parse_other_line(parse, line);
-    return newline ? newline + 1 : parse->end;
+    return rest.at;
 }
 
 bool parse_lines(struct line_parser *parser, struct span text, uint64_t offset, struct wanted wanted,
