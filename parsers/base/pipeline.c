@@ -6,6 +6,7 @@
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
+#include <string.h>
 
 enum {
     STEPS_BEFORE_THREADS = 4, /* a small job is done before a thread would have started */
@@ -97,14 +98,22 @@ static void wait_for_work(const struct worker *worker, struct job *job)
     }
 }
 
+/* The first, whose memory is likeliest to be in the processor's cache. */
+static unsigned free_slot(const struct worker *worker)
+{
+    unsigned first = worker->number * PIPELINE_SLOTS_PER_THREAD, taken = 0;
+    for (unsigned i = 0; i < worker->held_count; i++)
+        taken |= 1U << (worker->held[i].slot - first);
+    return first + (unsigned)__builtin_ctz(~taken);
+}
+
 /* The caller has set `claiming`. */
 static void prepare_next(struct worker *worker, struct job *job)
 {
     struct run *run = worker->run;
     const struct pipeline *pipeline = &run->pipeline;
     struct held_step *held = &worker->held[worker->held_count];
-    unsigned slot =
-        worker->held_count ? worker->held[0].slot ^ 1 : worker->number * PIPELINE_SLOTS_PER_THREAD;
+    unsigned slot = free_slot(worker);
     *held = (struct held_step){.step = run->next_step++, .slot = slot, .job = *job};
     bool claimed = !pipeline->claim || pipeline->claim(pipeline->context, slot, &held->job);
     run->claiming = false;
@@ -133,8 +142,7 @@ static void commit_oldest(struct worker *worker, struct job *job)
     worker->has_chore |= run->pipeline.plan_chore && run->pipeline.plan_chore(run->pipeline.context);
     run->turn = held->step + 1;
     wake_sleepers(run);
-    if (--worker->held_count)
-        worker->held[0] = worker->held[1];
+    memmove(worker->held, worker->held + 1, --worker->held_count * sizeof *worker->held);
     if (worker->has_chore && !worker->held_count) {
         run->pipeline.do_chore(run->pipeline.context);
         worker->has_chore = false;

@@ -10,7 +10,8 @@
 
 /* Committing is serial, so more threads than this only wait. */
 #define PIPELINE_MAX_THREADS 8
-#define PIPELINE_SLOTS_PER_THREAD 2
+/* Commits differ in length, and a thread prepares further steps while it waits for a long one. */
+#define PIPELINE_SLOTS_PER_THREAD 4
 #define PIPELINE_SLOTS ((size_t)PIPELINE_MAX_THREADS * PIPELINE_SLOTS_PER_THREAD)
 
 struct pipeline {

@@ -283,14 +283,14 @@ static bool run_pass(struct trace_file *file, struct stragglers *stragglers, uns
               (import.second_pass || source_begin_passage(file->source, job)) &&
               trace_file_check_read(file, pass_run(&import.pass, threads, receive, job), job);
     source_end_passage(file->source);
+    merge_free(&import.merge);
+    pass_free(&import.pass);
     if (ok && missed_stack_entries(&import)) {
         stragglers_free(stragglers);
         *stragglers = no_stragglers(file);
     } else if (ok && (import.second_pass || !stragglers->all.count)) {
         ok = finish(&import, job);
     }
-    merge_free(&import.merge);
-    pass_free(&import.pass);
     dispatch_free(import.dispatch);
     trace_free(import.trace);
     for (size_t i = 0; i < PIPELINE_MAX_THREADS; i++)

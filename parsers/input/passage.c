@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 /* Together they hold the blocks that all threads can be reading, unless a line is megabytes long. */
-enum { PIECES = 32 };
+enum { PIECES = 48 };
 
 /* Unwrapping pauses after about a block of text. So each thread unwraps for the block that it takes, while
  * the others parse.

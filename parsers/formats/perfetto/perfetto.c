@@ -17,7 +17,7 @@ static bool load_bytes(struct perfetto_reader *reader, const struct block *block
 {
     struct buffer *bytes = &reader->batch->bytes;
     size_t plain_size;
-    if (!buffer_reserve(bytes, (size_t)block->size))
+    if (!buffer_reserve(bytes, (size_t)block->size + LONGEST_RECENT_EVENT))
         return job_no_memory(job);
     return source_read(reader->base.file->source, block->offset, bytes->bytes, (size_t)block->size,
                        &bytes->size, job) &&
