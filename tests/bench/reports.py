@@ -5,6 +5,7 @@ import time
 import traces
 from shapes import SHAPES, shaped_trace
 from support import columns_of, connect, one, rows
+from timing import querying
 
 FEW_ROWS = {
     "one id": "id = 5",
@@ -47,11 +48,13 @@ def against_import(path, show):
     connection = connect(path)
     for label, condition in FEW_ROWS.items():
         _, seconds = best_first_run(path, f"{queries['slice_breakdown']} WHERE {condition}")
+        # Counting builds the index, and measures no slice.
         count = one(connection, f"SELECT count(*) FROM slice_breakdown WHERE {condition}")
+        indexed = querying(connection, f"{queries['slice_breakdown']} WHERE {condition}", {})()
         show(
             f"slice_breakdown, {label}",
             seconds,
-            f"{seconds / whole:.3f} x the whole report, for {count:,} rows",
+            f"{seconds / whole:.3f} x the whole report, for {count:,} rows; {indexed / whole:.3f} x once indexed",
         )
 
 
