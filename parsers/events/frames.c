@@ -21,9 +21,13 @@ static bool start_folding(struct folder *folder, size_t most, struct arena *aren
 /* A semicolon would split the frame, and a NUL would end the stack. */
 static void prepend_text(struct folder *folder, struct span text)
 {
-    folder->at -= text.size;
-    for (size_t i = 0; i < text.size; i++)
-        folder->at[i] = (char)(text.at[i] == ';' || !text.at[i] ? ':' : text.at[i]);
+    char *to = memcpy(folder->at -= text.size, text.at, text.size);
+    if (LIKELY(!span_find_char(text, ';') && !span_find_char(text, '\0')))
+        return;
+    for (size_t i = 0; i < text.size; i++) {
+        if (to[i] == ';' || !to[i])
+            to[i] = ':';
+    }
 }
 
 static void prepend_frame(struct folder *folder, struct frame frame)
