@@ -68,51 +68,45 @@ static bool apply_change(struct tasks *tasks, struct present *present, const str
 }
 
 /* Stable, and it can be interrupted. */
-static bool sort_items(void *items, size_t count, size_t size, int64_t (*key_of)(const void *item),
-                       struct job *job)
+static bool sort_items(void *items, size_t count, size_t size,
+                       int64_t (*key_at)(const void *items, size_t position), struct job *job)
 {
-    VEC(int64_t) keys = {0};
     VEC(uint32_t) order = {0};
     struct buffer copy = {0};
     if (count < 2)
         return true;
     buffer_append(&copy, (struct span){items, count * size});
-    bool ok = !copy.failed && VEC_RESERVE(&keys, count) && VEC_RESERVE(&order, count);
+    bool ok = !copy.failed && VEC_RESERVE(&order, count);
     if (!ok)
         job_no_memory(job);
-    for (size_t i = 0; ok && i < count; i++) {
-        keys.items[i] = key_of(copy.bytes + i * size);
-        order.items[i] = (uint32_t)i;
-    }
-    ok = ok && sort_in_job(keys.items, order.items, count, job);
+    ok = ok && sort_positions(order.items, count, key_at, items, job);
     for (size_t i = 0; ok && i < count; i++)
         memcpy((char *)items + i * size, copy.bytes + order.items[i] * size, size);
-    VEC_FREE(&keys);
     VEC_FREE(&order);
     buffer_free(&copy);
     return ok;
 }
 
-#define SORT(vec, key_of, job) sort_items((vec).items, (vec).count, sizeof *(vec).items, key_of, job)
+#define SORT(vec, key_at, job) sort_items((vec).items, (vec).count, sizeof *(vec).items, key_at, job)
 
-static int64_t time_of_change(const void *change)
+static int64_t time_of_change(const void *changes, size_t position)
 {
-    return ((const struct task_change *)change)->ts;
+    return ((const struct task_change *)changes)[position].ts;
 }
 
-static int64_t number_of_period(const void *period)
+static int64_t number_of_period(const void *periods, size_t position)
 {
-    return ((const struct period *)period)->number;
+    return ((const struct period *)periods)[position].number;
 }
 
-static int64_t start_of_mapping(const void *mapping)
+static int64_t start_of_mapping(const void *mappings, size_t position)
 {
-    return (int64_t)(((const struct mapping *)mapping)->start ^ UINT64_C(1) << 63);
+    return (int64_t)(((const struct mapping *)mappings)[position].start ^ UINT64_C(1) << 63);
 }
 
-static int64_t space_of_mapping(const void *mapping)
+static int64_t space_of_mapping(const void *mappings, size_t position)
 {
-    return ((const struct mapping *)mapping)->space;
+    return ((const struct mapping *)mappings)[position].space;
 }
 
 bool tasks_settle(struct tasks *tasks, struct job *job)
