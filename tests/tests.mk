@@ -4,7 +4,8 @@ UNIT_SOURCES := $(sort $(wildcard tests/unit/test_*.c))
 UNIT_PROGRAMS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
 UNIT_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(UNIT_SOURCES),$(wildcard tests/unit/*.c)))
 # Routes the project's allocations through tests/unit/failing_memory.c.
-WRAP_ALLOCATION := -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc
+WRAPPED := -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc
+$(BUILD)/tests/unit/test_connections: private WRAPPED += -Wl,--wrap=pthread_mutex_lock
 PYTEST = FTRACE_BUILD=$(BUILD) FTRACE_EXTENSION=$(EXTENSION) $(PYTHON) -m pytest -q -p no:cacheprovider
 SANITIZE := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
 
@@ -14,13 +15,13 @@ SCRIPTS = $(shell grep -rlE '^.!/bin/(ba)?sh' .ci ext tests)
 .PHONY: test test-programs test-sanitizers test-threads test-newest-sqlite lint lint-tools tidy format
 
 # With musl the linker takes the libraries for callers of the wrappers too, and wants those visible.
-$(BUILD)/tests/unit/failing_memory.o: private COMPILE += -fvisibility=default
+$(BUILD)/tests/unit/failing_memory.o $(BUILD)/tests/unit/test_connections.o: private COMPILE += -fvisibility=default
 
 $(BUILD)/everything.a: $(EXT_OBJECTS) $(ENGINE_OBJECTS) $(UNIT_SUPPORT)
 	@rm -f $@ && $(AR) qcs $@ $^
 
 $(UNIT_PROGRAMS): %: %.o $(BUILD)/tests/unit/failing_memory.o $(BUILD)/everything.a
-	@$(CC) $(CFLAGS) $(LDFLAGS) $(WRAP_ALLOCATION) -o $@ $^ -lsqlite3 $(LIBS)
+	@$(CC) $(CFLAGS) $(LDFLAGS) $(WRAPPED) -o $@ $^ -lsqlite3 $(LIBS)
 
 test-programs: $(EXTENSION) $(UNIT_PROGRAMS)
 

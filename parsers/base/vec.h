@@ -17,10 +17,14 @@
         size_t count, capacity;                                                                              \
     }
 
-/* Makes room for `wanted` items in all. False if memory ran out, with the array unchanged. */
+/* Makes room for `wanted` items in all. False if memory ran out, with the array unchanged.
+ * Like VEC_EXTEND, it evaluates `wanted` once, since that may be a count that other threads raise. */
 #define VEC_RESERVE(vec, wanted)                                                                             \
-    (LIKELY((wanted) <= (vec)->capacity && (vec)->items) ||                                                  \
-     vec_grow(&(vec)->items, &(vec)->capacity, (wanted), sizeof *(vec)->items))
+    __extension__({                                                                                          \
+        size_t vec_room = (wanted);                                                                          \
+        LIKELY(vec_room <= (vec)->capacity && (vec)->items) ||                                               \
+            vec_grow(&(vec)->items, &(vec)->capacity, vec_room, sizeof *(vec)->items);                       \
+    })
 
 /* Adds an uninitialised item and returns it, or NULL if memory ran out. */
 #define VEC_ADD(vec) (VEC_RESERVE(vec, (vec)->count + 1) ? &(vec)->items[(vec)->count++] : NULL)
@@ -31,8 +35,12 @@
 
 /* Grows to at least `wanted` items, the new ones zeroed. False if memory ran out. */
 #define VEC_EXTEND(vec, wanted)                                                                              \
-    (LIKELY((wanted) <= (vec)->count) ||                                                                     \
-     (VEC_RESERVE(vec, wanted) && vec_zero_to((vec)->items, &(vec)->count, (wanted), sizeof *(vec)->items)))
+    __extension__({                                                                                          \
+        size_t vec_length = (wanted);                                                                        \
+        LIKELY(vec_length <= (vec)->count) ||                                                                \
+            (VEC_RESERVE(vec, vec_length) &&                                                                 \
+             vec_zero_to((vec)->items, &(vec)->count, vec_length, sizeof *(vec)->items));                    \
+    })
 
 #define VEC_BYTES(vec) ((vec)->count * sizeof *(vec)->items)
 
