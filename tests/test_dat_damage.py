@@ -214,3 +214,26 @@ def test_random_damage_leaves_valid_rows_or_a_clear_error(tmp_path, kind):
         assert all(valid for valid, _ in events)
         readable += bool(events)
     assert readable > 50
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        ticks(version=6).to_bytes(),
+        ticks().to_bytes(),
+        ticks(compression="zlib").to_bytes(),
+        (FIXTURES / "linux-6.12/trace.dat").read_bytes(),
+    ],
+    ids=["version 6", "version 7", "compressed", "recorded"],
+)
+def test_a_second_file_joined_to_the_first_is_reported(tmp_path, content):
+    def summary(name, content):
+        (tmp_path / name).write_bytes(content)
+        trailing = (
+            "SELECT count(*) FROM import_errors WHERE kind = 'trailing_data' AND message LIKE '%second%'"
+        )
+        return rows(connect(tmp_path / name), f"SELECT count(*), ({trailing}) FROM events")[0]
+
+    events, reported = summary("one.dat", content)
+    assert reported == 0
+    assert summary("two.dat", content * 2) == (events, 1)

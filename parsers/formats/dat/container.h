@@ -42,7 +42,8 @@ struct instance_name {
 /* It does not change once the file is open. */
 struct container {
     struct source *source;
-    uint64_t size;
+    uint64_t size; /* of the file */
+    uint64_t end;  /* of the last thing that the header tells of */
     int version;
     bool big_endian;
     enum compression compression;

@@ -71,8 +71,16 @@ bool header_read_option(struct container *container, uint64_t id, struct span da
     }
 }
 
+void header_extend_to(struct container *container, uint64_t end)
+{
+    if (end > container->end)
+        container->end = end;
+}
+
 bool header_add_stream(struct container *container, struct stream_place place, uint64_t cpu, struct job *job)
 {
+    /* Even a CPU with no data has a place, and the file is padded up to it. */
+    header_extend_to(container, place.data.offset + place.data.size);
     if (!place.data.size)
         return true;
     if (cpu >= CPU_LIMIT || place.page_size < SMALLEST_PAGE || place.page_size > LARGEST_PAGE ||
@@ -146,6 +154,17 @@ static bool settle_time_unit(struct container *container, struct job *job)
                           job);
 }
 
+static bool note_second_trace(struct container *container, struct job *job)
+{
+    char bytes[sizeof TRACING_MAGIC - 1];
+    struct span after = container_peek(container, container->end, bytes, sizeof bytes, job).rest;
+    if (!span_equals(after, SPAN(TRACING_MAGIC)))
+        return job->status == JOB_OK;
+    return container_flaw(
+        container, PROBLEM_TRAILING_DATA,
+        "a second trace.dat follows the first, and was not read; put each in a file of its own", job);
+}
+
 bool container_open(struct container *container, struct source *source, struct job *job)
 {
     *container = (struct container){.source = source, .instances = 1};
@@ -169,5 +188,6 @@ bool container_open(struct container *container, struct source *source, struct j
 
     container->version = *version.at - '0';
     return (container->version == 6 ? header_read_v6 : header_read_v7)(container, preamble.size, job) &&
-           separate_streams(container, job) && settle_time_unit(container, job);
+           separate_streams(container, job) && settle_time_unit(container, job) &&
+           note_second_trace(container, job);
 }

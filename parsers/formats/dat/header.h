@@ -32,6 +32,7 @@ bool header_read_option(struct container *container, uint64_t id, struct span da
 uint64_t cpu_statistic(struct span text, struct span label);
 
 bool header_name_instance(struct container *container, uint32_t instance, struct span name, struct job *job);
+void header_extend_to(struct container *container, uint64_t end);
 bool header_add_stream(struct container *container, struct stream_place place, uint64_t cpu, struct job *job);
 
 /* These fail the job, unless it has failed already. */

@@ -167,6 +167,21 @@ static bool salvage_top_instance(struct chain *chain)
     return chain->job->status == JOB_OK;
 }
 
+/* The last sections, such as the one that holds the others' descriptions, are in no list. */
+static bool find_end(struct chain *chain)
+{
+    enum { MOST_UNLISTED = 16 };
+    struct container *container = chain->container;
+    header_extend_to(container, chain->end);
+    for (int i = 0; i < MOST_UNLISTED; i++) {
+        struct section section = section_at(chain, container->end);
+        if (section.id < 0 || !container_holds(container, section.content.offset, section.content.size))
+            break;
+        container->end = section.content.offset + section.content.size;
+    }
+    return chain->job->status == JOB_OK;
+}
+
 static bool read_chain(struct chain *chain, struct buffer *content)
 {
     struct container *container = chain->container;
@@ -185,7 +200,7 @@ static bool read_chain(struct chain *chain, struct buffer *content)
         !container_flaw(container, PROBLEM_UNSUPPORTED_VALUE, "a latency tracer's text was skipped", job))
         return false;
     if (whole && chain->has_buffer)
-        return true;
+        return find_end(chain);
 
     struct section last = section_at(chain, chain->next);
     bool cut = whole || last.id < 0 || !container_holds(container, last.content.offset, last.content.size);
