@@ -46,19 +46,19 @@ uint32_t map_get_words(const struct map *map, uint64_t a, uint64_t b, uint32_t c
     return map->count ? slot_of(map, (struct map_key){a, b, c})->value : 0;
 }
 
-bool map_put(struct map *map, struct map_key key, uint32_t value)
+bool map_put_words(struct map *map, uint64_t a, uint64_t b, uint32_t c, uint32_t value)
 {
     if (map->count >= map->capacity / 2 && !grow(map))
         return false;
-    struct map_slot *slot = slot_of(map, key);
+    struct map_slot *slot = slot_of(map, (struct map_key){a, b, c});
     map->count += !slot->value;
-    *slot = (struct map_slot){key.a, key.b, key.c, value};
+    *slot = (struct map_slot){a, b, c, value};
     return true;
 }
 
-void map_remove(struct map *map, struct map_key key)
+void map_remove_words(struct map *map, uint64_t a, uint64_t b, uint32_t c)
 {
-    struct map_slot *found = map->count ? slot_of(map, key) : NULL;
+    struct map_slot *found = map->count ? slot_of(map, (struct map_key){a, b, c}) : NULL;
     if (!found || !found->value)
         return;
     /* Later entries of the run move back into the hole, so that no probe stops short of them. */

@@ -17,17 +17,28 @@ struct map {
 };
 
 uint32_t map_get_words(const struct map *map, uint64_t a, uint64_t b, uint32_t c);
+bool map_put_words(struct map *map, uint64_t a, uint64_t b, uint32_t c, uint32_t value);
+void map_remove_words(struct map *map, uint64_t a, uint64_t b, uint32_t c);
 
-/* 0 if the key is absent. The key is taken apart here so that it travels in registers. */
+/* The next three take the key apart, so that it travels in registers. */
+
+/* 0 if the key is absent. */
 static inline uint32_t map_get(const struct map *map, struct map_key key)
 {
     return map_get_words(map, key.a, key.b, key.c);
 }
 
 /* Adds or replaces. False if memory ran out. */
-bool map_put(struct map *map, struct map_key key, uint32_t value);
+static inline bool map_put(struct map *map, struct map_key key, uint32_t value)
+{
+    return map_put_words(map, key.a, key.b, key.c, value);
+}
 
-void map_remove(struct map *map, struct map_key key);
+static inline void map_remove(struct map *map, struct map_key key)
+{
+    map_remove_words(map, key.a, key.b, key.c);
+}
+
 size_t map_bytes(const struct map *map);
 void map_free(struct map *map);
 

@@ -4,21 +4,20 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-bool take_decimal(struct span *s, uint64_t *value)
+/* This and read_hex return how many bytes the number has, or 0. The span travels by value, since a load of the whole
+ * of one that was just stored by halves would stall. */
+ALWAYS_INLINE size_t read_decimal(struct span s, uint64_t *value)
 {
     uint64_t sum = 0;
     size_t digits = 0;
-    for (uint64_t digit; digits < s->size && (digit = (uint64_t)(uint8_t)s->at[digits] - '0') < 10;
-         digits++) {
+    for (uint64_t digit; digits < s.size && (digit = (uint64_t)(uint8_t)s.at[digits] - '0') < 10; digits++) {
         if (UNLIKELY(sum >= UINT64_MAX / 10) && (sum > UINT64_MAX / 10 || digit > UINT64_MAX % 10))
-            return false;
+            return 0;
         sum = sum * 10 + digit;
     }
-    if (!digits)
-        return false;
-    *s = span_skip(*s, digits);
-    *value = sum;
-    return true;
+    if (digits)
+        *value = sum;
+    return digits;
 }
 
 static int hex_digit(char c)
@@ -29,36 +28,48 @@ static int hex_digit(char c)
     return letter < 6 ? (int)letter + 10 : -1;
 }
 
-bool take_hex(struct span *s, uint64_t *value)
+ALWAYS_INLINE size_t read_hex(struct span s, uint64_t *value)
 {
-    struct span rest = *s;
-    span_take(&rest, SPAN("0x"));
+    size_t prefix = span_starts_with(s, SPAN("0x")) ? 2 : 0, size = prefix;
     uint64_t sum = 0;
-    size_t digits = 0;
-    for (int digit; digits < rest.size && (digit = hex_digit(rest.at[digits])) >= 0; digits++) {
+    for (int digit; size < s.size && (digit = hex_digit(s.at[size])) >= 0; size++) {
         if (sum >> 60)
-            return false;
+            return 0;
         sum = sum << 4 | (unsigned)digit;
     }
-    if (!digits)
-        return false;
-    *s = span_skip(rest, digits);
+    if (size == prefix)
+        return 0;
     *value = sum;
-    return true;
+    return size;
+}
+
+static bool consume(struct span *s, size_t size)
+{
+    *s = span_skip(*s, size);
+    return size;
+}
+
+bool take_decimal(struct span *s, uint64_t *value)
+{
+    return consume(s, read_decimal(*s, value));
+}
+
+bool take_hex(struct span *s, uint64_t *value)
+{
+    return consume(s, read_hex(*s, value));
 }
 
 bool take_integer(struct span *s, int64_t *value)
 {
-    struct span rest = *s;
-    bool negative = span_take_char(&rest, '-');
-    uint64_t size;
-    if (!(span_starts_with(rest, SPAN("0x")) ? take_hex(&rest, &size) : take_decimal(&rest, &size)))
+    bool negative = s->size && *s->at == '-';
+    struct span digits = span_skip(*s, negative);
+    uint64_t magnitude = 0;
+    size_t size =
+        span_starts_with(digits, SPAN("0x")) ? read_hex(digits, &magnitude) : read_decimal(digits, &magnitude);
+    if (!size || (negative && magnitude > UINT64_C(1) << 63))
         return false;
-    if (negative && size > UINT64_C(1) << 63)
-        return false;
-    *s = rest;
-    *value = (int64_t)(negative ? 0 - size : size);
-    return true;
+    *value = (int64_t)(negative ? 0 - magnitude : magnitude);
+    return consume(s, negative + size);
 }
 
 bool take_scaled(struct span *s, int decimals, int64_t *value)
