@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* This and read_hex return how many bytes the number has, or 0. The span travels by value, since a load of the whole
- * of one that was just stored by halves would stall. */
+/* This and read_hex return how many bytes the number has, or 0. The span travels by value, since a load of
+ * the whole of one that was just stored by halves would stall. */
 ALWAYS_INLINE size_t read_decimal(struct span s, uint64_t *value)
 {
     uint64_t sum = 0;
@@ -64,8 +64,8 @@ bool take_integer(struct span *s, int64_t *value)
     bool negative = s->size && *s->at == '-';
     struct span digits = span_skip(*s, negative);
     uint64_t magnitude = 0;
-    size_t size =
-        span_starts_with(digits, SPAN("0x")) ? read_hex(digits, &magnitude) : read_decimal(digits, &magnitude);
+    size_t size = span_starts_with(digits, SPAN("0x")) ? read_hex(digits, &magnitude)
+                                                       : read_decimal(digits, &magnitude);
     if (!size || (negative && magnitude > UINT64_C(1) << 63))
         return false;
     *value = (int64_t)(negative ? 0 - magnitude : magnitude);

@@ -12,6 +12,13 @@ enum { PREFETCHED = 6 };
 
 #define LIST_END INT64_MAX
 
+/* The start of a usual event. */
+struct peeked_event {
+    uint64_t spread_ts;
+    struct span rest; /* empty for any other event */
+    size_t slot;      /* among the recent ones, if it is short enough */
+};
+
 struct bundle {
     struct perfetto_reader *reader;
     struct perfetto_file *file;
@@ -28,6 +35,7 @@ struct bundle {
     struct bundled_event event;
     const struct event *event_original; /* if it repeats a recent one; then it has only a time and a tid */
     size_t event_slot, event_size;      /* else where to keep it among those, unless the size is 0 */
+    struct peeked_event after;          /* the one after `event` */
     struct compact compact;
     int64_t switch_ts, waking_ts;
 };
@@ -122,27 +130,45 @@ ALWAYS_INLINE enum outcome add_event(struct bundle *bundle, const struct event_k
     return ok ? READ_WHOLE : READ_NO_MEMORY;
 }
 
+/* Done one event early, so that the hash is ready by the time that a branch depends on it. */
+ALWAYS_INLINE void peek(struct bundle *bundle, const char *at, bool importing)
+{
+    struct peeked_event *after = &bundle->after;
+    struct span rest;
+    if (UNLIKELY(!usual_event_start((struct wire){at, bundle->events.end}, &after->spread_ts, &rest))) {
+        after->rest.size = 0;
+        return;
+    }
+    after->rest.at = rest.at;
+    after->rest.size = rest.size;
+    if (importing) {
+        after->slot = recent_events_slot(span_front(rest, LONGEST_RECENT_EVENT));
+        __builtin_prefetch(&bundle->reader->recent.slots[after->slot]);
+    }
+}
+
 NEVER_INLINE bool next_unusual_event(struct bundle *bundle)
 {
     struct span bytes;
     bundle->event_size = 0;
-    if (wire_take_bytes(&bundle->events, BUNDLE_EVENT, &bytes))
-        return bundled_event_read(&bundle->event, bytes);
     bundle->event.ts = LIST_END;
-    return true;
+    bool found = wire_take_bytes(&bundle->events, BUNDLE_EVENT, &bytes);
+    peek(bundle, bundle->events.at, true);
+    return !found || bundled_event_read(&bundle->event, bytes);
 }
 
 ALWAYS_INLINE bool next_event(struct bundle *bundle, bool importing)
 {
     struct recent_events *recent = &bundle->reader->recent;
-    uint64_t ts;
-    struct span rest;
+    uint64_t ts = bundle->after.spread_ts;
+    struct span rest = {bundle->after.rest.at, bundle->after.rest.size};
+    size_t slot = bundle->after.slot;
     bundle->event_original = NULL;
-    if (UNLIKELY(!usual_event_start(bundle->events, &ts, &rest)))
+    if (UNLIKELY(!rest.size))
         return next_unusual_event(bundle);
+    peek(bundle, span_end(rest), importing);
     bool is_short = importing && rest.size <= LONGEST_RECENT_EVENT;
-    size_t slot = 0;
-    if (is_short && recent_events_find(recent, rest, &slot)) {
+    if (is_short && recent_events_find(recent, rest, slot)) {
         bundle->event_original = &recent->slots[slot].event;
         bundle->event.tid = recent->slots[slot].event.tid;
     } else if (LIKELY(usual_event_finish(rest, &bundle->event))) {

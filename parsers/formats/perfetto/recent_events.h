@@ -24,17 +24,24 @@ static inline void recent_events_forget(struct recent_events *recent)
     memset(recent->sizes, 0, sizeof recent->sizes);
 }
 
-/* Sets `slot` to where an event of these bytes belongs, and tells whether it is there. If not, the slot is
- * emptied for recent_events_keep. It reads LONGEST_RECENT_EVENT bytes, and takes from 1 to that many. */
-ALWAYS_INLINE bool recent_events_find(struct recent_events *recent, struct span bytes, size_t *slot)
+/* The next two read LONGEST_RECENT_EVENT bytes, and take from 1 to that many. */
+
+/* Where an event of these bytes belongs. */
+ALWAYS_INLINE size_t recent_events_slot(struct span bytes)
 {
     four_words own = *words_at(bytes.at) & *words_front_mask(bytes.size);
-    *slot = words_hash(&own) >> (32 - RECENT_EVENT_BITS);
-    four_words difference = own ^ recent->slots[*slot].bytes;
-    if (recent->sizes[*slot] == bytes.size && words_are_zero(&difference, false))
+    return words_hash(&own) >> (32 - RECENT_EVENT_BITS);
+}
+
+/* Tells whether it is there. If not, the slot is emptied for recent_events_keep. */
+ALWAYS_INLINE bool recent_events_find(struct recent_events *recent, struct span bytes, size_t slot)
+{
+    four_words own = *words_at(bytes.at) & *words_front_mask(bytes.size);
+    four_words difference = own ^ recent->slots[slot].bytes;
+    if (recent->sizes[slot] == bytes.size && words_are_zero(&difference, false))
         return true;
-    recent->sizes[*slot] = 0;
-    recent->slots[*slot].bytes = own;
+    recent->sizes[slot] = 0;
+    recent->slots[slot].bytes = own;
     return false;
 }
 
