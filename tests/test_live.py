@@ -189,3 +189,16 @@ def test_an_import_of_a_file_that_grows_meanwhile(tmp_path):
     query = f"SELECT count(*), min(priority) FROM ({opened}) CROSS JOIN cpu_slices(?1)"
     assert rows(connection, query, str(path)) == [(count - 1, 120)]
     assert one(connection, "SELECT count(*) FROM cpu_slices(?)", str(path)) == count + 1
+
+
+@pytest.mark.parametrize("pause_at", [14, 40, 90])
+def test_a_pause_in_a_pipe_does_not_change_how_its_text_is_read(pause_at):
+    """Only the header tells that Perfetto's traceconv wrote this, and so that the device is 8,1."""
+    header = "# tracer: nop\n#\n# entries-in-buffer/entries-written: 30624/30624   #P:4\n"
+    issue = "block_rq_issue: dev=2049 sector=8 nr_sector=8 bytes=4096 rwbs=WS comm=task cmd="
+    content = (header + line(1, 0, 1, issue, flags="....")).encode()
+    reading, writing = os.pipe()
+    os.write(writing, content[:pause_at])
+    threading.Timer(0.2, lambda: (os.write(writing, content[pause_at:]), os.close(writing))).start()
+    assert one(connect(f"/dev/fd/{reading}"), "SELECT track FROM async_slices") == "8,1"
+    os.close(reading)

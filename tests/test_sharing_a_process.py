@@ -241,3 +241,25 @@ def test_a_progress_handler_stops_an_aggregate_after_its_last_row():
     value = f"iif(n < 100003, n * 7919 % 100003, wait({SHORT_JOB}))"
     with pytest.raises(sqlite3.OperationalError, match="interrupted"):
         one(connection, f"{numbers} SELECT ftrace_cdf('a', {value}) FROM c")
+
+
+@pytest.mark.parametrize("sql", ["SELECT count(*) FROM events(?)", "SELECT ftrace_open(?)"])
+def test_a_function_that_long_work_calls_cannot_use_a_trace(path, sql):
+    """It could wait for ever for a lock that the work holds."""
+    reading, writing = os.pipe()
+    connection, errors = connect(), []
+
+    def poll():
+        try:
+            rows(connection, sql, str(path))
+        except sqlite3.OperationalError as error:
+            errors.append(str(error))
+        return 1
+
+    connection.create_function("ftrace_poll", 0, poll)
+    with pytest.raises(sqlite3.OperationalError, match="interrupted"):
+        rows(connection, "SELECT ftrace_open(?)", f"/dev/fd/{reading}")
+    os.close(reading)
+    os.close(writing)
+    assert len(errors) == 1 and "cannot use a trace" in errors[0]
+    assert one(connection, sql, str(path)) == 6

@@ -83,7 +83,9 @@ int cursor_start(sqlite3_vtab_cursor *base, int given, const char *plan, int cou
 int cursor_advance(sqlite3_vtab_cursor *base)
 {
     struct request *request = ((struct cursor *)base)->request;
-    return request->source->advance(request) ? SQLITE_OK : failure((struct cursor *)base);
+    bool ok = host_watch_allows_traces(&request->session->watch, &request->job) &&
+              request->source->advance(request);
+    return ok ? SQLITE_OK : failure((struct cursor *)base);
 }
 
 int cursor_at_end(sqlite3_vtab_cursor *base)

@@ -165,6 +165,8 @@ bool request_start(struct request *request, const struct virtual_table *virtual,
     session_start_job(request->session, &request->job);
     request->refusal_code = SQLITE_OK;
     request->row.exists = false;
+    if (!host_watch_allows_traces(&request->session->watch, &request->job))
+        return false;
 
     /* Without arguments, imported rows are the same for each search of a join. */
     if (!given && request->source == &imported_rows && request->search.shortcut.step_count) {

@@ -14,18 +14,21 @@ static int64_t milliseconds_now(void)
 }
 
 /* Runs a statement to its first row, with as many of the two numbers as it takes. A second of 0 is NULL. */
-static int step_once(sqlite3 *db, const char *sql, uint64_t first, uint64_t second, bool *prepared)
+static int step_once(struct host_watch *watch, const char *sql, uint64_t first, uint64_t second,
+                     bool *prepared)
 {
     sqlite3_stmt *statement;
-    int code = sql ? sqlite3_prepare_v2(db, sql, -1, &statement, NULL) : SQLITE_NOMEM;
-    if (!(*prepared = code == SQLITE_OK))
-        return code;
-    if (sqlite3_bind_parameter_count(statement))
-        sqlite3_bind_int64(statement, 1, (sqlite3_int64)first);
-    if (second)
-        sqlite3_bind_int64(statement, 2, (sqlite3_int64)second);
-    code = sqlite3_step(statement);
-    sqlite3_finalize(statement);
+    watch->calls_to_host++;
+    int code = sql ? sqlite3_prepare_v2(watch->db, sql, -1, &statement, NULL) : SQLITE_NOMEM;
+    if ((*prepared = code == SQLITE_OK)) {
+        if (sqlite3_bind_parameter_count(statement))
+            sqlite3_bind_int64(statement, 1, (sqlite3_int64)first);
+        if (second)
+            sqlite3_bind_int64(statement, 2, (sqlite3_int64)second);
+        code = sqlite3_step(statement);
+        sqlite3_finalize(statement);
+    }
+    watch->calls_to_host--;
     return code;
 }
 
@@ -44,9 +47,9 @@ static bool handler_stops(struct host_watch *watch)
     bool prepared;
     int doublings = watch->is_private ? MOST_DOUBLINGS : __builtin_ctz(++watch->polls | 1U << MOST_DOUBLINGS);
     uint64_t rows = (uint64_t)ROWS << doublings;
-    int code = step_once(watch->db, count, rows, 0, &prepared);
+    int code = step_once(watch, count, rows, 0, &prepared);
     if (!prepared && code != SQLITE_INTERRUPT) /* an authorizer may refuse it */
-        code = step_once(watch->db, "SELECT 1", 0, 0, &prepared);
+        code = step_once(watch, "SELECT 1", 0, 0, &prepared);
     return code == SQLITE_INTERRUPT;
 }
 
@@ -57,7 +60,7 @@ static bool poll_stops(struct host_watch *watch)
         return true;
 #endif
     bool prepared;
-    int code = step_once(watch->db, "SELECT 1 WHERE ftrace_poll()", 0, 0, &prepared);
+    int code = step_once(watch, "SELECT 1 WHERE ftrace_poll()", 0, 0, &prepared);
     return code == SQLITE_INTERRUPT || (prepared && code != SQLITE_DONE && code != SQLITE_NOMEM) ||
            handler_stops(watch);
 }
@@ -75,7 +78,7 @@ static bool show_progress(struct host_watch *watch, uint64_t done, uint64_t tota
     if (watch->progress_function) {
         bool prepared;
         char *call = call_of(watch->progress_function);
-        int code = step_once(watch->db, call, done, total, &prepared);
+        int code = step_once(watch, call, done, total, &prepared);
         sqlite3_free(call);
         return code == SQLITE_ROW || code == SQLITE_NOMEM;
     }

@@ -12,7 +12,8 @@ struct host_watch {
     int64_t last_poll_ms;
     uint64_t running_at_last_poll; /* a hash of the statements */
     unsigned polls;
-    bool is_private; /* the connection is a report's, whose own handler is called rarely */
+    unsigned calls_to_host; /* that have not yet returned */
+    bool is_private;        /* the connection is a report's, whose own handler is called rarely */
 
     bool logs_progress;
     char *progress_function;  /* its name, or NULL */
@@ -29,6 +30,16 @@ static inline void host_watch_start(struct host_watch *watch, struct job *job)
     job->interrupted = host_wants_stop;
     job->host = watch;
     job->status = JOB_OK;
+}
+
+/* Long work may hold a file's locks while it calls the host, so the host's function must not come back for
+ * a trace. Fails the job if this is such a call. */
+static inline bool host_watch_allows_traces(const struct host_watch *watch, struct job *job)
+{
+    return !watch->calls_to_host ||
+           job_fail(
+               job,
+               "a function that is called to stop long work, or to show its progress, cannot use a trace");
 }
 
 void host_watch_import_begins(struct host_watch *watch, struct job *job);

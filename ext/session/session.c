@@ -106,14 +106,12 @@ int job_result(const struct job *job, const char *path, char **message)
 bool session_import(struct session *session, struct loaded_trace *loaded, enum trace_clock clock,
                     struct job *job)
 {
+    if (!host_watch_allows_traces(&session->watch, job))
+        return false;
     if (!loaded->file->trace) {
-        if (session->is_importing)
-            return job_fail(job, "a function that an import calls cannot start another import");
-        session->is_importing = true;
         host_watch_import_begins(&session->watch, job);
         bool imported = trace_file_import(loaded->file, session->threads, job);
         host_watch_import_ends(&session->watch, imported);
-        session->is_importing = false;
         if (!imported)
             return false;
     }

@@ -31,7 +31,6 @@ struct session {
 
     sqlite3_vtab_cursor *just_opened; /* if opening it is the last thing that any cursor did */
     struct host_watch watch;
-    bool is_importing;
 };
 
 /* Reads FTRACE_ROOT and FTRACE_THREADS. On failure returns an SQLite code, and a message for sqlite3_free. */

@@ -10,11 +10,13 @@ struct field_list {
     struct derived derived;
     const struct schema *schema;
     struct result result;
+    VEC(uint32_t) ranks; /* by schema; the schemas' own ids differ from one import to the next */
 };
 
 static void destroy_list(struct derived *derived)
 {
     result_free(&((struct field_list *)derived)->result);
+    VEC_FREE(&((struct field_list *)derived)->ranks);
     free(derived);
 }
 
@@ -68,6 +70,16 @@ static bool list_fields(struct request *request, struct field_list *list)
     return ok && result_finish(&list->result, request->view.table, job);
 }
 
+static bool rank_events(struct field_list *list, const struct trace_file *file, struct job *job)
+{
+    struct schema_list commonest = {0};
+    bool ok = trace_file_commonest(file, &commonest) && VEC_EXTEND(&list->ranks, file->counts.count);
+    for (size_t i = 0; ok && i < commonest.count; i++)
+        list->ranks.items[commonest.items[i]->id] = (uint32_t)i;
+    VEC_FREE(&commonest);
+    return ok || job_no_memory(job);
+}
+
 /* The one event that the query names, if it does. */
 static const struct schema *wanted_schema(const struct request *request)
 {
@@ -98,11 +110,12 @@ static struct field_list *find_list(struct request *request)
     }
     *list = (struct field_list){{.destroy = destroy_list}, request->run->scanned == loaded ? NULL : schema};
     request->run->scanned = loaded;
-    if (!list_fields(request, list)) {
+    if (!list_fields(request, list) || !rank_events(list, loaded->file, &request->job)) {
         destroy_list(&list->derived);
         return NULL;
     }
-    list->derived.bytes = VEC_BYTES(&list->result.cells) + strings_bytes(&list->result.strings);
+    list->derived.bytes =
+        VEC_BYTES(&list->result.cells) + strings_bytes(&list->result.strings) + VEC_BYTES(&list->ranks);
     loaded_trace_keep(loaded, &list->derived);
     return list;
 }
@@ -127,8 +140,9 @@ static bool identify_row(struct request *request)
         first -= view->table->column_count;
     const struct schema *schema =
         schemas_find(view->loaded->file->schemas, strings_text(view->own_strings, (string_id)row[EVENT]));
-    request->row.rowid =
-        (int64_t)schema->id * MAX_EVENT_FIELDS + (row - first) / view->table->column_count + 1;
+    const struct field_list *list = *(struct field_list **)request->state;
+    request->row.rowid = (int64_t)list->ranks.items[schema->id] * MAX_EVENT_FIELDS +
+                         (row - first) / view->table->column_count + 1;
     return true;
 }
 

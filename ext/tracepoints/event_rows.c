@@ -32,17 +32,14 @@ void event_rows_destroy(struct derived *derived)
 }
 
 /* One pass over the file. Threads decode each event's fields into its `fields`: a key, or a text to intern.
- */
+ * One more cell says how many fitted their columns. */
 struct reading {
     struct numbering numbering;
     struct event_rows *rows;
     const struct schema *schema;
     VEC(struct span) names; /* of the fields being read */
     VEC(size_t) slots;      /* likewise */
-    struct {
-        struct values values;
-        const struct described_field *misfit;
-    } threads[PIPELINE_MAX_THREADS];
+    struct values values[PIPELINE_MAX_THREADS];
 };
 
 static bool keeps_text(enum value_class class)
@@ -102,26 +99,26 @@ static bool convert(const struct value *value, enum value_class column, union fi
 static bool decode_event(struct reading *reading, unsigned thread, struct event *event, struct batch *batch,
                          struct reader *reader, struct job *job)
 {
-    struct values *values = &reading->threads[thread].values;
+    struct values *values = &reading->values[thread];
     values_clear(values);
     values->wanted = reading->names.items;
     values->wanted_count = reading->names.count;
     if (!reader->file->format->typed_fields(reader, event, values, job))
         return false;
-    event->fields = arena_alloc(&batch->scratch, reading->slots.count * sizeof *event->fields);
+    size_t count = reading->slots.count, i = 0;
+    event->fields = arena_alloc(&batch->scratch, (count + 1) * sizeof *event->fields);
     if (!event->fields || values->failed)
         return job_no_memory(job);
-    for (size_t i = 0, next = 0; i < reading->slots.count; i++) {
+    for (size_t next = 0; i < count; i++) {
         const struct described_field *field =
             &reading->rows->description->fields.items[reading->slots.items[i]];
         if (!convert(find_value(values, field->name, &next), field->class, &event->fields[i],
-                     &batch->scratch)) {
-            reading->threads[thread].misfit = field;
-            return job_fail(job, "a field has a value of another type");
-        }
+                     &batch->scratch))
+            break;
         if (keeps_text(field->class) && !event->fields[i].text.at)
             return job_no_memory(job);
     }
+    event->fields[count].number = (int64_t)i;
     return true;
 }
 
@@ -156,6 +153,16 @@ static bool add_key(struct event_rows *rows, size_t slot, const union field_valu
     return (id || !cell->text.size) && VEC_PUSH(&rows->fields[slot].keys, id_key(id));
 }
 
+/* Events come here in order, so the misfit that is named is always the first. */
+static bool check_fit(const struct reading *reading, const struct event *event, struct job *job)
+{
+    size_t count = reading->slots.count, fitted = count ? (size_t)event->fields[count].number : 0;
+    if (fitted == count)
+        return true;
+    reading->rows->misfit = &reading->rows->description->fields.items[reading->slots.items[fitted]];
+    return job_fail(job, "a field has a value of another type");
+}
+
 static bool add_events(void *context, const struct numbered_event *events, size_t count, struct job *job)
 {
     const struct reading *reading = context;
@@ -163,6 +170,8 @@ static bool add_events(void *context, const struct numbered_event *events, size_
     for (const struct numbered_event *listed = events; ok && listed < events + count; listed++) {
         if (listed->event->schema != reading->schema)
             continue;
+        if (!check_fit(reading, listed->event, job))
+            return false;
         ok = reading->rows->listed || add_row(reading->rows, listed);
         for (size_t i = 0; ok && i < reading->slots.count; i++)
             ok = add_key(reading->rows, reading->slots.items[i], &listed->event->fields[i]);
@@ -197,10 +206,8 @@ static bool read_file(struct reading *reading, const struct trace_file *file, un
     reading->numbering.prepare = reading->slots.count ? decode_batch : NULL;
     bool ok = numbering_run(&reading->numbering, threads, add_events, job);
     numbering_free(&reading->numbering);
-    for (size_t i = 0; i < PIPELINE_MAX_THREADS; i++) {
-        values_free(&reading->threads[i].values);
-        rows->misfit = rows->misfit ? rows->misfit : reading->threads[i].misfit;
-    }
+    for (size_t i = 0; i < PIPELINE_MAX_THREADS; i++)
+        values_free(&reading->values[i]);
     for (size_t i = 0; ok && i < reading->slots.count; i++)
         ok = rows->fields[reading->slots.items[i]].keys.count == rows->rows.count ||
              job_fail(job, "the file changed while it was being read");

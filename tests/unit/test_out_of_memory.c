@@ -88,6 +88,8 @@ static void fail_each_allocation_of_loading(void)
 
 int main(void)
 {
+    /* With more threads, an allocation's number would differ from run to run. */
+    CHECK(setenv("FTRACE_THREADS", "1", true) == 0);
     fail_each_allocation_of_loading();
     /* Small traces of every family and every kind of line. */
     glob_t traces;

@@ -56,9 +56,10 @@ struct time_column line_cache_new_time(struct line_cache *cache, const char *at)
 void line_cache_add_name(struct line_cache *cache, struct span body, const struct schema *schema)
 {
     struct span name = schema->name;
-    /* Only where the name alone decides: "print" depends on its payload. */
-    if (name.size >= MAX_CACHED_NAME || name.size + 2 > body.size || body.at[name.size + 1] != ':' ||
-        !span_starts_with(span_skip(body, 1), name) || is_print_event(name))
+    /* Only where the name alone decides: "print" depends on its payload, and a number may start a tracer's
+     * entry. */
+    if (name.size >= MAX_CACHED_NAME || (name.size && is_digit(*name.at)) || name.size + 2 > body.size ||
+        body.at[name.size + 1] != ':' || !span_starts_with(span_skip(body, 1), name) || is_print_event(name))
         return;
     struct cached_name *cached = &cache->names[name_slot((struct span){body.at + 1, name.size})];
     *cached = (struct cached_name){schema, name.size};

@@ -19,7 +19,10 @@ struct text_style style_of(struct span head)
         struct prefix prefix;
         lines += line.size != 0;
         escaped += span_ends_with(line, ESCAPED_END);
-        if (!prefix_parse(line, style.joined_flags, &prefix))
+        bool has_prefix = prefix_parse(line, style.joined_flags, &prefix);
+        /* Most lines of function_graph have no task. */
+        style.met_event |= !span_starts_with(line, SPAN("#")) && (has_prefix || span_find_char(line, '|'));
+        if (!has_prefix)
             continue;
         style.joined_flags = prefix.joined_flags ? prefix.joined_flags : style.joined_flags;
         style.converted &= span_find(span_between(line.at, prefix.body.at), SPAN("] .... ")) != NULL;

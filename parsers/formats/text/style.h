@@ -8,6 +8,7 @@ struct text_style {
     unsigned joined_flags; /* for prefix_parse */
     bool escaped_ends;     /* it was cut out of an old systrace page, whose lines end in \n\ */
     bool converted;        /* by Perfetto's traceconv, which makes up a header and flags */
+    bool met_event;        /* without one, the rest is a guess */
 };
 
 struct text_style style_of(struct span head);

@@ -24,14 +24,20 @@ static bool open_file(struct format_file *base, struct job *job)
     char head[4096];
     struct span text = {head, 0};
     base->facts.format = "text";
-    bool ended;
-    if (!source_is_endless(base->source) &&
-        !source_read_arrived(base->source, 0, head, sizeof head, &text.size, &ended, job))
-        return false;
+    file->style = style_of(text);
+    /* A pipe's writer may pause after the header, or at any time for as long as it likes. */
+    for (bool ended = source_is_endless(base->source);
+         !ended && !file->style.met_event && text.size < sizeof head;) {
+        size_t got;
+        if (!source_read_arrived(base->source, text.size, head + text.size, sizeof head - text.size, &got,
+                                 &ended, job))
+            return false;
+        text.size += got;
+        file->style = style_of(text);
+    }
     const char *carriage_return = span_find_char(text, '\r');
     if (carriage_return && carriage_return + 2 < span_end(text) && !span_find_char(text, '\n'))
         return job_fail(job, "its lines end in CR alone; convert the trace with: tr '\\r' '\\n'");
-    file->style = style_of(text);
     return true;
 }
 
