@@ -91,3 +91,11 @@ def test_each_branch_of_an_or_reads_the_named_trace(connection, tmp_path):
             ("x",),
             ("y",),
         ]
+
+
+def test_several_lists_and_is_on_a_computed_text_are_searched_for(connection):
+    [step] = plan(connection, "SELECT * FROM thread_states WHERE state IN ('Idle', 'Dead') AND tid IN (1, 2)")
+    assert {"state:in", "tid:in"} <= set(step.partition(":")[2].split())
+    assert (
+        "payload:is" in plan(connection, "SELECT * FROM events a JOIN events b ON a.payload IS b.payload")[1]
+    )

@@ -62,6 +62,11 @@ class Database:
             + [f"{name} IS NOT {a}", f"{name} NOT IN ({a}, {b})", f"{name} IN (SELECT {a} UNION SELECT {b})"]
         )
 
+    def listing(self, rng, table, alias):
+        column = rng.choice(self.columns[table])
+        values = ", ".join(self.value(rng, table, column) for _ in range(rng.choice([2, 5, 90])))
+        return f"{alias}.{column} IN ({values})"
+
     def where(self, rng, table, alias="t"):
         terms = [self.condition(rng, table, alias) for _ in range(rng.randrange(4))]
         if len(terms) > 1 and rng.random() < 0.2:
@@ -96,6 +101,19 @@ def test_where(setting):
             ours, copy = database.both(sql)
             assert ours == copy, sql
     assert found > 300
+
+
+def test_many_lists_at_once(setting):
+    database, rng = setting
+    found = 0
+    for _ in range(300):
+        table = rng.choice(TABLES)
+        terms = [database.listing(rng, table, "t") for _ in range(rng.randint(2, 6))] + [
+            database.where(rng, table)
+        ]
+        order = rng.choice(["", "ORDER BY 1 DESC", "ORDER BY 2, 1"])
+        found += database.check_same_rows(f"SELECT * FROM @{table} t WHERE {' AND '.join(terms)} {order}") > 0
+    assert found > 20
 
 
 def test_order_and_grouping(setting):
@@ -199,9 +217,12 @@ def test_a_subquery_that_wants_its_first_row(setting):
         listed, ranged = rng.choice(columns), rng.choice(["ts", "end_ts", "dur", "id"])
         values = ", ".join(database.value(rng, table, listed) for _ in range(4))
         terms = [f"b.{ranged} {rng.choice(['<', '<=', '>', '>='])} a.{ranged}"]
-        terms += rng.sample(
-            [f"b.{listed} IN ({values})", f"b.{columns[5]} = a.{columns[5]}"], rng.randrange(3)
-        )
+        choices = [
+            f"b.{listed} IN ({values})",
+            f"b.{columns[5]} = a.{columns[5]}",
+            database.listing(rng, table, "b"),
+        ]
+        terms += rng.sample(choices, rng.randrange(4))
         key, direction = rng.choice([ranged, "ts", "end_ts", rng.choice(columns)]), rng.choice(["", "DESC"])
         source = f"FROM @{table} b WHERE {' AND '.join(terms)}"
         subquery = rng.choice(
@@ -234,8 +255,8 @@ def test_subqueries_and_row_values(setting):
 )
 def test_a_join_on_a_computed_text(setting, table, text):
     database, rng = setting
-    for more in ["1", "b.name = a.name", "b.ts > a.ts", database.where(rng, table, "b")]:
-        source = f"@{table} a LEFT JOIN @{table} b ON b.{text} = a.{text} AND {more}"
+    for more in ["1", "1", "b.name = a.name", "b.ts > a.ts", database.where(rng, table, "b")]:
+        source = f"@{table} a LEFT JOIN @{table} b ON b.{text} {rng.choice(['=', 'IS'])} a.{text} AND {more}"
         assert database.check_same_rows(
             f"SELECT a.id, count(b.id), max(b.id), min(b.{text}) FROM {source} GROUP BY 1"
         )
@@ -280,3 +301,20 @@ def test_several_traces_and_clocks_in_one_statement(tmp_path):
         assert ours == copy, where
     both = "SELECT min(a.rowid = a.id AND b.rowid = b.id) FROM thread_states(?) a, thread_states(?) b"
     assert rows(connection, both, str(paths[1]), str(paths[2])) == [(1,)]
+
+
+@pytest.mark.skipif(sqlite3.sqlite_version_info < (3, 39), reason="it has no RIGHT JOIN")
+@pytest.mark.parametrize("join", ["RIGHT JOIN", "right\nouter join"])
+def test_a_right_join_to_a_named_trace_is_right_or_refused(tmp_path, join):
+    for seed in range(2):
+        (tmp_path / str(seed)).write_text(random_trace(seed, events=200))
+    connection, other = connect(tmp_path / "0"), f"threads ({quoted(tmp_path / '1')}) b"
+    expected = rows(connection, f"SELECT count(a.tid) FROM {other} LEFT JOIN threads a USING (tid)")
+    assert expected != [(0,)]
+    sql = f"SELECT count(a.tid) FROM threads a {join} {other} USING (tid)"
+    if sqlite3.sqlite_version_info < (3, 42):
+        with pytest.raises(sqlite3.OperationalError, match="write LEFT JOIN"):
+            rows(connection, sql)
+    else:
+        assert rows(connection, sql) == expected
+    assert rows(connection, f"SELECT b.trace FROM threads a {join} threads b USING (tid)")

@@ -52,6 +52,18 @@ def test_a_statement_keeps_its_trace_while_others_run(path, sql, change):
     assert len(unrelated.fetchall()) == 6
 
 
+@pytest.mark.parametrize("name", ["trace.txt", "./trace.txt"])
+def test_the_current_trace_and_a_path_to_its_file_are_one_version(path, name, monkeypatch):
+    monkeypatch.chdir(path.parent)
+    connection = connect("trace.txt")
+    running = connection.execute(
+        "SELECT iif(id < 4, name, (SELECT max(name) FROM thread_slices(?))) FROM thread_slices", (name,)
+    )
+    (path.parent / "new").write_text(instants(6, "new"))
+    (path.parent / "new").rename(path)
+    assert running.fetchall() == [("old",)] * 6
+
+
 def test_a_statement_over_many_files_does_not_mix_two_versions_of_one(tmp_path):
     connection = connect()
     connection.execute("CREATE TABLE runs(path)")

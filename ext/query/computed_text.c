@@ -157,7 +157,7 @@ static struct derived *hash_texts(struct request *request, int column)
         struct span text;
         ok = compute(request, column, view_row(view, i), &request->texts.scratch, &text) &&
              (i % TEXTS_BETWEEN_POLLS || job_continues(&request->job));
-        hashes->items[i] = ok && text.at ? text_hash(text) : 0;
+        hashes->items[i] = ok && text.at ? text_hash(text) : HASH_OF_NULL;
     }
     if (!ok) {
         free(hashes);

@@ -84,8 +84,10 @@ static bool range_of(const struct column *column, const struct view *view, enum 
                      sqlite3_value *value, struct range *range)
 {
     int type = comparison == IS_NULL ? SQLITE_NULL : sqlite3_value_type(value);
-    if (type == SQLITE_NULL)
-        *range = comparison == IS || comparison == IS_NULL ? ONLY_NULL : NOTHING;
+    if (type == SQLITE_NULL && comparison != IS && comparison != IS_NULL)
+        *range = NOTHING;
+    else if (type == SQLITE_NULL)
+        *range = column_has_key(column) ? ONLY_NULL : (struct range){HASH_OF_NULL, HASH_OF_NULL};
     else if (column_is_text(column))
         return range_of_text(column, view, value, range);
     else if (column->type == COLUMN_REAL)
@@ -101,26 +103,30 @@ static int compare_keys(const void *a, const void *b)
     return (*(const int64_t *)a > *(const int64_t *)b) - (*(const int64_t *)a < *(const int64_t *)b);
 }
 
-/* Fills the list, and gives the range that it spans. */
-static bool read_list(struct conditions *conditions, const struct column *column, const struct view *view,
-                      sqlite3_value *list, struct range *range)
+/* Adds a list, unless it would be empty, and gives the range that it spans. */
+static bool read_list(struct conditions *conditions, uint16_t column, const struct view *view,
+                      sqlite3_value *values, struct range *range)
 {
+    struct key_list *list = &conditions->lists[conditions->list_count];
+    list->column = column;
+    list->keys.count = 0;
     sqlite3_value *value;
-    int code = sqlite3_vtab_in_first(list, &value);
-    for (; code == SQLITE_OK; code = sqlite3_vtab_in_next(list, &value)) {
-        if (!range_of(column, view, EQUAL, value, range))
+    int code = sqlite3_vtab_in_first(values, &value);
+    for (; code == SQLITE_OK; code = sqlite3_vtab_in_next(values, &value)) {
+        if (!range_of(&view->table->columns[column], view, EQUAL, value, range))
             return false;
-        if (range->low < range->high) {
-            conditions->list.count = 0; /* a number against text, which SQLite must judge */
-            return true;
-        }
-        if (range->low == range->high && !VEC_PUSH(&conditions->list, range->low))
+        if (range->low < range->high)
+            return true; /* a number against text, which SQLite must judge */
+        if (range->low == range->high && !VEC_PUSH(&list->keys, range->low))
             return false;
     }
-    int64_t *keys = conditions->list.items;
-    if (conditions->list.count)
-        qsort(keys, conditions->list.count, sizeof *keys, compare_keys);
-    *range = conditions->list.count ? (struct range){keys[0], keys[conditions->list.count - 1]} : NOTHING;
+    *range = NOTHING;
+    if (list->keys.count) {
+        int64_t *keys = list->keys.items;
+        qsort(keys, list->keys.count, sizeof *keys, compare_keys);
+        *range = (struct range){keys[0], keys[list->keys.count - 1]};
+        conditions->list_count++;
+    }
     return code == SQLITE_DONE;
 }
 
@@ -140,7 +146,7 @@ static struct condition *condition_on(struct conditions *conditions, uint16_t co
 bool conditions_build(struct conditions *conditions, const struct view *view, const struct plan *plan,
                       sqlite3_value **values)
 {
-    conditions->count = conditions->list.count = 0;
+    conditions->count = conditions->list_count = 0;
     conditions->matches_nothing = false;
     for (size_t i = 0; i < plan->constraint_count; i++) {
         uint16_t column = plan->constraints[i].column;
@@ -148,9 +154,7 @@ bool conditions_build(struct conditions *conditions, const struct view *view, co
         if (column == plan->hashed_column && !view->text_hashes)
             continue; /* SQLite checks it anyway */
         struct range range;
-        if (comparison == IN)
-            conditions->list_column = column;
-        if (comparison == IN ? !read_list(conditions, &view->table->columns[column], view, values[i], &range)
+        if (comparison == IN ? !read_list(conditions, column, view, values[i], &range)
                              : !range_of(&view->table->columns[column], view, comparison, values[i], &range))
             return false;
         struct condition *condition = condition_on(conditions, column);
@@ -163,10 +167,20 @@ bool conditions_build(struct conditions *conditions, const struct view *view, co
     return true;
 }
 
-bool conditions_list_has(const struct conditions *conditions, int64_t key)
+void conditions_free(struct conditions *conditions)
 {
-    return !conditions->list.count ||
-           bsearch(&key, conditions->list.items, conditions->list.count, sizeof key, compare_keys);
+    for (size_t i = 0; i < MAX_LISTS; i++)
+        VEC_FREE(&conditions->lists[i].keys);
+}
+
+bool conditions_list_has(const struct conditions *conditions, int column, int64_t key)
+{
+    for (const struct key_list *list = conditions->lists; list < conditions->lists + conditions->list_count;
+         list++) {
+        if (list->column == column)
+            return bsearch(&key, list->keys.items, list->keys.count, sizeof key, compare_keys);
+    }
+    return true;
 }
 
 struct range conditions_range(const struct conditions *conditions, int column)

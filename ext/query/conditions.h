@@ -27,22 +27,29 @@ struct condition {
     struct range range;
 };
 
+/* What IN allows of one column. */
+struct key_list {
+    uint16_t column;
+    VEC(int64_t) keys; /* they ascend, and there is at least one */
+};
+
 /* Zeroed, there are none. */
 struct conditions {
     struct condition each[MAX_CONSTRAINTS]; /* in the order of their columns */
     size_t count;
     bool matches_nothing;
-    /* With IN, one column's key must also be among these, which ascend. */
-    uint16_t list_column;
-    VEC(int64_t) list;
+    struct key_list lists[MAX_LISTS]; /* of different columns, whose keys must also be in their ranges */
+    size_t list_count;
 };
 
 /* Compares as SQLite would, affinity included. False if memory ran out. */
 bool conditions_build(struct conditions *conditions, const struct view *view, const struct plan *plan,
                       sqlite3_value **values);
 
-/* Whether the key of the list's column is in the list, if there is one. */
-bool conditions_list_has(const struct conditions *conditions, int64_t key);
+void conditions_free(struct conditions *conditions);
+
+/* Whether the key is in the column's list, if it has one. */
+bool conditions_list_has(const struct conditions *conditions, int column, int64_t key);
 
 /* The whole range of keys if there is no condition on the column. */
 struct range conditions_range(const struct conditions *conditions, int column);

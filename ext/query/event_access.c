@@ -10,7 +10,7 @@ void event_access_end(struct event_access *access)
     fetcher_free(&access->fetcher);
     batch_free(&access->fetched);
     values_free(&access->values);
-    VEC_FREE(&access->conditions.list);
+    conditions_free(&access->conditions);
     event_names_free(&access->names);
     trace_free(access->empty_trace);
     *access = (struct event_access){0};
@@ -30,8 +30,8 @@ static bool passes(const struct event_access *access, const struct view *view)
         const struct condition *condition = &access->conditions.each[i];
         const struct column *column = &view->table->columns[condition->column];
         int64_t key = column->type == COLUMN_ID ? (int64_t)access->id : column->get(view, &access->entry);
-        if (!range_holds(condition->range, key) || (condition->column == access->conditions.list_column &&
-                                                    !conditions_list_has(&access->conditions, key)))
+        if (!range_holds(condition->range, key) ||
+            !conditions_list_has(&access->conditions, condition->column, key))
             return false;
     }
     return true;

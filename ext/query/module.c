@@ -146,7 +146,7 @@ static int create_table(sqlite3 *db, void *data, int argc, const char *const *ar
 
 /* If the query gives the argument a value, makes that the next of xFilter's, of which `taken` are given out.
  * Returns SQLITE_CONSTRAINT if this plan cannot be used. */
-static int plan_argument(sqlite3_index_info *info, int column, int argument, int *taken, double *cost_factor)
+static int plan_argument(sqlite3_index_info *info, int column, int argument, int *taken)
 {
     bool given = false;
     for (int i = 0; i < info->nConstraint; i++) {
@@ -160,9 +160,8 @@ static int plan_argument(sqlite3_index_info *info, int column, int argument, int
             return SQLITE_OK;
         }
     }
-    /* SQLite 3.40 plans each branch of an OR without the table's arguments. Such a plan must lose. */
     if (info->colUsed >> (column < 63 ? column : 63) & 1)
-        *cost_factor = 1e12;
+        info->idxNum |= LACKS_USED_ARGUMENT;
     return given ? SQLITE_CONSTRAINT : SQLITE_OK;
 }
 
@@ -185,15 +184,16 @@ static int best_index(sqlite3_vtab *vtab, sqlite3_index_info *info)
     const struct virtual_table *virtual = (struct virtual_table *)vtab;
     const struct declared_table *declared = &virtual->declared;
     int taken = 0, code = SQLITE_OK;
-    double cost_factor = 1;
     for (int i = 0; code == SQLITE_OK && i < declared->argument_count; i++) {
         /* A table that was created with a path keeps it, and its `trace` column is an ordinary one. */
         if (!virtual->path || i != virtual->own_arguments + ARGUMENT_TRACE)
-            code = plan_argument(info, declared->first_argument + i, i, &taken, &cost_factor);
+            code = plan_argument(info, declared->first_argument + i, i, &taken);
     }
     if (code == SQLITE_OK)
         code = plan_choose(declared, info, taken);
-    info->estimatedCost *= cost_factor;
+    /* SQLite 3.40 plans each branch of an OR without the table's arguments. Such a plan must lose. */
+    if (info->idxNum & LACKS_USED_ARGUMENT)
+        info->estimatedCost *= 1e12;
     return code == SQLITE_OK ? tag_plan(info, statement_being_prepared(virtual->session->db)) : code;
 }
 

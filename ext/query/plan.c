@@ -97,12 +97,31 @@ static bool can_take(sqlite3_index_info *info, int i, const struct column *colum
 static int joined_text_of(const struct declared_table *declared, sqlite3_index_info *info, int i)
 {
     int number = declared_column(declared, info->aConstraint[i].iColumn);
+    enum comparison comparison = comparison_of(info->aConstraint[i].op);
     sqlite3_value *constant;
     bool is_join = number >= 0 && declared->table->columns[number].type == COLUMN_COMPUTED_TEXT &&
-                   info->aConstraint[i].usable && info->aConstraint[i].op == SQLITE_INDEX_CONSTRAINT_EQ &&
+                   info->aConstraint[i].usable && (comparison == EQUAL || comparison == IS) &&
                    !sqlite3_vtab_in(info, i, -1) &&
                    sqlite3_vtab_rhs_value(info, i, &constant) == SQLITE_NOTFOUND;
     return is_join ? number : -1;
+}
+
+struct listed_columns {
+    int numbers[MAX_LISTS];
+    size_t count;
+};
+
+/* False if there is no room for another IN, or if the column has one already. */
+static bool add_listed(struct listed_columns *listed, int number)
+{
+    for (size_t i = 0; i < listed->count; i++) {
+        if (listed->numbers[i] == number)
+            return false;
+    }
+    if (listed->count == MAX_LISTS)
+        return false;
+    listed->numbers[listed->count++] = number;
+    return true;
 }
 
 static void take_constraints(const struct declared_table *declared, sqlite3_index_info *info, int arguments,
@@ -110,7 +129,8 @@ static void take_constraints(const struct declared_table *declared, sqlite3_inde
 {
     const struct table *table = declared->table;
     struct estimate estimate = {.rows = ROWS_OF_CPU_SLICES * table->relative_size};
-    bool has_list = false, has_hash = false;
+    struct listed_columns listed = {0};
+    bool has_hash = false;
     for (int i = 0, taken = 0; i < info->nConstraint && taken < MAX_CONSTRAINTS; i++) {
         enum comparison comparison = comparison_of(info->aConstraint[i].op);
         int number = column_of(declared, info->aConstraint[i].iColumn);
@@ -121,9 +141,9 @@ static void take_constraints(const struct declared_table *declared, sqlite3_inde
             continue;
         /* Left to SQLite, IN would give its rows value by value, and not in time order. */
         if (sqlite3_vtab_in(info, i, -1)) {
-            if (has_list)
+            if (!add_listed(&listed, number))
                 continue;
-            has_list = sqlite3_vtab_in(info, i, true);
+            sqlite3_vtab_in(info, i, true);
             comparison = IN;
         }
         const struct column *column = &table->columns[number];

@@ -15,7 +15,7 @@
 /* Not IS NOT NULL, which SQLite 3.40 offers to the left table of a LEFT JOIN from its ON clause. */
 enum comparison { EQUAL, LESS, AT_MOST, GREATER, AT_LEAST, IS, IN, IS_NULL, COMPARISON_COUNT };
 
-enum { MAX_CONSTRAINTS = 14, MAX_SORT_KEYS = 4 };
+enum { MAX_CONSTRAINTS = 14, MAX_LISTS = 4, MAX_SORT_KEYS = 4 };
 
 struct sort_key {
     uint16_t column;

@@ -50,7 +50,7 @@ void request_destroy(struct request *request)
     for (int i = 0; i < MAX_ARGUMENTS; i++)
         sqlite3_value_free(request->arguments[i]);
     buffer_free(&request->argument_bytes);
-    VEC_FREE(&request->conditions.list);
+    conditions_free(&request->conditions);
     map_free(&request->variants);
     sqlite3_free(request->refusal);
     free(request);

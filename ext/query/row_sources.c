@@ -103,13 +103,16 @@ static bool start_fresh(struct request *request)
     struct listing_state *state = request->state;
     if (request->view.loaded && !request_import(request))
         return false;
-    if (!answers(state->listing, request)) {
+    /* They get an index if they are searched again, as in a join. */
+    request->view.is_cursors_own = true;
+    request->view.fleeting = !answers(state->listing, request);
+    if (request->view.fleeting) {
+        search_end(&request->search);
         if (state->listing)
             destroy_listing(&state->listing->derived);
         if (!(state->listing = make_listing(request)))
             return false;
     }
-    request->view.fleeting = true;
     result_show(&state->listing->result, &request->view);
     return request_search(request);
 }

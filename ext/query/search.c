@@ -10,7 +10,7 @@ struct route {
     int64_t values[MAX_LOOKUP_KEYS];
     struct condition ranges[MAX_CONSTRAINTS + 1]; /* the conditions that no lookup serves */
     size_t range_count;
-    int64_t *listed_value; /* the one of `values` that takes each of IN's in turn, if any does */
+    size_t list_count; /* of the first lists, which may pick stretches; the others are only checked */
 };
 
 static const struct column *column_at(const struct search *search, int number)
@@ -18,9 +18,26 @@ static const struct column *column_at(const struct search *search, int number)
     return &search->walk.view->table->columns[number];
 }
 
+/* Each combination of the lists' keys is a stretch, so a further list is of use only while they are few. */
+static size_t count_useful_lists(const struct conditions *conditions)
+{
+    enum { MOST_COMBINATIONS = 4096 };
+    size_t count = 0;
+    for (uint64_t combinations = 1; count < conditions->list_count; count++) {
+        combinations *= conditions->lists[count].keys.count;
+        if (count && combinations > MOST_COMBINATIONS)
+            break;
+    }
+    return count;
+}
+
 static bool is_listed(const struct route *route, int column)
 {
-    return route->conditions->list.count && route->conditions->list_column == column;
+    for (size_t i = 0; i < route->list_count; i++) {
+        if (route->conditions->lists[i].column == column)
+            return true;
+    }
+    return false;
 }
 
 /* Nothing ends before it starts. */
@@ -43,12 +60,12 @@ static void choose_lookups(const struct search *search, struct route *route)
     const struct conditions *conditions = route->conditions;
     const struct view *view = search->walk.view;
     const struct condition *first = conditions->each;
+    route->list_count = count_useful_lists(conditions);
     route->is_direct =
         view->fleeting || (conditions->count && column_at(search, first->column)->type == COLUMN_ID &&
                            (first->is_equality || is_listed(route, first->column)));
     route->keys.count = route->range_count = 0;
     route->keys.ties_reversed = false;
-    route->listed_value = NULL;
     for (const struct condition *condition = first; condition < first + conditions->count; condition++) {
         bool listed = is_listed(route, condition->column);
         if (route->is_direct || !(condition->is_equality || listed) || route->keys.count == MAX_LOOKUP_KEYS ||
@@ -56,8 +73,6 @@ static void choose_lookups(const struct search *search, struct route *route)
             route->ranges[route->range_count++] = *condition;
             continue;
         }
-        if (listed)
-            route->listed_value = &route->values[route->keys.count];
         route->values[route->keys.count] = condition->range.low;
         route->keys.keys[route->keys.count++] = (struct sort_key){condition->column, false};
     }
@@ -87,25 +102,31 @@ static void choose_order(const struct search *search, const struct route *route,
         order->ties_reversed = order->keys[--order->count].descending;
 }
 
-static void release_shared(struct search *search)
+static void release_kept(struct search *search)
 {
-    if (search->shared) {
-        search->shared->derived.users--;
+    if (search->kept) {
+        if (search->owns_kept)
+            index_destroy(&search->kept->derived);
+        else
+            search->kept->derived.users--;
         memset(search->bookmarks, 0, sizeof search->bookmarks);
     }
-    search->shared = NULL;
+    search->kept = NULL;
 }
 
 static bool use_index(struct search *search, const struct route *route)
 {
     static const struct index table_order;
     struct index_walk *walk = &search->walk;
-    if (!route->is_direct && (!search->shared || !index_is_of(search->shared, walk->view, &route->keys))) {
-        release_shared(search);
-        if (!(search->shared = index_acquire(walk->view, &route->keys, walk->job)))
+    if (!route->is_direct && (!search->kept || !index_is_of(search->kept, walk->view, &route->keys))) {
+        release_kept(search);
+        search->owns_kept = walk->view->is_cursors_own;
+        search->kept = search->owns_kept ? index_of_rows(walk->view, &route->keys, NULL, walk->job)
+                                         : index_acquire(walk->view, &route->keys, walk->job);
+        if (!search->kept)
             return false;
     }
-    walk->index = route->is_direct ? &table_order : search->shared;
+    walk->index = route->is_direct ? &table_order : search->kept;
     walk->first_sort_key = route->lookup_count;
     return true;
 }
@@ -127,18 +148,16 @@ static bool sorts_stretches(const struct search *search, const struct route *rou
 static bool choose_checks(struct search *search, struct route *route)
 {
     struct index_walk *walk = &search->walk;
-    struct index *again = !route->is_direct && search->shared->was_searched ? search->shared : NULL;
-    size_t kept = 0;
+    struct index *again = !route->is_direct && search->kept->was_searched ? search->kept : NULL;
+    size_t bisected = 0;
     for (size_t i = 0; i < route->range_count; i++) {
         struct condition range = route->ranges[i];
         if (range.column == route->plan->end_column && again && again->ends == ENDS_UNKNOWN &&
             route->keys.count == route->lookup_count &&
             !index_examine_ends(again, walk->view, range.column, walk->job))
             return false;
-        if (is_listed(route, range.column))
-            walk->listed = route->conditions;
         if (sorts_stretches(search, route, range.column)) {
-            route->ranges[kept++] = range;
+            route->ranges[bisected++] = range;
             continue;
         }
         /* Zones do best by time. */
@@ -146,9 +165,9 @@ static bool choose_checks(struct search *search, struct route *route)
         walk->checks[walk->check_count++] = walk->checks[at];
         walk->checks[at] = range;
     }
-    route->range_count = kept;
+    route->range_count = bisected;
     if (!route->is_direct)
-        search->shared->was_searched = true;
+        search->kept->was_searched = true;
     return !again || !walk->check_count ||
            (walk->zones = index_zones(again, walk->view, walk->checks[0].column, walk->job)) != NULL;
 }
@@ -180,31 +199,65 @@ static bool add_stretch(struct search *search, const struct route *route)
     return stretch.low == stretch.high || VEC_PUSH(&walk->stretches, stretch) || job_no_memory(walk->job);
 }
 
-/* IN is a stretch for each of its values, unless it has become a check. */
+/* Where a list's keys go in turn: into a value that is looked up, or a range that is found by bisection. */
+struct list_use {
+    const struct key_list *list;
+    int64_t *low, *high;
+    size_t next;
+};
+
+/* False if the list can only be a check. */
+static bool find_use(struct route *route, const struct key_list *list, struct list_use *use)
+{
+    *use = (struct list_use){list};
+    for (size_t i = 0; i < route->lookup_count; i++) {
+        if (route->keys.keys[i].column == list->column)
+            use->low = use->high = &route->values[i];
+    }
+    for (size_t i = 0; i < route->range_count; i++) {
+        if (route->ranges[i].column == list->column)
+            *use = (struct list_use){list, &route->ranges[i].range.low, &route->ranges[i].range.high};
+    }
+    return use->low;
+}
+
+/* Moves to the list's next key that is allowed and is no repeat. False after the last. */
+static bool take_key(const struct conditions *conditions, struct list_use *use)
+{
+    const int64_t *keys = use->list->keys.items;
+    struct range allowed = conditions_range(conditions, use->list->column);
+    while (use->next < use->list->keys.count) {
+        size_t at = use->next++;
+        if (range_holds(allowed, keys[at]) && !(at && keys[at] == keys[at - 1])) {
+            *use->low = *use->high = keys[at];
+            return true;
+        }
+    }
+    use->next = 0;
+    return false;
+}
+
+/* There is a stretch for each combination of the lists' keys. */
 static bool add_stretches(struct search *search, struct route *route)
 {
     const struct conditions *conditions = route->conditions;
-    struct range *listed_range = NULL;
-    for (size_t i = 0; i < route->range_count; i++) {
-        if (is_listed(route, route->ranges[i].column))
-            listed_range = &route->ranges[i].range;
-    }
-    if (!listed_range && !route->listed_value)
+    struct list_use uses[MAX_LISTS];
+    size_t count = 0;
+    for (size_t i = 0; i < route->list_count; i++)
+        count += find_use(route, &conditions->lists[i], &uses[count]);
+    search->walk.listed = count < conditions->list_count ? conditions : NULL;
+    if (!count)
         return add_stretch(search, route);
-    search->walk.listed = NULL;
-    struct range allowed = conditions_range(conditions, conditions->list_column);
-    for (size_t i = 0; i < conditions->list.count; i++) {
-        int64_t key = conditions->list.items[i];
-        if (!range_holds(allowed, key) || (i && key == conditions->list.items[i - 1]))
-            continue;
-        if (listed_range)
-            *listed_range = (struct range){key, key};
-        else
-            *route->listed_value = key;
-        if (!add_stretch(search, route) || !job_continues_at(search->walk.job, i))
+    for (size_t moving = 0, added = 0;;) {
+        if (!take_key(conditions, &uses[moving])) {
+            if (!moving--)
+                return true;
+        } else if (moving + 1 < count) {
+            moving++;
+        } else if (!add_stretch(search, route) || !job_continues_at(search->walk.job, added++)) {
             return false;
+        }
     }
-    return true;
 }
 
 static void clear_walk(struct index_walk *walk)
@@ -283,7 +336,7 @@ bool search_start(struct search *search, const struct view *view, const struct p
             shortcut_learn(&search->shortcut, &search->walk, plan);
         return true;
     }
-    bool wants_whole_stretches = !route.range_count && !conditions->list.count;
+    bool wants_whole_stretches = !route.range_count && !conditions->list_count;
     /* Building the index counts as wasting every row once. */
     search->is_in_index_order =
         !route.is_direct &&
@@ -299,14 +352,14 @@ bool search_start(struct search *search, const struct view *view, const struct p
 bool search_again(struct search *search, const struct view *view, sqlite3_value **values)
 {
     return search->shortcut.step_count && search->shortcut.rows == view->rows && !view->fleeting &&
-           search->shared->derived.made_from == view->owner &&
+           search->kept->derived.made_from == view->owner &&
            shortcut_take(&search->shortcut, &search->walk, search->bookmarks, values);
 }
 
 void search_end(struct search *search)
 {
     finish_last(search);
-    release_shared(search);
+    release_kept(search);
     VEC_FREE(&search->walk.stretches);
     search->sorted_in_vain = search->rejected_in_order = 0;
 }

@@ -15,13 +15,14 @@
 /* A zeroed search is at its end. */
 struct search {
     struct index_walk walk;
-    struct index *shared;  /* the trace's, kept from one search to the next */
+    struct index *kept;    /* from one search to the next */
+    bool owns_kept;        /* else it is the trace's */
     struct index *matches; /* the matching rows, sorted for this search alone */
     uint64_t sorted_in_vain, rejected_in_order;
     uint64_t rejected_before; /* by the walk, when this search began */
     bool is_in_index_order;
     struct shortcut shortcut;
-    struct bookmark bookmarks[BOOKMARK_COUNT]; /* in `shared` */
+    struct bookmark bookmarks[BOOKMARK_COUNT]; /* in `kept` */
 };
 
 /* Moves to the first row; walk_advance moves on. */

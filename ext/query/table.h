@@ -27,7 +27,8 @@ struct view {
 
     /* What the rows and their indexes last as long as: the import, unless one of these is set. */
     struct derived *owner;
-    bool fleeting; /* they are too few or too brief to be worth an index */
+    bool is_cursors_own; /* the cursor must end its search before it changes them */
+    bool fleeting;       /* they are too few or too brief to be worth an index */
 };
 
 static inline const void *view_row(const struct view *view, size_t position)
@@ -139,7 +140,9 @@ static inline bool column_sorts_by_text(const struct column *column)
     return column_is_text(column) && column_has_key(column);
 }
 
-/* Never 0, which stands for NULL. */
+enum { HASH_OF_NULL };
+
+/* Never HASH_OF_NULL. */
 static inline uint32_t text_hash(struct span text)
 {
     return (uint32_t)hash_span(text) | 1;

@@ -8,6 +8,9 @@
 /* After the table's own arguments. xFilter's idxNum has a bit for each argument that is given. */
 enum { ARGUMENT_TRACE, ARGUMENT_CLOCK, TRACE_ARGUMENTS };
 
+/* In idxNum too: the statement uses an argument's column, but this plan has no value for it. */
+enum { LACKS_USED_ARGUMENT = 1 << (MAX_ARGUMENTS + TRACE_ARGUMENTS) };
+
 struct virtual_table {
     sqlite3_vtab base;
     struct session *session;

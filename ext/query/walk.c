@@ -26,8 +26,12 @@ static bool passes_checks(const struct index_walk *walk, size_t position)
                          column_key(&columns[walk->checks[i].column], walk->view, position)))
             return false;
     }
-    return !walk->listed || conditions_list_has(walk->listed, column_key(&columns[walk->listed->list_column],
-                                                                         walk->view, position));
+    for (size_t i = 0; walk->listed && i < walk->listed->list_count; i++) {
+        int column = walk->listed->lists[i].column;
+        if (!conditions_list_has(walk->listed, column, column_key(&columns[column], walk->view, position)))
+            return false;
+    }
+    return true;
 }
 
 static void skip_by_zones(const struct index_walk *walk, struct stretch *stretch)

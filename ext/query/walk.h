@@ -22,7 +22,7 @@ struct index_walk {
     struct condition checks[MAX_CONSTRAINTS + 1]; /* a bound on end_ts implies one on ts */
     size_t check_count;
     const struct zones *zones;       /* if set, they are of the first check */
-    const struct conditions *listed; /* if set, its list is one more check */
+    const struct conditions *listed; /* if set, its lists are further checks */
     uint64_t rejected;               /* rows, in all walks so far */
 
     bool has_row;

@@ -171,8 +171,7 @@ static bool may_have_wanted_parts(const struct view *view, const struct conditio
                 return false;
         } else if (column != DUR && column < FIRST_CULPRIT_COLUMN) {
             int64_t key = columns[column].get(view, wait);
-            if (!range_holds(condition->range, key) ||
-                (column == wanted->list_column && !conditions_list_has(wanted, key)))
+            if (!range_holds(condition->range, key) || !conditions_list_has(wanted, column, key))
                 return false;
         }
     }
@@ -209,7 +208,7 @@ static int64_t find_wanted_waits(struct request *request, const struct blame *bl
             sweep_check(job, VEC_PUSH(waits, (uint32_t)i)))
             rowids += blame->first_rowids.items[i + 1] - blame->first_rowids.items[i];
     }
-    VEC_FREE(&wanted.list);
+    conditions_free(&wanted);
     return rowids;
 }
 

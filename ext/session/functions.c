@@ -4,7 +4,6 @@
 #include "ext/version.h"
 
 #include <limits.h>
-#include <unistd.h>
 
 static void report(sqlite3_context *context, int code, char *message)
 {
@@ -17,20 +16,12 @@ static void report(sqlite3_context *context, int code, char *message)
     sqlite3_free(message);
 }
 
-static char *lasting_location(const struct session *session, const char *path)
-{
-    char directory[PATH_MAX];
-    if (session->root || *path == '/' || !getcwd(directory, sizeof directory))
-        return sqlite3_mprintf("%s", path);
-    return sqlite3_mprintf("%s/%s", directory, path);
-}
-
 /* A trace that fails to open leaves the current one as it was. */
 static int make_current(struct session *session, const char *path, enum trace_clock clock, char **message)
 {
     struct job job;
     session_start_job(session, &job);
-    char *given = sqlite3_mprintf("%s", path), *location = lasting_location(session, path);
+    char *given = sqlite3_mprintf("%s", path), *location = session_location(session, path);
     struct loaded_trace *loaded = NULL;
     if (given && location)
         loaded = session_get_trace(session, path, true, &job);

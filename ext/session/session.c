@@ -3,7 +3,9 @@
 #include "parsers/base/number.h"
 #include "parsers/formats/perf/symbols.h"
 
+#include <limits.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 const char *const clock_names[TRACE_CLOCK_COUNT] = {"trace", "parent", "realtime"};
 
@@ -86,6 +88,16 @@ void session_close_traces(struct session *session)
     loaded_trace_release(session->current.loaded);
     memset(&session->current, 0, sizeof session->current);
     cache_clear(&session->cache);
+}
+
+char *session_location(const struct session *session, const char *path)
+{
+    char directory[PATH_MAX];
+    while (path[0] == '.' && path[1] == '/' && path[2] && path[2] != '/')
+        path += 2;
+    if (session->root || *path == '/' || !getcwd(directory, sizeof directory))
+        return sqlite3_mprintf("%s", path);
+    return sqlite3_mprintf("%s/%s", directory, path);
 }
 
 struct loaded_trace *session_get_trace(struct session *session, const char *path, bool reread,

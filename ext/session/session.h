@@ -49,6 +49,10 @@ static inline void session_start_job(struct session *session, struct job *job)
     host_watch_start(&session->watch, job);
 }
 
+/* A path that means the same whatever the working directory becomes, without any "./" at its start. It is for
+ * sqlite3_free, or NULL if memory ran out. */
+char *session_location(const struct session *session, const char *path);
+
 /* As cache_get, within the session's directory. */
 struct loaded_trace *session_get_trace(struct session *session, const char *path, bool reread,
                                        struct job *job);

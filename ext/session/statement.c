@@ -39,9 +39,9 @@ struct statement_run *statement_run_join(struct session *session, statement_tag 
 
 static void let_go(struct statement_run *run, size_t slot)
 {
-    sqlite3_free(run->held[slot].path);
+    sqlite3_free(run->held[slot].location);
     loaded_trace_release(run->held[slot].loaded);
-    run->held[slot].path = NULL;
+    run->held[slot].location = NULL;
     run->held[slot].loaded = NULL;
 }
 
@@ -83,12 +83,9 @@ static bool is_version_seen_before(struct statement_run *run, const char *path, 
     return before == version || job_fail(job, "the file changed while the statement was running");
 }
 
-struct loaded_trace *statement_run_trace(struct statement_run *run, const char *path, struct job *job)
+static struct loaded_trace *hold_trace(struct statement_run *run, const char *path, char **location,
+                                       struct job *job)
 {
-    for (size_t i = 0; i < TRACES_PER_RUN; i++) {
-        if (run->held[i].loaded && strcmp(run->held[i].path, path) == 0)
-            return loaded_trace_retain(run->held[i].loaded);
-    }
     size_t slot = run->held_count++ % TRACES_PER_RUN;
     let_go(run, slot);
     struct loaded_trace *loaded = session_get_trace(run->session, path, false, job);
@@ -97,12 +94,30 @@ struct loaded_trace *statement_run_trace(struct statement_run *run, const char *
         job->status = JOB_OK;
         loaded = session_get_trace(run->session, path, false, job);
     }
-    if (!loaded || !is_version_seen_before(run, path, &loaded->status, job) ||
-        !((run->held[slot].path = sqlite3_mprintf("%s", path)) || job_no_memory(job))) {
+    if (!loaded || !is_version_seen_before(run, *location, &loaded->status, job)) {
         loaded_trace_release(loaded);
         return NULL;
     }
-    return loaded_trace_retain(run->held[slot].loaded = loaded);
+    run->held[slot].location = *location;
+    *location = NULL;
+    return run->held[slot].loaded = loaded;
+}
+
+struct loaded_trace *statement_run_trace(struct statement_run *run, const char *path, struct job *job)
+{
+    char *location = session_location(run->session, path);
+    if (!location) {
+        job_no_memory(job);
+        return NULL;
+    }
+    struct loaded_trace *loaded = NULL;
+    for (size_t i = 0; !loaded && i < TRACES_PER_RUN; i++) {
+        if (run->held[i].loaded && strcmp(run->held[i].location, location) == 0)
+            loaded = run->held[i].loaded;
+    }
+    loaded = loaded ? loaded : hold_trace(run, path, &location, job);
+    sqlite3_free(location);
+    return loaded ? loaded_trace_retain(loaded) : NULL;
 }
 
 /* If its file is gone, the trace that was read from it still serves. */

@@ -24,7 +24,7 @@ struct statement_run {
     unsigned requests;
     unsigned started_cursors; /* without any, it may be over, so nothing else joins it */
     struct {
-        char *path;
+        char *location; /* so that the current trace and a relative path to its file are one */
         struct loaded_trace *loaded;
     } held[TRACES_PER_RUN];
     size_t held_count;

@@ -158,7 +158,7 @@ static bool wanted_times(const struct request *request, struct range *times)
     struct conditions conditions = {0};
     bool built = conditions_build(&conditions, &request->view, &plan, values);
     *times = conditions_range(&conditions, plan.ts_column);
-    VEC_FREE(&conditions.list);
+    conditions_free(&conditions);
     return built;
 }
 
