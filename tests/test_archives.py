@@ -217,3 +217,28 @@ def test_an_archive_from_a_fifo(tmp_path):
     data = zipped({**CLUTTER, "trace": SMALL})
     threading.Thread(target=(tmp_path / "fifo").write_bytes, args=[data], daemon=True).start()
     assert len(events(tmp_path / "fifo")) == 300
+
+
+@every_packer
+def test_a_first_name_may_look_like_an_event(tmp_path, pack):
+    (tmp_path / "plain").write_bytes(SMALL)
+    (tmp_path / "packed").write_bytes(pack({"2024-05-01 12:30:00.txt": CLUTTER["README"], "trace": SMALL}))
+    assert events(tmp_path / "packed") == events(tmp_path / "plain")
+
+
+@pytest.mark.parametrize(
+    "name", ["linux-7.2-perf-data/perf-g-script.txt.zst", "tracers/function-graph-abstime-proc.txt.zst"]
+)
+def test_text_with_no_header_and_no_cpu_in_brackets_is_found(tmp_path, name):
+    text = re.sub(rb"(?m)^#.*\n| \[\d+\](?= +\d+\.\d+:)", b"", fixture_bytes(name))
+    (tmp_path / "plain").write_bytes(text)
+    (tmp_path / "packed").write_bytes(zipped({**CLUTTER, "trace": text}))
+    assert events(tmp_path / "packed") == events(tmp_path / "plain") != []
+
+
+def test_of_two_traces_with_one_name_the_later_is_read(tmp_path):
+    with tarfile.open(tmp_path / "packed", "w") as writer:
+        for data in SMALL, SMALLER:
+            (tmp_path / "trace").write_bytes(data)
+            writer.add(tmp_path / "trace", "trace")
+    assert events(tmp_path / "packed") == events(tmp_path / "trace")

@@ -90,3 +90,12 @@ def test_all_text_is_valid_utf8(tmp_path):
     assert one(connection, "SELECT payload FROM events WHERE id = 2") == f"B|2|k={repaired} \ufffd!"
     assert one(connection, "SELECT args ->> 'prev_comm' FROM events WHERE id = 1") == repaired
     assert one(connection, "SELECT text FROM import_errors") == repaired
+
+
+@pytest.mark.parametrize(
+    "marker", ["B|1|x\n" + "y" * (1 << 20) + "y\nz\n", "B|1|" + "y" * (1 << 20) + "\nz\nz\n"], ids=["later", "first"]
+)
+def test_one_line_that_is_too_long_takes_its_whole_marker(tmp_path, marker):
+    connection = opened(tmp_path, FIRST + line(1, 0, 5, "tracing_mark_write: " + marker.rstrip()) + LAST)
+    assert rows(connection, "SELECT line, kind FROM import_errors") == [(2, "line_too_long")]
+    assert rows(connection, "SELECT name FROM thread_slices") == [("kept",)]

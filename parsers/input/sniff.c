@@ -26,8 +26,16 @@ struct span sniff_skip_space(struct span text)
     return text;
 }
 
+/* As in "3304.556412:". */
+static bool starts_with_seconds(struct span text)
+{
+    uint64_t number;
+    return take_decimal(&text, &number) && span_take_char(&text, '.') && take_decimal(&text, &number) &&
+           span_take_char(&text, ':');
+}
+
 /* `text` starts at the dash (the kernel, trace-cmd) or blank (perf) after a thread's name. */
-static bool is_id_then_cpu(struct span text)
+static bool is_id_then_cpu_or_time(struct span text)
 {
     bool dashed = *text.at == '-';
     uint64_t number;
@@ -40,14 +48,14 @@ static bool is_id_then_cpu(struct span text)
         return false;
     if (span_take_char(&text, '['))
         return take_decimal(&text, &number) && span_take_char(&text, ']');
-    return dashed && (*text.at == '(' || is_digit(*text.at));
+    return dashed ? *text.at == '(' || is_digit(*text.at) : starts_with_seconds(text);
 }
 
 static bool has_task_within(struct span line, size_t longest_name)
 {
     line = span_trim_left(span_front(line, LINE_HEAD));
     for (size_t i = 0; i <= longest_name && i < line.size && (unsigned char)line.at[i] >= ' '; i++)
-        if ((line.at[i] == '-' || line.at[i] == ' ') && is_id_then_cpu(span_skip(line, i)))
+        if ((line.at[i] == '-' || line.at[i] == ' ') && is_id_then_cpu_or_time(span_skip(line, i)))
             return true;
     return false;
 }
@@ -60,7 +68,10 @@ bool sniff_starts_with_task(struct span line)
 static bool is_function_graph(struct span line)
 {
     uint64_t cpu;
-    line = span_trim_left(span_front(line, LINE_HEAD));
+    int64_t time;
+    struct span rest = line = span_trim_left(span_front(line, LINE_HEAD));
+    if (take_scaled(&rest, 0, &time) && span_take(&rest, SPAN(" | ")))
+        line = span_trim_left(rest);
     return take_decimal(&line, &cpu) && span_take(&line, SPAN(") ")) && span_find(line, SPAN(" | "));
 }
 
@@ -205,10 +216,13 @@ static struct sniffed sniff_printable(struct span head, bool ended)
     struct span start = sniff_skip_space(head), rest = start;
     if (!shows_a_line(start, ended))
         return verdict(SNIFFED_TOO_LITTLE);
-    if (sniff_starts_with_task(sniff_take_line(&rest)))
-        return verdict(SNIFFED_TEXT);
+    bool has_task = sniff_starts_with_task(sniff_take_line(&rest));
     enum packing packing;
-    if (find_packing(span_between(head.at, rest.at), &packing))
+    bool is_packed = find_packing(span_between(head.at, rest.at), &packing);
+    /* A tar starts with a file's name, which may look like anything, but no text holds its signature. */
+    if (has_task && !(is_packed && packing == PACKING_TAR))
+        return verdict(SNIFFED_TEXT);
+    if (is_packed)
         return (struct sniffed){.kind = SNIFFED_PACKED, .packing = packing};
     if (is_zlib(head))
         return wrapper(&zlib_unwrapper, 0);

@@ -101,6 +101,7 @@ static bool parse_stack_or_syscall(struct span body, struct body *parsed)
     struct span call = take_name(&body);
     if (span_take(&body, SPAN(" -> ")))
         return set_syscall_event(parsed, SPAN("sys_exit_"), call, body);
+    body = span_trim_right(body);
     return span_ends_with(body, SPAN(")")) && span_take_char(&body, '(') &&
            set_syscall_event(parsed, SPAN("sys_enter_"), call, (struct span){body.at, body.size - 1});
 }

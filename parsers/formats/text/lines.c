@@ -192,6 +192,7 @@ static bool parse_event_line(struct parse *parse, struct span line)
     line_cache_add_prefix(&parse->parser->cache, line, &prefix);
     note_file_column(parse, span_front(line, prefix.task.comm_start));
     parse->facts->ticks |= prefix.ticks && prefix.ts;
+    parse->facts->lines_in_ticks += prefix.ticks;
     accept_body(parse, line, prefix.task, prefix.ts, &body);
     return true;
 }
@@ -264,6 +265,15 @@ static bool starts_record(const struct line_parser *parser, struct span line)
            notice_parse(line).kind != NOTICE_NONE || graph_parse(line, &event, &body, &ticks);
 }
 
+/* It takes with it the event that it is part of. */
+static void drop_long_line(struct parse *parse, struct span line, struct span whole)
+{
+    if (!holds_part_of_prefix(line) && continue_last_event(parse, whole))
+        return;
+    add_problem(parse, PROBLEM_LINE_TOO_LONG, "the line is longer than 1 MiB", line);
+    parse->further = holds_part_of_prefix(line) ? FURTHER_DROPPED : FURTHER_NONE;
+}
+
 NEVER_INLINE void parse_other_line(struct parse *parse, struct span whole)
 {
     span_take(&whole, SPAN("\xEF\xBB\xBF")); /* each of several joined files may have a byte-order mark */
@@ -284,7 +294,7 @@ NEVER_INLINE void parse_other_line(struct parse *parse, struct span whole)
         facts->offset_of_trace = locator_of(parse, span_front(line, 0)) >> LOCATOR_SIZE_BITS;
     }
     if (line.size > MAX_LINE_SIZE)
-        add_problem(parse, PROBLEM_LINE_TOO_LONG, "the line is longer than 1 MiB", line);
+        drop_long_line(parse, line, whole);
     else if (!parse_event_line(parse, line) && !parse_notice(parse, line) && !parse_graph_line(parse, line) &&
              !continue_last_event(parse, whole))
         add_problem(parse, PROBLEM_UNRECOGNIZED_LINE, "the line is no event, header or notice", whole);

@@ -47,6 +47,9 @@ static inline void decode(struct parse *parse, struct event *event, const struct
         return;
     }
     event->regular = decode_payload(event, event->payload);
+    /* What looks like fields that a kernel has added may be the next file's first line. */
+    if (!event->regular && holds_another_event(event->payload))
+        event->malformed = true;
     parse->out_of_memory |= !finish_printed_fields(event, &parse->batch->scratch);
 }
 

@@ -367,6 +367,24 @@ bool prefix_parse(struct span line, unsigned joined_flags, struct prefix *prefix
 }
 
 /* Its start shows as "-412 [0" or "-412 (  400) [0", and its end as "91.000250: name:". */
+static bool is_time_then_name(struct span text, size_t colon)
+{
+    struct span rest = span_skip(text, colon + 1);
+    return text.at[colon] == ':' && start_of_seconds(span_front(text, colon)) && take_blanks(&rest) &&
+           span_take_word(&rest).size && span_take_char(&rest, ':');
+}
+
+bool holds_another_event(struct span payload)
+{
+    const char *cpu = span_find(payload, SPAN(" [0"));
+    struct span rest = cpu ? span_front(span_between(cpu, span_end(payload)), MAX_PREFIX) : SPAN("");
+    for (size_t i = 0; i < rest.size; i++) {
+        if (is_time_then_name(rest, i))
+            return true;
+    }
+    return false;
+}
+
 bool holds_part_of_prefix(struct span line)
 {
     line = span_front(line, MAX_PREFIX);
@@ -377,8 +395,7 @@ bool holds_part_of_prefix(struct span line)
             take_tgid(&rest, &id);
             if (span_starts_with(span_trim_left(rest), SPAN("[0")))
                 return true;
-        } else if (line.at[i] == ':' && start_of_seconds(span_front(line, i)) && take_blanks(&rest) &&
-                   span_take_word(&rest).size && span_take_char(&rest, ':')) {
+        } else if (is_time_then_name(line, i)) {
             return true;
         }
     }

@@ -34,6 +34,9 @@ const char *start_of_seconds(struct span text);
 /* Whether a line that is no event shows that it is a damaged one. */
 bool holds_part_of_prefix(struct span line);
 
+/* Whether a CPU, a time and an event's name follow each other in it, as where two lines were run together. */
+bool holds_another_event(struct span payload);
+
 /* Some tools let a long time run into the flags, whose last can be a digit too. `joined_flags` says
  * how many flags there are then. */
 bool prefix_parse(struct span line, unsigned joined_flags, struct prefix *prefix);

@@ -170,6 +170,7 @@ static void add_facts(struct text_reader *reader, const struct text_facts *facts
     total->lines += facts->lines;
     total->junk_lines += facts->junk_lines;
     total->events += facts->events;
+    total->lines_in_ticks += facts->lines_in_ticks;
     total->announced_events += facts->announced_events;
     total->header |= facts->header;
     total->unprinted |= facts->unprinted;
@@ -269,6 +270,15 @@ static bool report_merged_files(const struct text_facts *facts, struct batch *ba
                       "each of them by itself");
 }
 
+static bool report_mixed_units(const struct text_facts *total, const struct file_facts *file,
+                               struct batch *batch)
+{
+    return !file->ticks || file->sequential || total->events <= total->lines_in_ticks ||
+           add_ending(batch, PROBLEM_MIXED_TRACES,
+                      "some times are ticks and others seconds, so they do not compare; put each capture in "
+                      "a file of its own");
+}
+
 static bool report_ending(struct reader *base, struct batch *batch, struct job *job)
 {
     struct text_reader *reader = text_reader_of(base);
@@ -280,7 +290,7 @@ static bool report_ending(struct reader *base, struct batch *batch, struct job *
         return job_fail(job, "it holds no trace: no line is a trace's header or an event");
     bool ok =
         report_last_line(reader, ending, batch) && report_merged_files(facts, batch) &&
-        captures_finish(&reader->captures, batch) &&
+        report_mixed_units(facts, &base->file->facts, batch) && captures_finish(&reader->captures, batch) &&
         (!ending.trailing_data || add_ending(batch, PROBLEM_TRAILING_DATA, ending.trailing_data)) &&
         (!facts->unprinted ||
          add_ending(batch, PROBLEM_UNSUPPORTED_VALUE,
