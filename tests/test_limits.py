@@ -93,7 +93,9 @@ def test_all_text_is_valid_utf8(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "marker", ["B|1|x\n" + "y" * (1 << 20) + "y\nz\n", "B|1|" + "y" * (1 << 20) + "\nz\nz\n"], ids=["later", "first"]
+    "marker",
+    ["B|1|x\n" + "y" * (1 << 20) + "y\nz\n", "B|1|" + "y" * (1 << 20) + "\nz\nz\n"],
+    ids=["later", "first"],
 )
 def test_one_line_that_is_too_long_takes_its_whole_marker(tmp_path, marker):
     connection = opened(tmp_path, FIRST + line(1, 0, 5, "tracing_mark_write: " + marker.rstrip()) + LAST)

@@ -129,3 +129,11 @@ def test_results_do_not_depend_on_threads(whole):
         assert rows(single, query, str(FOLDER / "perf.data.zst")) == rows(
             whole, query, str(FOLDER / "perf.data.zst")
         )
+
+
+def test_a_birth_before_the_first_sample_neither_starts_the_trace_nor_doubles_its_thread():
+    trace = connect(FOLDER / "perf-g.data.zst")
+    text = connect(FOLDER / "perf-g-script.txt.zst")
+    start = "SELECT value / 1000 FROM trace_info WHERE name = 'start_ts'"
+    assert one(trace, start) == one(text, start)
+    assert rows(trace, "SELECT tid FROM threads WHERE tid GROUP BY 1 HAVING count(*) > 1") == []

@@ -185,6 +185,29 @@ def test_other_tracks(load):
     ]
 
 
+def test_counter_tracks_that_share_a_name_stay_apart(load):
+    db = load(
+        *(packet((60, [(1, track), (5, 2), (2, "queue"), (8, [])])) for track in (4, 5)),
+        *(track_event(ts, COUNTER, (11, 4 + ts % 2), (30, ts)) for ts in (2, 3, 4, 5)),
+        PROCESS_TRACK,
+    )
+    assert rows(db, "SELECT name, value, dur FROM counters") == [
+        ("queue", 2, 2),
+        ("queue #2", 3, 2),
+        ("queue", 4, 1),
+        ("queue #2", 5, 0),
+    ]
+
+
+def test_rates_are_for_the_time_of_the_kernels_events(load):
+    """A ring buffer that has wrapped can keep older polls than events."""
+    poll, second = (7, [(1, numbered(2, 3))]), 10**9
+    slice_of_a_second = [marker(3 * second, 10, "B|10|frame"), marker(4 * second, 10, "E|10")]
+    db = load(packet(poll, ts=second), bundle(0, *slice_of_a_second), packet(poll, ts=9 * second))
+    path = one(db, "SELECT trace FROM trace_info LIMIT 1")
+    assert rows(db, "SELECT name, before_per_s FROM compare_traces(?1, ?1)", path) == [("frame", 1.0)]
+
+
 def test_a_writer_that_lost_packets(load):
     db = load(
         THREAD_TRACK,

@@ -37,7 +37,9 @@ static bool add_trace(struct two_runs *runs, struct request *request, enum side 
     bool added = request_open_trace(request, (int)side, &view) &&
                  duration_groups_add(&runs->groups, side, &view, &request->job);
     if (added) {
-        int64_t length = view.trace->event_count ? view.trace->now - view.trace->start_ts : 0;
+        const struct trace *trace = view.trace;
+        int64_t length =
+            trace->event_count ? trace->of_events.end - trace->of_events.ts : trace->now - trace->start_ts;
         runs->ticks[side] = view.loaded->file->content->facts.ticks;
         runs->seconds[side] = length > 0 && !runs->ticks[side] ? (double)length / NS_PER_SECOND : NAN;
     }

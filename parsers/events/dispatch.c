@@ -10,7 +10,7 @@
 
 struct dispatch {
     struct trace *trace;
-    uint64_t events_at_last_capture;
+    uint64_t events_at_last_capture, events_at_last_data;
     struct stack_owners stack_owners;
     bool warned_of_no_cpu;
     VEC(size_t) marker_watchers; /* the families that have a before_marker */
@@ -199,6 +199,15 @@ static inline void advance_time(struct dispatch *dispatch, const struct event *r
     trace->locator = record->locator;
 }
 
+/* Events leave this undone until the time moves on without them. */
+static void note_last_event(struct dispatch *dispatch)
+{
+    struct trace *trace = dispatch->trace;
+    if (dispatch->events_at_last_data != trace->event_count)
+        trace->of_events.end = trace->now;
+    dispatch->events_at_last_data = trace->event_count;
+}
+
 NEVER_INLINE void apply_other_record(struct dispatch *dispatch, const struct event *record)
 {
     struct trace *trace = dispatch->trace;
@@ -210,6 +219,7 @@ NEVER_INLINE void apply_other_record(struct dispatch *dispatch, const struct eve
         struct span message = record->notice->message;
         problem_add(trace, record->notice->problem, site_of(record), "%.*s", (int)message.size, message.at);
     } else if (record->kind == RECORD_DATA) {
+        note_last_event(dispatch);
         if (!record->untimed)
             advance_time(dispatch, record);
         if (record->type)
@@ -271,7 +281,8 @@ NEVER_INLINE void apply_record(struct dispatch *dispatch, const struct event *re
         apply_other_record(dispatch, record);
         return;
     }
-    trace->event_count++;
+    if (!trace->event_count++)
+        trace->of_events.ts = record->ts;
     advance_time(dispatch, record);
     if (record->cpu == NO_CPU) {
         apply_without_cpu(dispatch, record);
@@ -330,6 +341,7 @@ void dispatch_records(struct dispatch *dispatch, const struct event *const *reco
 
 void dispatch_finish(struct dispatch *dispatch)
 {
+    note_last_event(dispatch);
     for (size_t i = 0; i < event_family_count; i++) {
         if (event_families[i]->finish)
             event_families[i]->finish(dispatch->trace, dispatch->states[i]);

@@ -2,7 +2,7 @@
 #ifndef FTRACE_FAMILIES_BIRTHS_H
 #define FTRACE_FAMILIES_BIRTHS_H
 
-/* A RECORD_DATA with the new task's `tid` and `pid`. */
+/* An untimed RECORD_DATA with the new task's `tid` and `pid`. */
 #define BIRTH_RECORD "task birth"
 
 #endif

@@ -142,7 +142,7 @@ static bool on_migrate(const struct scope *scope, const struct event *event)
     uint16_t from = cpu_in(event, ORIG_CPU), to = cpu_in(event, DEST_CPU);
     if (tid < 0 || tid > INT32_MAX || from == NO_CPU || to == NO_CPU)
         return false;
-    const struct thread *thread = thread_find(scope->trace, (int32_t)tid);
+    struct thread *thread = thread_find(scope->trace, (int32_t)tid);
     if (thread)
         sched_migrate(scope->trace, thread, from, to);
     return true;

@@ -26,6 +26,8 @@ struct track_state {
 struct tracks_state {
     VEC(struct track_state) all;
     struct map by_id, first_of_writer;
+    struct map counters;   /* by track, name and process */
+    struct map name_users; /* how many tracks have a counter, by its name and process */
 };
 
 static const struct event_layout layout = {
@@ -133,6 +135,30 @@ static bool on_instant(const struct scope *scope, const struct event *event)
     return true;
 }
 
+/* Tracks can share a name, as when each thread of a process has its own. */
+static row_id counter_of(const struct scope *scope, const struct event *event)
+{
+    struct trace *trace = scope->trace;
+    struct tracks_state *tracks = scope->state;
+    struct span name = event_text(event, event_has(event, TRACK_NAME) ? TRACK_NAME : TRACK_SLICE_NAME);
+    struct map_key named = {trace_intern(trace, name), .c = process_get(trace, event->pid)}, own = named;
+    own.b = (uint64_t)event_number(event, TRACK_ID);
+    row_id counter = map_get(&tracks->counters, own);
+    if (counter)
+        return counter;
+    uint32_t users = map_get(&tracks->name_users, named) + 1;
+    enum { LONGEST_SHARED_NAME = 480 }; /* so that the number is not cut off */
+    if (users > 1)
+        name =
+            strings_text(&trace->strings, trace_intern_format(trace, "%.*s #%u",
+                                                              (int)span_front(name, LONGEST_SHARED_NAME).size,
+                                                              name.at, users));
+    counter = counter_get(trace, CATEGORY, name, NO_CPU, named.c);
+    trace_check(trace, counter && map_put(&tracks->name_users, named, users) &&
+                           map_put(&tracks->counters, own, counter));
+    return counter;
+}
+
 static bool on_counter(const struct scope *scope, const struct event *event)
 {
     struct trace *trace = scope->trace;
@@ -144,8 +170,7 @@ static bool on_counter(const struct scope *scope, const struct event *event)
         track->real_sum = 0;
     }
     track->sum_number = event_has(event, TRACK_SUM_NUMBER) ? event_number(event, TRACK_SUM_NUMBER) : 0;
-    struct span name = event_text(event, event_has(event, TRACK_NAME) ? TRACK_NAME : TRACK_SLICE_NAME);
-    row_id counter = counter_get(trace, CATEGORY, name, NO_CPU, process_get(trace, event->pid));
+    row_id counter = counter_of(scope, event);
     if (!event_has(event, TRACK_REAL)) {
         track->integer_sum =
             (int64_t)((uint64_t)track->integer_sum + (uint64_t)event_number(event, TRACK_INTEGER));
@@ -184,6 +209,8 @@ static void release(void *state)
     struct tracks_state *tracks = state;
     VEC_FREE(&tracks->all);
     map_free(&tracks->by_id);
+    map_free(&tracks->counters);
+    map_free(&tracks->name_users);
     map_free(&tracks->first_of_writer);
 }
 

@@ -14,22 +14,29 @@ ALWAYS_INLINE void end_state(struct trace *trace, struct thread *thread, int64_t
     thread->state_row = 0;
 }
 
-/* Ends the thread's state at `ts`, and returns the new row for the caller to fill in. */
-ALWAYS_INLINE struct state_row *enter_state(struct trace *trace, struct thread *thread, int64_t ts,
-                                            enum thread_state state)
+ALWAYS_INLINE struct state_row *add_state(struct trace *trace, row_id utid, int64_t ts,
+                                          enum thread_state state)
 {
     struct sched *sched = &trace->sched;
-    end_state(trace, thread, ts, false);
-    thread->state = state;
     struct state_row *row = row_order_note(&sched->state_order, sched->states.count, ts)
                                 ? LARGE_TABLE_ADD(trace, &sched->states)
                                 : NULL;
     trace_check(trace, row);
     if (UNLIKELY(!row))
         return &sched->stand_in;
-    *row = (struct state_row){
-        .time = {ts, STILL_OPEN}, .utid = thread->utid, .queue_cpu = NO_CPU, .state = state};
-    thread->state_row = (row_id)sched->states.count;
+    *row = (struct state_row){.time = {ts, STILL_OPEN}, .utid = utid, .queue_cpu = NO_CPU, .state = state};
+    return row;
+}
+
+/* Ends the thread's state at `ts`, and returns the new row for the caller to fill in. */
+ALWAYS_INLINE struct state_row *enter_state(struct trace *trace, struct thread *thread, int64_t ts,
+                                            enum thread_state state)
+{
+    end_state(trace, thread, ts, false);
+    thread->state = state;
+    struct state_row *row = add_state(trace, thread->utid, ts, state);
+    if (LIKELY(row != &trace->sched.stand_in))
+        thread->state_row = (row_id)trace->sched.states.count;
     return row;
 }
 
@@ -80,7 +87,7 @@ static void switch_out(struct trace *trace, struct cpu *cpu, struct thread *prev
     struct state_row *row = enter_state(trace, prev, trace->now, state.state);
     row->letters = state.letters;
     row->reason = state.state == STATE_RUNNABLE ? REASON_PREEMPTED : REASON_NONE;
-    row->queue_cpu = cpu->number;
+    row->queue_cpu = prev->queue_cpu = cpu->number;
     if (state.state == STATE_UNINTERRUPTIBLE)
         prev->blocked_row = prev->state_row;
     if (state.state >= STATE_ZOMBIE)
@@ -95,7 +102,7 @@ static void wake(struct trace *trace, struct thread *thread, int64_t ts, struct 
     row->reason = wakeup.reason;
     row->waker_context = wakeup.context;
     row->waker = wakeup.waker;
-    row->queue_cpu = wakeup.target_cpu;
+    row->queue_cpu = thread->queue_cpu = wakeup.target_cpu;
 }
 
 /* A waker may find its thread on the way to sleep, and wait for it to leave the CPU. Mostly the thread just
@@ -111,6 +118,36 @@ static void finish_early_waking(struct trace *trace, struct thread *thread)
     thread->waking.reason = REASON_NONE;
 }
 
+/* A CPU tells of a loss only at its next event. Until then it may have run a thread that seems to be waiting
+ * there. */
+NEVER_INLINE void note_departed_wait(struct trace *trace, const struct thread *thread)
+{
+    struct cpu *cpu = thread->queue_cpu < trace->cpus.count ? trace->cpus.items[thread->queue_cpu] : NULL;
+    if (!cpu || !thread->state_row)
+        return;
+    if (cpu->departed_since_ts != cpu->last_ts)
+        cpu->departed_waits.count = 0;
+    cpu->departed_since_ts = cpu->last_ts;
+    trace_check(trace, VEC_PUSH(&cpu->departed_waits, thread->state_row));
+}
+
+/* Those that are still open are left to the rule for all states. */
+static void cut_departed_waits(struct trace *trace, struct cpu *cpu)
+{
+    struct sched *sched = &trace->sched;
+    for (size_t i = 0; cpu->departed_since_ts == cpu->last_ts && i < cpu->departed_waits.count; i++) {
+        struct state_row *wait = ROW(sched->states, cpu->departed_waits.items[i]);
+        struct interval unknown = {later_of(wait->time.ts, cpu->last_ts), wait->time.end};
+        if (wait->unfinished || unknown.end == STILL_OPEN || unknown.end <= unknown.ts)
+            continue;
+        wait->time.end = unknown.ts;
+        wait->unfinished = true;
+        row_id utid = wait->utid;
+        add_state(trace, utid, unknown.ts, STATE_UNKNOWN)->time.end = unknown.end;
+    }
+    cpu->departed_waits.count = 0;
+}
+
 static void switch_in(struct trace *trace, struct cpu *cpu, struct thread *next, int16_t priority)
 {
     struct sched *sched = &trace->sched;
@@ -118,6 +155,9 @@ static void switch_in(struct trace *trace, struct cpu *cpu, struct thread *next,
         sched_lose_thread(trace, next);
     if (next->waking.reason)
         finish_early_waking(trace, next);
+    if (UNLIKELY(next->queue_cpu != cpu->number) && next->state == STATE_RUNNABLE)
+        note_departed_wait(trace, next);
+    next->queue_is_guess = false;
     struct cpu_slice *slice = LARGE_TABLE_ADD(trace, &sched->cpu_slices);
     if (trace_check(trace, slice)) {
         *slice = (struct cpu_slice){
@@ -159,8 +199,17 @@ void sched_correct_switch(struct trace *trace, row_id state_row, row_id cpu_slic
     }
 }
 
+static void change_queue(struct trace *trace, struct thread *thread, uint16_t cpu)
+{
+    if (UNLIKELY(thread->queue_cpu != cpu) && thread->state == STATE_RUNNABLE && !thread->queue_is_guess)
+        note_departed_wait(trace, thread);
+    thread->queue_cpu = cpu;
+    thread->queue_is_guess = false;
+}
+
 void sched_waking(struct trace *trace, struct thread *thread, struct wakeup wakeup)
 {
+    thread->queue_is_guess = thread->state != STATE_RUNNABLE;
     wake(trace, thread, trace->now, wakeup);
     thread->waking = wakeup;
     thread->waking_ts = trace->now;
@@ -171,12 +220,15 @@ void sched_woken(struct trace *trace, struct thread *thread, struct wakeup wakeu
     thread->waking.reason = REASON_NONE;
     wake(trace, thread, trace->now, wakeup);
     /* The CPU is chosen after the wakeup begins. */
-    if (thread->state == STATE_RUNNABLE && thread->state_row && wakeup.target_cpu != NO_CPU)
+    if (thread->state == STATE_RUNNABLE && thread->state_row && wakeup.target_cpu != NO_CPU) {
         ROW(trace->sched.states, thread->state_row)->queue_cpu = wakeup.target_cpu;
+        change_queue(trace, thread, wakeup.target_cpu);
+    }
 }
 
-void sched_migrate(struct trace *trace, const struct thread *thread, uint16_t orig_cpu, uint16_t dest_cpu)
+void sched_migrate(struct trace *trace, struct thread *thread, uint16_t orig_cpu, uint16_t dest_cpu)
 {
+    change_queue(trace, thread, dest_cpu);
     struct migration *row = row_set_add(trace, &migrations);
     if (row)
         *row = (struct migration){trace->now, thread->utid, orig_cpu, dest_cpu};
@@ -205,6 +257,7 @@ void sched_gap(struct trace *trace, struct cpu *cpu)
     struct sched *sched = &trace->sched;
     if (cpu->running)
         sched_lose_thread(trace, cpu->running);
+    cut_departed_waits(trace, cpu);
     /* Any thread that is off the CPUs may have run on this one meanwhile. */
     for (size_t count = sched->states.count; sched->states_before_gap < count; sched->states_before_gap++) {
         const struct state_row *row = &sched->states.items[sched->states_before_gap];

@@ -88,7 +88,7 @@ void sched_correct_switch(struct trace *trace, row_id state_row, row_id cpu_slic
 void sched_waking(struct trace *trace, struct thread *thread, struct wakeup wakeup);
 void sched_woken(struct trace *trace, struct thread *thread, struct wakeup wakeup);
 
-void sched_migrate(struct trace *trace, const struct thread *thread, uint16_t orig_cpu, uint16_t dest_cpu);
+void sched_migrate(struct trace *trace, struct thread *thread, uint16_t orig_cpu, uint16_t dest_cpu);
 
 void sched_explain_block(struct trace *trace, const struct thread *thread, bool io_wait, string_id function);
 

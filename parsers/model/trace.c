@@ -22,6 +22,7 @@ void trace_free(struct trace *trace)
         struct cpu *cpu = trace->cpus.items[i];
         if (cpu) {
             VEC_FREE(&cpu->open_counters);
+            VEC_FREE(&cpu->departed_waits);
             VEC_FREE(&cpu->gaps);
         }
     }

@@ -41,6 +41,8 @@ struct cpu {
     struct thread *idle, *unnumbered;
     struct open_interrupts interrupts;
     VEC(row_id) open_counters;
+    VEC(row_id) departed_waits; /* Runnable rows whose thread left its queue for another, since: */
+    int64_t departed_since_ts;
     struct gaps gaps;
 };
 
@@ -70,6 +72,7 @@ struct trace {
     struct fresh_pages fresh_pages;
 
     int64_t start_ts;
+    struct interval of_events; /* other data, such as polled counters, may start earlier and end later */
     uint64_t event_count, lost_events;
     struct {
         bool known;

@@ -83,6 +83,11 @@ bool attr_has_records(const struct attr *attr)
     return attr->type == ATTR_TRACEPOINT && attr->sample_type & HAS_RAW;
 }
 
+bool attr_reads_its_group(const struct attr *attr)
+{
+    return attr->sample_type & HAS_READ && attr->read_format & READ_GROUP;
+}
+
 static inline size_t size_of_parts(uint64_t parts)
 {
     size_t size = 0;

@@ -98,6 +98,9 @@ void attrs_free(struct attrs *attrs);
 /* Whether its samples hold the tracepoint's record. */
 bool attr_has_records(const struct attr *attr);
 
+/* Whether its samples also hold the counts of the other events in its group. */
+bool attr_reads_its_group(const struct attr *attr);
+
 /* Where and when a record was written. Its task's numbers are those of perf's pid namespace. */
 struct origin {
     int64_t ts;       /* 0 if it has none */

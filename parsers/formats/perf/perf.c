@@ -110,11 +110,12 @@ static bool add_problem(struct batch *batch, enum problem_kind kind, const char 
 /* What makes a recording less than the whole story. */
 static bool add_caveats(const struct perf_file *file, struct batch *batch)
 {
-    bool has_switches = false, thins_tracepoints = false;
+    bool has_switches = false, thins_tracepoints = false, reads_group = false;
     for (const struct attr *attr = file->attrs.all.items;
          attr < file->attrs.all.items + file->attrs.all.count; attr++) {
         has_switches |= attr_has_records(attr) && span_equals(attr->schema->name, SPAN("sched_switch"));
         thins_tracepoints |= attr_has_records(attr) && attr->period != 1;
+        reads_group |= attr_reads_its_group(attr) && file->attrs.all.count > 1;
     }
     char throttled[96];
     snprintf(throttled, sizeof throttled,
@@ -123,6 +124,9 @@ static bool add_caveats(const struct perf_file *file, struct batch *batch)
            (!thins_tracepoints || add_problem(batch, PROBLEM_LOST_EVENTS,
                                               "a tracepoint was recorded with a frequency or a period, so "
                                               "only some of its events are here")) &&
+           (!reads_group || add_problem(batch, PROBLEM_UNSUPPORTED_VALUE,
+                                        "only the leader of a sampled group gives samples; read the output "
+                                        "of `perf script` for the others")) &&
            (!has_switches || !file->follows_some_tasks ||
             add_problem(
                 batch, PROBLEM_LOST_EVENTS,

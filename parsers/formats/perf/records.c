@@ -110,7 +110,7 @@ static bool add_task(const struct reading *reading, const struct record *record,
     if (!task || !batch_set_type(reading->batch, task, schema->known))
         return job_no_memory(reading->job);
     task->schema = schema;
-    task->untimed = !is_birth;
+    task->untimed = true;
     task->tid = tid;
     task->pid = kernel_number(file, pid);
     if (!is_birth) {
