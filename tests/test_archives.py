@@ -24,6 +24,7 @@ CLUTTER = {
     "logs/logcat.txt": b"12-25 17:19:06.123456  300  303 I pier: moored\n" * 99,
     "logs/syslog": b"2026-12-25 17:19:06 host cron[300]: started\n" * 99,
     "logs/dmesg.gz": gzip.compress(b"[    1.250000] usb 1-1 [001] port: connected\n" * 99),
+    "logs/training": b"epoch 1 0.532: loss\nepoch 2 0.511: loss\n",
     "screen.png": b"\x89PNG\r\n\x1a\n" + random.Random(1).randbytes(9999),
     "page.html": b"<html><body>Hello</body></html>\n",
     "settings.json": b'{"buffer": 4096}',
@@ -242,3 +243,10 @@ def test_of_two_traces_with_one_name_the_later_is_read(tmp_path):
             (tmp_path / "trace").write_bytes(data)
             writer.add(tmp_path / "trace", "trace")
     assert events(tmp_path / "packed") == events(tmp_path / "trace")
+
+
+def test_names_that_differ_only_outside_utf8_are_two_traces(tmp_path):
+    (tmp_path / "packed").write_bytes(
+        tarred({"\udce9.txt": SMALL, "\udcfc.txt": SMALLER}, tarfile.GNU_FORMAT)
+    )
+    assert "2 traces" in refusal(tmp_path / "packed")

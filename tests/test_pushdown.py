@@ -304,17 +304,19 @@ def test_several_traces_and_clocks_in_one_statement(tmp_path):
 
 
 @pytest.mark.skipif(sqlite3.sqlite_version_info < (3, 39), reason="it has no RIGHT JOIN")
-@pytest.mark.parametrize("join", ["RIGHT JOIN", "right\nouter join"])
+@pytest.mark.parametrize("join", ["RIGHT JOIN", "right /* hidden */ outer join"])
 def test_a_right_join_to_a_named_trace_is_right_or_refused(tmp_path, join):
     for seed in range(2):
         (tmp_path / str(seed)).write_text(random_trace(seed, events=200))
     connection, other = connect(tmp_path / "0"), f"threads ({quoted(tmp_path / '1')}) b"
     expected = rows(connection, f"SELECT count(a.tid) FROM {other} LEFT JOIN threads a USING (tid)")
     assert expected != [(0,)]
-    sql = f"SELECT count(a.tid) FROM threads a {join} {other} USING (tid)"
+    connection.execute(f"CREATE TEMP VIEW v AS SELECT count(a.tid) FROM threads a {join} {other} USING (tid)")
+    sql = "SELECT * FROM v"
     if sqlite3.sqlite_version_info < (3, 42):
         with pytest.raises(sqlite3.OperationalError, match="write LEFT JOIN"):
             rows(connection, sql)
     else:
         assert rows(connection, sql) == expected
     assert rows(connection, f"SELECT b.trace FROM threads a {join} threads b USING (tid)")
+    assert rows(connection, f"SELECT a.trace FROM threads a {join} json_each('[1]') ON value = tid")

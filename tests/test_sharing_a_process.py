@@ -10,7 +10,19 @@ import time
 import pytest
 from generate import instants, line
 from shapes import shaped_trace
-from support import EXTENSION, FIXTURES, ROOT, SANITIZED, SHORT_JOB, connect, one, outlast_a_poll, rows, run
+from support import (
+    EXTENSION,
+    FIXTURES,
+    ROOT,
+    SANITIZED,
+    SHORT_JOB,
+    connect,
+    one,
+    outlast_a_poll,
+    quoted,
+    rows,
+    run,
+)
 
 
 @pytest.fixture
@@ -255,15 +267,24 @@ def test_a_progress_handler_stops_an_aggregate_after_its_last_row():
         one(connection, f"{numbers} SELECT ftrace_cdf('a', {value}) FROM c")
 
 
-@pytest.mark.parametrize("sql", ["SELECT count(*) FROM events(?)", "SELECT ftrace_open(?)"])
-def test_a_function_that_long_work_calls_cannot_use_a_trace(path, sql):
-    """It could wait for ever for a lock that the work holds."""
+@pytest.mark.parametrize(
+    "use",
+    [
+        "count(*) FROM events({})",
+        "ftrace_open({})",
+        "ftrace_close()",
+        "ftrace_confine('/')",
+        "ftrace_symbols({})",
+    ],
+)
+def test_a_function_that_long_work_calls_cannot_use_a_trace(path, use):
+    """It could wait for ever for a lock that the work holds, or free what the work uses."""
     reading, writing = os.pipe()
     connection, errors = connect(), []
 
     def poll():
         try:
-            rows(connection, sql, str(path))
+            rows(connection, "SELECT " + use.format(quoted(path)))
         except sqlite3.OperationalError as error:
             errors.append(str(error))
         return 1
@@ -274,4 +295,4 @@ def test_a_function_that_long_work_calls_cannot_use_a_trace(path, sql):
     os.close(reading)
     os.close(writing)
     assert len(errors) == 1 and "cannot use a trace" in errors[0]
-    assert one(connection, sql, str(path)) == 6
+    assert one(connection, "SELECT ftrace_open(?)", str(path)) == 6

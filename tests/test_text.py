@@ -120,3 +120,28 @@ def test_a_torn_frame_is_reported(tmp_path):
     )
     assert rows(connection, "SELECT line, kind FROM import_errors") == [(3, "truncated_input")]
     assert one(connection, "SELECT stack FROM samples") == "inner"
+
+
+@pytest.mark.parametrize("newline", [b"\n", b"\r\n"])
+def test_a_file_without_its_last_newline_may_be_joined_to_one_with_a_header(tmp_path, newline):
+    lines = fixture_bytes("linux-6.12/tgid.txt").replace(b"\n", newline).splitlines(keepends=True)
+    header = [text for text in lines if text.startswith(b"#")]
+    events = lines[len(header) :]
+    last_of_each = {text.split(b": ")[1]: number for number, text in enumerate(events[:3000]) if number > 5}
+    assert len(last_of_each) > 10
+    sql = "SELECT ts, name, payload FROM events ORDER BY ts DESC"
+    for number in last_of_each.values():
+        first = b"".join(events[number - 3 : number + 1])
+        second = b"".join(header + events[number + 1 : number + 4])
+        whole = opened(tmp_path, first + second)
+        expected = rows(whole, sql), rows(whole, "SELECT kind FROM import_errors")
+        joined = opened(tmp_path, first.removesuffix(newline) + second)
+        assert (rows(joined, sql), rows(joined, "SELECT kind FROM import_errors")) == expected
+
+
+def test_ticks_joined_to_a_function_graph_in_seconds_are_reported(tmp_path):
+    ticks, graph = (
+        fixture_bytes(f"tracers/{name}.txt.zst") for name in ("counter-clock", "function-graph-abstime-proc")
+    )
+    sql = "SELECT count(*) FROM import_errors WHERE kind = 'mixed_traces' AND message LIKE '%ticks%'"
+    assert [one(opened(tmp_path, text), sql) for text in (ticks, graph, ticks + graph)] == [0, 0, 1]

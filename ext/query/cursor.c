@@ -1,5 +1,4 @@
 /* SQLite's calls on a cursor, each of which is handed to its request. */
-#include "ext/query/right_join.h"
 #include "ext/query/virtual_table.h"
 
 #include <stdlib.h>
@@ -77,16 +76,8 @@ int cursor_start(sqlite3_vtab_cursor *base, int given, const char *plan, int cou
     if (request->plan_text != plan) {
         plan_read(virtual->declared.table, request->plan_text = plan, &request->plan);
         request->search.shortcut.step_count = 0;
-        if (given & LACKS_USED_ARGUMENT && right_join_loses_arguments(virtual->session->db)) {
-            request_refuse(request,
-                           "SQLite %s loses the arguments of a table after RIGHT JOIN; swap the two "
-                           "sides, and write LEFT JOIN",
-                           sqlite3_libversion());
-            return failure(cursor);
-        }
     }
-    return request_start(request, virtual, (unsigned)given & ~LACKS_USED_ARGUMENT, values) ? SQLITE_OK
-                                                                                           : failure(cursor);
+    return request_start(request, virtual, (unsigned)given, values) ? SQLITE_OK : failure(cursor);
 }
 
 int cursor_advance(sqlite3_vtab_cursor *base)

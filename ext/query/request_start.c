@@ -1,4 +1,5 @@
 /* A request takes its arguments, comes by its trace, and leaves the rest to the table's row source. */
+#include "ext/query/right_join.h"
 #include "ext/query/row_sources.h"
 #include "ext/query/virtual_table.h"
 
@@ -167,6 +168,9 @@ bool request_start(struct request *request, const struct virtual_table *virtual,
     request->row.exists = false;
     if (!host_watch_allows_traces(&request->session->watch, &request->job))
         return false;
+    if (given & LACKS_USED_ARGUMENT && !check_right_joins(request))
+        return false;
+    given %= LACKS_USED_ARGUMENT;
 
     /* Without arguments, imported rows are the same for each search of a join. */
     if (!given && request->source == &imported_rows && request->search.shortcut.step_count) {

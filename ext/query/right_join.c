@@ -1,50 +1,70 @@
 #include "ext/query/right_join.h"
 
-#include "parsers/base/span.h"
+#include "ext/query/virtual_table.h"
+#include "parsers/base/number.h"
 
-static bool is_space(char c)
+/* Reads a step such as "SCAN t VIRTUAL TABLE INDEX 1:". Only past versions' wording matters. */
+static bool read_scan(struct span step, struct span *table, uint64_t *given)
 {
-    return is_blank(c) || c == '\n' || c == '\r';
-}
-
-/* The next bracket, or else all up to the next bracket or space. Empty at the end. */
-static struct span take_token(const char **sql)
-{
-    while (is_space(**sql))
-        ++*sql;
-    size_t size = **sql == '(' ? 1 : strcspn(*sql, "( \t\n\r");
-    *sql += size;
-    return (struct span){*sql - size, size};
-}
-
-static bool is_word(struct span token, const char *word)
-{
-    return token.size == strlen(word) && sqlite3_strnicmp(token.at, word, (int)token.size) == 0;
-}
-
-static bool joins_a_call_on_the_right(const char *sql)
-{
-    for (struct span token; (token = take_token(&sql)).size;) {
-        if (!is_word(token, "right"))
-            continue;
-        const char *rest = sql;
-        token = take_token(&rest);
-        if (is_word(token, "outer"))
-            token = take_token(&rest);
-        if (is_word(token, "join") && !is_word(take_token(&rest), "(") && is_word(take_token(&rest), "("))
-            return true;
-    }
-    return false;
-}
-
-bool right_join_loses_arguments(sqlite3 *db)
-{
-    if (sqlite3_libversion_number() >= 3042000)
+    const struct span middle = SPAN(" VIRTUAL TABLE INDEX ");
+    span_take_until(&step, ' ');
+    const char *found = span_find(step, middle);
+    if (!found)
         return false;
-    for (sqlite3_stmt *statement = NULL; (statement = sqlite3_next_stmt(db, statement));) {
-        const char *sql = sqlite3_stmt_busy(statement) ? sqlite3_sql(statement) : NULL;
-        if (sql && joins_a_call_on_the_right(sql))
-            return true;
+    *table = span_between(step.at, found);
+    step = span_between(found + middle.size, span_end(step));
+    return take_decimal(&step, given);
+}
+
+/* The last loop of a RIGHT JOIN, for the rows that matched nothing, does get the arguments. */
+static bool loses_arguments(sqlite3_stmt *plan, struct job *job)
+{
+    enum { DETAIL = 3 };
+    struct strings lacking = {0};
+    bool loses = false, is_last_loop = false;
+    while (!loses && sqlite3_step(plan) == SQLITE_ROW) {
+        const char *detail = (const char *)sqlite3_column_text(plan, DETAIL);
+        struct span step = span_of(detail ? detail : ""), table;
+        uint64_t given;
+        if (read_scan(step, &table, &given)) {
+            loses = is_last_loop && given % LACKS_USED_ARGUMENT && strings_find(&lacking, table);
+            if (!is_last_loop && given == LACKS_USED_ARGUMENT && !strings_intern(&lacking, table))
+                job_no_memory(job);
+        }
+        is_last_loop = span_starts_with(step, SPAN("RIGHT-JOIN"));
     }
-    return false;
+    strings_free(&lacking);
+    return loses;
+}
+
+static bool has_faulty_join(sqlite3 *db, const char *sql, struct job *job)
+{
+    /* Preparing a pragma runs it. */
+    if (!sql || sqlite3_strnicmp(sql + strspn(sql, " \t\r\n"), "pragma", strlen("pragma")) == 0)
+        return false;
+    char *explaining = sqlite3_mprintf("EXPLAIN QUERY PLAN %s", sql);
+    sqlite3_stmt *plan = NULL;
+    int code = explaining ? sqlite3_prepare_v2(db, explaining, -1, &plan, NULL) : SQLITE_NOMEM;
+    bool faulty = plan && loses_arguments(plan, job);
+    if (code == SQLITE_NOMEM || sqlite3_finalize(plan) == SQLITE_NOMEM)
+        job_no_memory(job);
+    sqlite3_free(explaining);
+    return faulty;
+}
+
+bool check_right_joins(struct request *request)
+{
+    int version = sqlite3_libversion_number();
+    if (version < 3039000 || version >= 3042000 || request->run->has_sound_joins)
+        return true;
+    sqlite3 *db = request->session->db;
+    struct job *job = &request->job;
+    for (sqlite3_stmt *statement = NULL; (statement = sqlite3_next_stmt(db, statement));) {
+        if (sqlite3_stmt_busy(statement) && has_faulty_join(db, sqlite3_sql(statement), job))
+            return request_refuse(request,
+                                  "SQLite %s loses the arguments of a table after RIGHT JOIN; swap the two "
+                                  "sides, and write LEFT JOIN",
+                                  sqlite3_libversion());
+    }
+    return request->run->has_sound_joins = job->status == JOB_OK;
 }

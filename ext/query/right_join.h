@@ -1,14 +1,12 @@
-/* Before 3.42, SQLite may give no arguments to the table in `RIGHT JOIN t(...)`, which would then read the
- * current trace and match nothing. Its plan is that of a query that merely shows the argument's column, so
- * only the statement's text can tell. */
+/* From 3.39 to 3.41, SQLite may look for the matches of `RIGHT JOIN t(...)` without the table's arguments, so
+ * that it would read the current trace. A table cannot tell that from a query that merely shows an argument's
+ * column, but the plan of the whole statement can. */
 #ifndef FTRACE_EXT_RIGHT_JOIN_H
 #define FTRACE_EXT_RIGHT_JOIN_H
 
-#include "ext/sqlite.h"
+#include "ext/query/request.h"
 
-#include <stdbool.h>
-
-/* Whether this is such a SQLite, and a running statement has such a join. */
-bool right_join_loses_arguments(sqlite3 *db);
+/* For a search that has LACKS_USED_ARGUMENT. Fails the request if a running statement has such a join. */
+bool check_right_joins(struct request *request);
 
 #endif

@@ -36,8 +36,8 @@ static const struct needs all_needs[] = {
       "i915_request_wait_begin i915_request_wait_end"},
      FENCE_SIGNALS " sched_switch"},
     {"gpu_jobs",
-     {"drm_sched_job_queue|drm_sched_job drm_sched_job_run|drm_run_job "
-      "drm_sched_job_done|drm_sched_process_job",
+     {"drm_sched_job_queue drm_sched_job_run drm_sched_job_done",
+      "drm_sched_job drm_run_job drm_sched_process_job",
       "amdgpu_cs_ioctl amdgpu_sched_run_job " FENCE_SIGNALS, "i915_request_add " FENCE_SIGNALS,
       "msm_gpu_submit msm_gpu_submit_flush msm_gpu_submit_retired"}},
     {"io_by_device", {"block_rq_issue block_rq_complete"}},

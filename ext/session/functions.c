@@ -78,9 +78,13 @@ static int close_traces(struct session *session)
 static void call_close(sqlite3_context *context, int count, sqlite3_value **values)
 {
     (void)count, (void)values;
-    int code = close_traces(sqlite3_user_data(context));
+    struct session *session = sqlite3_user_data(context);
+    struct job job = {0};
+    char *message = NULL;
+    int code = host_watch_allows_traces(&session->watch, &job) ? close_traces(session)
+                                                               : job_result(&job, NULL, &message);
     if (code != SQLITE_OK)
-        report(context, code, NULL);
+        report(context, code, message);
 }
 
 const struct sql_function close_function = {
@@ -96,7 +100,8 @@ static void call_confine(sqlite3_context *context, int count, sqlite3_value **va
     char *message = NULL;
     size_t root_size = session->root ? strlen(session->root) : 0;
     int code = path_from_value(values[0], &directory, &message);
-    if (code == SQLITE_OK && !session_confine(session, directory, &job))
+    if (code == SQLITE_OK &&
+        !(host_watch_allows_traces(&session->watch, &job) && session_confine(session, directory, &job)))
         code = job.status == JOB_NO_MEMORY
                    ? SQLITE_NOMEM
                    : fail_with(&message,

@@ -103,6 +103,8 @@ char *session_location(const struct session *session, const char *path)
 struct loaded_trace *session_get_trace(struct session *session, const char *path, bool reread,
                                        struct job *job)
 {
+    if (!host_watch_allows_traces(&session->watch, job))
+        return NULL;
     session->cache.threads = session->threads;
     return cache_get(&session->cache, path, session->root, reread, job);
 }

@@ -34,6 +34,7 @@ struct statement_run {
         enum trace_clock clock;
         struct loaded_trace *loaded;
     } current;
+    bool has_sound_joins;               /* see query/right_join.h */
     const struct loaded_trace *scanned; /* whose events it has read through once, with a filter */
 };
 

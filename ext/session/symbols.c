@@ -8,7 +8,7 @@
 static struct kallsyms *read_symbols(const struct session *session, const char *path, struct job *job)
 {
     struct located located;
-    if (!file_locate(path, session->root, &located, job))
+    if (!host_watch_allows_traces(&session->watch, job) || !file_locate(path, session->root, &located, job))
         return NULL;
     int descriptor = file_open(located.file, session->root, job);
     return descriptor < 0 ? NULL : kallsyms_read(descriptor, located.member, job);

@@ -73,6 +73,8 @@ static string_id fill_template(struct trace *trace, const struct event *event, c
 static bool sample_counter(struct trace *trace, const struct event *event, const struct counter_rule *rule)
 {
     int64_t value = rule->value ? value_of(trace, event, rule->value) : rule->constant;
+    if (rule->may_fail && (int32_t)value <= 0)
+        return true;
     int64_t cpu = value_of(trace, event, rule->cpu), pid = value_of(trace, event, rule->pid);
     if (cpu < 0 || cpu >= CPU_LIMIT || pid < 0 || pid > INT32_MAX ||
         __builtin_add_overflow(value, value_of(trace, event, rule->plus), &value) ||

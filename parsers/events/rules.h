@@ -16,6 +16,7 @@ struct counter_rule {
     const char *value; /* a field; without one, the value is `constant` */
     int64_t constant;
     int64_t scale; /* multiplies the value, unless it is 0 */
+    bool may_fail; /* then its value is 0 or an errno, as a C int, and makes no sample */
     /* These are optional fields. */
     const char *plus, *minus; /* a change that the value does not include yet */
     const char *cpu;          /* whose counter it is */

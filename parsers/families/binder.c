@@ -117,7 +117,12 @@ static const struct event_layout return_layout = {
     .spellings = {"cmd={cmd} {name}"},
 };
 
-enum { BR_TRANSACTION_COMPLETE = 0x7206 };
+static bool is_acceptance(int64_t command)
+{
+    enum { BR_TRANSACTION_COMPLETE = 0x7206, BR_ONEWAY_SPAM_SUSPECT = 0x7213, BR_TRANSACTION_PENDING_FROZEN };
+    return command == BR_TRANSACTION_COMPLETE || command == BR_ONEWAY_SPAM_SUSPECT ||
+           command == BR_TRANSACTION_PENDING_FROZEN;
+}
 
 static const char *failure_name(int64_t command)
 {
@@ -131,7 +136,7 @@ static const char *failure_name(int64_t command)
 static bool on_return(const struct scope *scope, const struct event *event)
 {
     const char *failure = failure_name(event_number(event, 0));
-    if (!failure && event_number(event, 0) != BR_TRANSACTION_COMPLETE)
+    if (!failure && !is_acceptance(event_number(event, 0)))
         return true;
     uint32_t unaccepted = take(scope, SENDING_ONE_WAY, scope->thread->utid);
     struct async_key key = unaccepted ? (struct async_key){&one_way, unaccepted} : key_at_level(scope, &call);

@@ -216,6 +216,19 @@ static struct slice *take_zone_append(const struct scope *scope, struct async_ke
                                                                    : NULL;
 }
 
+static bool moves_data(enum operation operation)
+{
+    return operation == OP_READ || operation == OP_WRITE || operation == OP_DISCARD;
+}
+
+/* SCSI completes nothing of a command that failed, and then retries it or fails the rest. And an empty flush
+ * completes as a write of nothing to sector 0. */
+static bool awaits_sectors(const struct scope *scope, struct async_key key)
+{
+    const struct slice *slice = async_peek(scope->trace, key, scope->cpu);
+    return slice && slice_number(scope->trace, slice, ARG_SECTORS);
+}
+
 static bool on_complete(const struct scope *scope, const struct event *event)
 {
     struct trace *trace = scope->trace;
@@ -223,6 +236,8 @@ static bool on_complete(const struct scope *scope, const struct event *event)
     struct rwbs rwbs = read_rwbs(scope, event_text(event, RWBS));
     struct async_key key = key_of(event, rwbs.operation, IN_DRIVER);
     uint64_t sectors = (uint64_t)event_number(event, SECTORS);
+    if (!sectors && moves_data(rwbs.operation) && awaits_sectors(scope, key))
+        return true;
     struct slice *slice = async_take(trace, key, scope->cpu);
     bool appended = rwbs.operation == OP_ZONE_APPEND;
     if (!slice && sectors && !appended)

@@ -194,7 +194,7 @@ static bool on_request_wait(const struct scope *scope, const struct event *event
     if (!id || id == fence_being_waited_on(scope, &wait_slice))
         return true;
     /* These events do not name the timeline, but one of the fence's own may have by the end. */
-    string_id timeline = ROW(trace->fences, id)->timeline;
+    string_id timeline = fence_true_timeline(trace, id);
     bool begins = scope->variant;
     if (begins) {
         string_id name = timeline ? timeline : i915_engine_name(trace, event);

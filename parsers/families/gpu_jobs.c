@@ -8,7 +8,7 @@
 
 struct gpu_state {
     struct gpu_job_tracker tracker;
-    struct map msm_handovers; /* see leave_for_partner */
+    struct map handovers; /* see leave_for_partner */
     bool scheduler_traces_runs;
 };
 
@@ -30,18 +30,21 @@ static struct fence_number fence_at(const struct event *event, int field)
     return (struct fence_number){event_number(event, field), event_number(event, field + 1), true};
 }
 
-/* msm and the scheduler have no name for a job in common. But one thread traces msm's submission and then
- * the scheduler's, and one the scheduler's run and then msm's. The first leaves the job for the second. */
+/* msm and the scheduler have no name for a job in common. Nor has amdgpu in a binary trace from before 5.19,
+ * where the scheduler's ring is only an address. But one thread traces the driver's submission and then the
+ * scheduler's, and one the scheduler's run and then the driver's. The first leaves the job for the second. */
+#define ANY_AMDGPU_RING UINT64_MAX
+
 static void leave_for_partner(const struct scope *scope, uint64_t ring, row_id job)
 {
-    struct map *handovers = &((struct gpu_state *)scope->state)->msm_handovers;
+    struct map *handovers = &((struct gpu_state *)scope->state)->handovers;
     struct map_key key = {scope->thread->utid, ring, (uint32_t)scope->variant};
     trace_check(scope->trace, !job || map_put(handovers, key, job));
 }
 
 static row_id take_from_partner(const struct scope *scope, uint64_t ring)
 {
-    struct map *handovers = &((struct gpu_state *)scope->state)->msm_handovers;
+    struct map *handovers = &((struct gpu_state *)scope->state)->handovers;
     struct map_key key = {scope->thread->utid, ring, (uint32_t)scope->variant};
     row_id job = map_get(handovers, key);
     map_remove(handovers, key);
@@ -106,14 +109,15 @@ static void track_scheduled_job(const struct scope *scope, const struct event *e
         sighting->names.number = event_number(event, JOB);
     }
     struct span ring = event_text(event, RING);
-    int64_t msm_ring;
-    bool may_be_msm =
-        span_starts_with(ring, SPAN("ring")) && parse_integer(span_skip(ring, strlen("ring")), &msm_ring);
-    if (may_be_msm && scope->variant == GPU_SUBMIT)
-        sighting->same_as = take_from_partner(scope, msm_ring);
+    int64_t partner_ring = (int64_t)ANY_AMDGPU_RING;
+    bool may_have_partner =
+        span_starts_with(ring, SPAN("0x")) || (span_starts_with(ring, SPAN("ring")) &&
+                                               parse_integer(span_skip(ring, strlen("ring")), &partner_ring));
+    if (may_have_partner && scope->variant == GPU_SUBMIT)
+        sighting->same_as = take_from_partner(scope, partner_ring);
     row_id job = gpu_job_reach(scope->trace, tracker_of(scope), sighting, scope->variant);
-    if (may_be_msm && scope->variant == GPU_RUN)
-        leave_for_partner(scope, msm_ring, job);
+    if (may_have_partner && scope->variant == GPU_RUN)
+        leave_for_partner(scope, partner_ring, job);
 }
 
 static bool on_scheduled(const struct scope *scope, const struct event *event)
@@ -219,7 +223,11 @@ static bool on_amdgpu(const struct scope *scope, const struct event *event)
         sighting.names.series = sighting.ring;
         sighting.names.number = event_number(event, AMDGPU_JOB);
     }
-    gpu_job_reach(scope->trace, tracker_of(scope), &sighting, scope->variant);
+    if (scope->variant == GPU_RUN)
+        sighting.same_as = take_from_partner(scope, ANY_AMDGPU_RING);
+    row_id job = gpu_job_reach(scope->trace, tracker_of(scope), &sighting, scope->variant);
+    if (scope->variant == GPU_SUBMIT)
+        leave_for_partner(scope, ANY_AMDGPU_RING, job);
     return true;
 }
 
@@ -303,7 +311,7 @@ static void gap(struct trace *trace, void *opaque, struct cpu *cpu)
     (void)trace, (void)cpu;
     struct gpu_state *state = opaque;
     gpu_jobs_gap(&state->tracker);
-    map_free(&state->msm_handovers);
+    map_free(&state->handovers);
 }
 
 static void finish(struct trace *trace, void *state)
@@ -315,7 +323,7 @@ static void release(void *opaque)
 {
     struct gpu_state *state = opaque;
     gpu_jobs_free(&state->tracker);
-    map_free(&state->msm_handovers);
+    map_free(&state->handovers);
 }
 
 static const struct event_type events[] = {

@@ -20,11 +20,12 @@ static const struct event_layout end_layout = {
     .spellings = {"{lock_addr} (ret={ret})"},
 };
 
-/* Perfetto does not keep a lock's address. But the only wait that lies within another is for a spinlock. */
+/* The only wait that lies within another is for a spinlock. An rt_mutex has the same address as its own, and
+ * Perfetto keeps no address at all. */
 static struct async_key key_of(const struct scope *scope, const struct event *event, bool of_spinlock)
 {
-    uint64_t lock = event_has(event, LOCK) ? intern_field(scope, event, LOCK) : UINT64_MAX - of_spinlock;
-    return (struct async_key){&contention, scope->thread->utid, lock};
+    return (struct async_key){&contention, scope->thread->utid,
+                              (uint64_t)intern_field(scope, event, LOCK) << 1 | of_spinlock};
 }
 
 static bool on_begin(const struct scope *scope, const struct event *event)

@@ -36,7 +36,7 @@ static const struct event_type events[] = {
      RULE(.ends = &disabling, .counters = {{"regulator_enabled", "{name}", .constant = 0}})},
     {"regulator_set_voltage", &range, RULE(.begins = &setting)},
     {"regulator_set_voltage_complete", &voltage,
-     RULE(.ends = &setting, .counters = {{"regulator_voltage", "{name}", "val"}})},
+     RULE(.ends = &setting, .counters = {{"regulator_voltage", "{name}", "val", .may_fail = true}})},
     {0},
 };
 

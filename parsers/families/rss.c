@@ -37,6 +37,13 @@ static struct map_key space_key(const struct event *event)
     return (struct map_key){(uint64_t)event_number(event, SPACE)};
 }
 
+/* These kernel threads work within a process's address space, which then counts as their current one. */
+static bool borrows_spaces(const struct thread *thread)
+{
+    return span_starts_with(thread->name_text, SPAN("kworker/")) ||
+           span_starts_with(thread->name_text, SPAN("vhost-"));
+}
+
 /* NULL if no living thread has been seen to run in the event's address space. A space's number is soon used
  * again once its owner has died, or has left it by an exec. */
 static const struct thread *find_owner(const struct scope *scope, const struct event *event)
@@ -49,7 +56,8 @@ static const struct thread *find_owner(const struct scope *scope, const struct e
     const struct thread *owner = utid ? *ROW(scope->trace->threads.all, utid) : NULL;
     if (owner && (owner->dead || state->spaces.items[utid] != space))
         owner = NULL;
-    if (!event_number(event, IS_CURRENT) || (owner && !scope->thread->upid) || !scope->thread->utid)
+    if (!event_number(event, IS_CURRENT) ||
+        (owner && (!scope->thread->upid || borrows_spaces(scope->thread))) || !scope->thread->utid)
         return owner;
     utid = scope->thread->utid;
     if (trace_check(scope->trace, VEC_EXTEND(&state->spaces, (size_t)utid + 1) &&

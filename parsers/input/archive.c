@@ -2,7 +2,8 @@
  * A member is looked at by a chain of its own, so it may be wrapped, or be an archive too. */
 #include "parsers/input/archive.h"
 
-#include "parsers/base/strings.h"
+#include "parsers/base/hash.h"
+#include "parsers/base/map.h"
 #include "parsers/base/utf8.h"
 #include "parsers/input/sniff.h"
 #include "parsers/input/spool.h"
@@ -15,8 +16,8 @@ enum { LONGEST_LIST = 230 }; /* of names, so that the rest of the message fits *
 /* What the first pass over an archive found. */
 struct contents {
     size_t files, listed;
-    struct strings traces; /* their names */
-    size_t chosen;         /* counting files from 1 */
+    struct map traces; /* by the hashes of their names */
+    size_t chosen;     /* counting files from 1 */
     struct buffer list;
     size_t first_name_size;
     const char *unreadable; /* why some member could not be looked at */
@@ -95,9 +96,11 @@ static bool pass_member(struct chain *outer, struct contents *contents, struct j
 static void list_trace(struct contents *contents, struct span folder, struct span name)
 {
     struct buffer *list = &contents->list;
-    size_t earlier = contents->traces.texts.count;
-    list->failed |= !strings_intern(&contents->traces, name);
-    if (contents->traces.texts.count == earlier ||
+    size_t earlier = contents->traces.count;
+    bool was_mended = span_find(name, SPAN("\xEF\xBF\xBD")); /* so it may stand for several names */
+    struct map_key key = {hash_span(name), was_mended ? contents->files : 0};
+    list->failed |= !map_put(&contents->traces, key, 1);
+    if (contents->traces.count == earlier ||
         (earlier && list->size + folder.size + name.size + 2 > LONGEST_LIST))
         return;
     buffer_append(list, contents->listed ? SPAN(", ") : SPAN(""));
@@ -142,7 +145,7 @@ static bool read_contents(struct chain *chain, struct span wanted, struct conten
 static bool refuse_several(struct contents *contents, struct job *job)
 {
     struct buffer *list = &contents->list;
-    size_t traces = contents->traces.texts.count;
+    size_t traces = contents->traces.count;
     if (contents->listed < traces)
         buffer_printf(list, " and %zu more", traces - contents->listed);
     struct span example = contents->first_name_size <= LONGEST_LIST / 4
@@ -160,7 +163,7 @@ static bool choose_member(struct chain *chain, struct span wanted, size_t *chose
         chain->spent = contents.spent;
     /* A lone file is read whatever it looks like, which also gives the best reason if it is no trace. */
     *chosen = !wanted.size && contents.files == 1 ? 1 : contents.chosen;
-    chain->several_traces = read && contents.traces.texts.count > 1;
+    chain->several_traces = read && contents.traces.count > 1;
     const char *damage = chain->findings.truncated ? chain->findings.truncated : contents.unreadable;
     if (chain->several_traces)
         refuse_several(&contents, job);
@@ -170,7 +173,7 @@ static bool choose_member(struct chain *chain, struct span wanted, size_t *chose
         job_fail(job, "an archive that holds no trace%s%s", damage ? " that can be read: " : "",
                  damage ? damage : "");
     buffer_free(&contents.list);
-    strings_free(&contents.traces);
+    map_free(&contents.traces);
     return job->status == JOB_OK;
 }
 

@@ -26,11 +26,15 @@ struct span sniff_skip_space(struct span text)
     return text;
 }
 
-/* As in "3304.556412:". */
+/* As in "3304.556412:". A log's numbers seldom have so many decimals. */
 static bool starts_with_seconds(struct span text)
 {
+    enum { FEWEST_DECIMALS = 6 };
     uint64_t number;
-    return take_decimal(&text, &number) && span_take_char(&text, '.') && take_decimal(&text, &number) &&
+    if (!take_decimal(&text, &number) || !span_take_char(&text, '.'))
+        return false;
+    const char *decimals = text.at;
+    return take_decimal(&text, &number) && text.at - decimals >= FEWEST_DECIMALS &&
            span_take_char(&text, ':');
 }
 

@@ -5,6 +5,18 @@
 /* From Linux 6.17, waits and destruction print this for the timeline of any fence that has signalled. */
 #define SIGNALLED_TIMELINE "signaled-timeline"
 
+/* i915 has a word of its own for that, in all its fences' events. */
+static bool names_timeline(struct span text)
+{
+    return text.size && !span_equals(text, SPAN(SIGNALLED_TIMELINE)) && !span_equals(text, SPAN("signaled"));
+}
+
+string_id fence_true_timeline(const struct trace *trace, row_id id)
+{
+    string_id timeline = ROW(trace->fences, id)->timeline;
+    return names_timeline(strings_text(&trace->strings, timeline)) ? timeline : NO_STRING;
+}
+
 /* The anonymous fences that go by one timeline's name. */
 struct anonymous_group {
     row_id oldest_pending, newest_pending; /* not signalled yet */
@@ -159,8 +171,10 @@ static row_id find_or_add(struct trace *trace, struct fence_identities *identiti
     if (!id)
         return start_life(trace, identities, mention, add_fence(trace, identities, mention));
     struct fence *fence = ROW(trace->fences, id);
-    if (!fence->timeline && !span_equals(mention->timeline, SPAN(SIGNALLED_TIMELINE)))
-        fence->timeline = trace_intern_or_none(trace, mention->timeline);
+    if (!fence_true_timeline(trace, id) && names_timeline(mention->timeline)) {
+        fence->driver = trace_intern_or_none(trace, mention->driver);
+        fence->timeline = trace_intern(trace, mention->timeline);
+    }
     return id;
 }
 

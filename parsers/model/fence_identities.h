@@ -26,6 +26,9 @@ row_id fence_at_stage(struct trace *trace, struct fence_identities *identities,
 row_id fence_of_wait(struct trace *trace, struct fence_identities *identities,
                      const struct fence_mention *mention);
 
+/* NO_STRING if its events have given no name, or only a word that stands for any signalled fence's. */
+string_id fence_true_timeline(const struct trace *trace, row_id id);
+
 void fence_identities_gap(struct fence_identities *identities);
 void fence_identities_free(struct fence_identities *identities);
 

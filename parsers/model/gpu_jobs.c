@@ -111,6 +111,15 @@ row_id gpu_job_reach(struct trace *trace, struct gpu_job_tracker *tracker,
     return id;
 }
 
+/* On its own ring, a job waits only for the fence that says that another was handed over. That has the
+ * context before the one by which the scheduler names the job. */
+static row_id job_scheduled_by(const struct gpu_job_tracker *tracker, struct fence_number fence)
+{
+    fence.context = (int64_t)((uint64_t)fence.context + 1);
+    row_id id = find_job(tracker, &(struct gpu_sighting){.names = {fence}}, GPU_DONE);
+    return id && ROW(tracker->jobs, id)->submitted[false] ? id : 0;
+}
+
 void gpu_job_wait(struct trace *trace, struct gpu_job_tracker *tracker, const struct gpu_sighting *sighting,
                   const struct gpu_job_names *awaited)
 {
@@ -121,7 +130,9 @@ void gpu_job_wait(struct trace *trace, struct gpu_job_tracker *tracker, const st
     struct tracked_job *job = ROW(tracker->jobs, id);
     job->awaited = awaited->fence;
     row_id other = find_job(tracker, &(struct gpu_sighting){.names = *awaited}, GPU_DONE);
-    job->row.waited_for_job = other;
+    job->row.waited_for_job = other ? other : job_scheduled_by(tracker, awaited->fence);
+    if (job->row.waited_for_job == id) /* panfrost's rings share one name, and so their numbers */
+        job->row.waited_for_job = 0;
     /* The old scheduler events tell the number of a job's fence only here. */
     if (other && !ROW(tracker->jobs, other)->names.fence.known)
         learn(trace, tracker, other, &(struct gpu_sighting){.names = {awaited->fence}});

@@ -88,6 +88,7 @@ static void switch_out(struct trace *trace, struct cpu *cpu, struct thread *prev
     row->letters = state.letters;
     row->reason = state.state == STATE_RUNNABLE ? REASON_PREEMPTED : REASON_NONE;
     row->queue_cpu = prev->queue_cpu = cpu->number;
+    prev->queued_ts = trace->now;
     if (state.state == STATE_UNINTERRUPTIBLE)
         prev->blocked_row = prev->state_row;
     if (state.state >= STATE_ZOMBIE)
@@ -103,6 +104,7 @@ static void wake(struct trace *trace, struct thread *thread, int64_t ts, struct 
     row->waker_context = wakeup.context;
     row->waker = wakeup.waker;
     row->queue_cpu = thread->queue_cpu = wakeup.target_cpu;
+    thread->queued_ts = ts;
 }
 
 /* A waker may find its thread on the way to sleep, and wait for it to leave the CPU. Mostly the thread just
@@ -122,8 +124,10 @@ static void finish_early_waking(struct trace *trace, struct thread *thread)
  * there. */
 NEVER_INLINE void note_departed_wait(struct trace *trace, const struct thread *thread)
 {
+    /* A wakeup names the CPU that the thread last ran on, and then takes about this long to choose one. */
+    enum { BRIEFEST_STAY = 200000 };
     struct cpu *cpu = thread->queue_cpu < trace->cpus.count ? trace->cpus.items[thread->queue_cpu] : NULL;
-    if (!cpu || !thread->state_row)
+    if (!cpu || !thread->state_row || trace->now - thread->queued_ts < BRIEFEST_STAY)
         return;
     if (cpu->departed_since_ts != cpu->last_ts)
         cpu->departed_waits.count = 0;
@@ -157,7 +161,6 @@ static void switch_in(struct trace *trace, struct cpu *cpu, struct thread *next,
         finish_early_waking(trace, next);
     if (UNLIKELY(next->queue_cpu != cpu->number) && next->state == STATE_RUNNABLE)
         note_departed_wait(trace, next);
-    next->queue_is_guess = false;
     struct cpu_slice *slice = LARGE_TABLE_ADD(trace, &sched->cpu_slices);
     if (trace_check(trace, slice)) {
         *slice = (struct cpu_slice){
@@ -201,15 +204,15 @@ void sched_correct_switch(struct trace *trace, row_id state_row, row_id cpu_slic
 
 static void change_queue(struct trace *trace, struct thread *thread, uint16_t cpu)
 {
-    if (UNLIKELY(thread->queue_cpu != cpu) && thread->state == STATE_RUNNABLE && !thread->queue_is_guess)
-        note_departed_wait(trace, thread);
+    if (LIKELY(thread->queue_cpu == cpu) || thread->state != STATE_RUNNABLE)
+        return;
+    note_departed_wait(trace, thread);
     thread->queue_cpu = cpu;
-    thread->queue_is_guess = false;
+    thread->queued_ts = trace->now;
 }
 
 void sched_waking(struct trace *trace, struct thread *thread, struct wakeup wakeup)
 {
-    thread->queue_is_guess = thread->state != STATE_RUNNABLE;
     wake(trace, thread, trace->now, wakeup);
     thread->waking = wakeup;
     thread->waking_ts = trace->now;

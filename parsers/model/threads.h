@@ -30,10 +30,10 @@ struct thread {
     int32_t pid;
 
     /* Scheduling. */
-    uint8_t state;       /* enum thread_state, of `state_row` */
-    bool queue_is_guess; /* a wakeup has begun, and has yet to choose a CPU */
+    uint8_t state; /* enum thread_state, of `state_row` */
     uint16_t last_cpu;
     uint16_t queue_cpu;     /* while it is Runnable; NO_CPU if that is not known */
+    int64_t queued_ts;      /* since when it has been in that queue */
     int64_t last_ts;        /* of its last event */
     struct cpu *running_on; /* by the switches seen */
     row_id state_row, blocked_row;

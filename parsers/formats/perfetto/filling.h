@@ -62,7 +62,7 @@ ALWAYS_INLINE bool fill_from_body(struct filling *filling, struct span body, con
         } else if (!wire_take(&wire, &field)) {
             return false;
         } else if (field.tag >> 3 < MESSAGE_FIELDS) {
-            if (field.at)
+            if (field.tag % 8 == WIRE_BYTES)
                 fill_text(filling, field.tag >> 3, field_bytes(field));
             else
                 fill_number(filling, field.tag >> 3, field.value);

@@ -192,7 +192,7 @@ static bool parse_event_line(struct parse *parse, struct span line)
     line_cache_add_prefix(&parse->parser->cache, line, &prefix);
     note_file_column(parse, span_front(line, prefix.task.comm_start));
     parse->facts->ticks |= prefix.ticks && prefix.ts;
-    parse->facts->lines_in_ticks += prefix.ticks;
+    parse->facts->lines_without_seconds += prefix.ticks;
     accept_body(parse, line, prefix.task, prefix.ts, &body);
     return true;
 }
@@ -209,6 +209,7 @@ static bool parse_graph_line(struct parse *parse, struct span line)
         return true;
     parse->facts->graph = true;
     parse->facts->ticks |= ticks;
+    parse->facts->lines_without_seconds += event->kind == RECORD_EVENT && (ticks || event->untimed);
     if (event->kind == RECORD_EVENT) {
         accept_event(parse, event, schema_named(parse, body.name), line,
                      span_ends_with(line, SPAN("*/")) ? FURTHER_NONE : FURTHER_IN_COMMENT);
@@ -274,6 +275,27 @@ static void drop_long_line(struct parse *parse, struct span line, struct span wh
     parse->further = holds_part_of_prefix(line) ? FURTHER_DROPPED : FURTHER_NONE;
 }
 
+/* A file that lacks its last newline runs into the header of one that is joined to it. The header's next line
+ * shows that, and the line before is then read again as two. */
+static void part_from_header(struct parse *parse)
+{
+    const struct event *last = parse->batch->events.count > parse->first_record ? last_record(parse) : NULL;
+    if (!last || last->kind != RECORD_EVENT || last->line != parse->facts->lines - 1)
+        return;
+    struct span line = event_line(last);
+    const char *header = span_find(line, SPAN("# tracer: "));
+    if (!header || header < last->payload.at)
+        return;
+    parse->batch->events.count--;
+    parse->facts->events--;
+    parse->facts->lines--;
+    struct span event = span_between(line.at, header);
+    if (!parse_event_line(parse, event) && !parse_graph_line(parse, event))
+        add_problem(parse, PROBLEM_UNRECOGNIZED_LINE, "the line is no event, header or notice", event);
+    parse_notice(parse, span_between(header, span_end(line)));
+    parse->facts->lines++;
+}
+
 NEVER_INLINE void parse_other_line(struct parse *parse, struct span whole)
 {
     span_take(&whole, SPAN("\xEF\xBB\xBF")); /* each of several joined files may have a byte-order mark */
@@ -288,6 +310,8 @@ NEVER_INLINE void parse_other_line(struct parse *parse, struct span whole)
             return;
         close_grown_event(parse);
     }
+    if (span_equals(line, SPAN("#")))
+        part_from_header(parse);
     struct text_facts *facts = parse->facts;
     if (!facts->events && !facts->header) {
         facts->lines_before_trace = facts->lines - 1;

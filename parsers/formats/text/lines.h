@@ -20,7 +20,7 @@ enum { LOCATOR_SIZE_BITS = 22 };
 struct text_facts {
     uint32_t lines, junk_lines, cpus;
     uint64_t events, announced_events;
-    uint32_t lines_in_ticks;
+    uint32_t lines_without_seconds;
     bool header, graph, ticks;
     bool unprinted;     /* the `fields` option has left out what some events hold */
     bool ends_dropping; /* it ends among the lines of an event that is too long */

@@ -376,8 +376,8 @@ static bool is_time_then_name(struct span text, size_t colon)
 
 bool holds_another_event(struct span payload)
 {
-    const char *cpu = span_find(payload, SPAN(" [0"));
-    struct span rest = cpu ? span_front(span_between(cpu, span_end(payload)), MAX_PREFIX) : SPAN("");
+    const char *cpu = span_find(payload, SPAN(" ["));
+    struct span rest = cpu ? span_between(cpu, span_end(payload)) : SPAN("");
     for (size_t i = 0; i < rest.size; i++) {
         if (is_time_then_name(rest, i))
             return true;

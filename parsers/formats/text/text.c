@@ -170,7 +170,7 @@ static void add_facts(struct text_reader *reader, const struct text_facts *facts
     total->lines += facts->lines;
     total->junk_lines += facts->junk_lines;
     total->events += facts->events;
-    total->lines_in_ticks += facts->lines_in_ticks;
+    total->lines_without_seconds += facts->lines_without_seconds;
     total->announced_events += facts->announced_events;
     total->header |= facts->header;
     total->unprinted |= facts->unprinted;
@@ -273,7 +273,7 @@ static bool report_merged_files(const struct text_facts *facts, struct batch *ba
 static bool report_mixed_units(const struct text_facts *total, const struct file_facts *file,
                                struct batch *batch)
 {
-    return !file->ticks || file->sequential || total->events <= total->lines_in_ticks ||
+    return !file->ticks || total->events <= total->lines_without_seconds ||
            add_ending(batch, PROBLEM_MIXED_TRACES,
                       "some times are ticks and others seconds, so they do not compare; put each capture in "
                       "a file of its own");
