@@ -127,6 +127,7 @@ def test_half_a_line_waits_for_the_rest(any_pipe):
         "SELECT * FROM trace_info(?)",
         "SELECT * FROM reclaim_stalls(?)",
         "SELECT * FROM events(?) ORDER BY ts DESC LIMIT 1",
+        "SELECT id FROM events(?) ORDER BY payload LIMIT 1",
         "SELECT * FROM events(?1) a JOIN events(?1) b ON b.tid = a.tid ORDER BY b.ts DESC",
         "SELECT ftrace_open(?)",
     ],

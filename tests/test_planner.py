@@ -99,3 +99,27 @@ def test_several_lists_and_is_on_a_computed_text_are_searched_for(connection):
     assert (
         "payload:is" in plan(connection, "SELECT * FROM events a JOIN events b ON a.payload IS b.payload")[1]
     )
+
+
+def test_the_least_time_of_a_subquery_is_its_first_row(connection):
+    next_start = "SELECT min(ts) FROM cpu_slices b WHERE b.cpu = a.cpu AND b.ts > a.ts"
+    assert "+ts" in plan(connection, f"SELECT ({next_start}) FROM cpu_slices a")[-1].split()
+
+
+def test_a_list_of_ids_does_not_displace_a_join_by_id(connection):
+    steps = plan(
+        connection,
+        "SELECT * FROM thread_slices c JOIN thread_slices p ON p.id = c.parent_id"
+        " WHERE c.id IN (SELECT ts FROM mine) AND p.id IN (SELECT cpu FROM mine)",
+    )
+    inner = [step.partition(":")[2].split() for step in steps if "VIRTUAL" in step][1]
+    assert {"id=", "parent_id="} & set(inner) and "rechecked" in inner
+
+
+def test_all_payloads_are_read_in_time_order_and_then_sorted(connection):
+    assert "unsorted" in plan(connection, "SELECT tid, max(payload) FROM events GROUP BY tid")[0]
+    for sql in (
+        "SELECT tid, count(*) FROM events GROUP BY tid",
+        "SELECT payload FROM events ORDER BY tid LIMIT 3",
+    ):
+        assert "+tid" in plan(connection, sql)[0]

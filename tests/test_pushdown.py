@@ -116,6 +116,24 @@ def test_many_lists_at_once(setting):
     assert found > 20
 
 
+def test_long_lists_in_a_join(setting):
+    """Each search decides anew whether to read them."""
+    database, rng = setting
+    found = 0
+    for _ in range(40):
+        table = rng.choice(THREAD_TABLES)
+        key, link = (
+            rng.choice(database.columns[table]),
+            rng.choice(["b.id = a.id + 1", "b.utid = a.utid", "b.ts > a.ts"]),
+        )
+        listed = f"b.{key} IN (SELECT {key} FROM @{table} WHERE id % 3 AND id > {rng.choice(['0', 'a.id'])})"
+        source = f"FROM @{table} b WHERE {link} AND {listed}"
+        found += database.check_same_rows(
+            f"SELECT a.id, (SELECT count(*) {source}), (SELECT min(b.ts) {source}) FROM @{table} a WHERE a.id % 9 = 0"
+        )
+    assert found > 300
+
+
 def test_order_and_grouping(setting):
     database, rng = setting
     for _ in range(500):

@@ -82,6 +82,10 @@ def test_a_long_queue_is_searched_without_keeping_its_rows(tmp_path):
     assert culprits("state_id = 3 AND dur = 1000 AND culprit_tid > 1") == [2]
     assert sorted(culprits("culprit_tid > 0 AND (tid = 3 OR state_id = 4 OR utid = -1)")) == [1, 1, 2, 2, 3]
     assert one(connection, "SELECT count(*) FROM runqueue_blame") == 1600 * 1601 // 2
+    whole = rows(connection, "SELECT rowid, ts, end_ts, culprit_tid FROM runqueue_blame WHERE tid = 900")
+    for low, high in [(0, 0), (1000, 1000), (2500, 2600), (7000, 9000), (899000, 10**9), (5000, 3000)]:
+        sql = "SELECT rowid, ts, end_ts, culprit_tid FROM runqueue_blame WHERE tid = 900 AND end_ts >= ? AND ts <= ?"
+        assert rows(connection, sql, low, high) == [row for row in whole if row[2] >= low and row[1] <= high]
     rowids = "SELECT rowid FROM runqueue_blame WHERE tid"
     assert rows(connection, f"{rowids} IN (3, 4)") == rows(connection, f"{rowids} = 3 UNION ALL {rowids} = 4")
 
@@ -91,3 +95,7 @@ def test_an_answer_past_the_limit_is_refused_and_a_narrower_one_given(tmp_path):
     with pytest.raises(sqlite3.OperationalError, match="over 20,000,000 rows; ask about one thread"):
         rows(connection, "SELECT count(*) FROM runqueue_blame")
     assert one(connection, "SELECT count(*) FROM runqueue_blame WHERE tid = 7000") == 7000
+    assert one(connection, "SELECT count(*) FROM runqueue_blame WHERE culprit_tid = 5") == 7000 - 5
+    assert (
+        one(connection, "SELECT count(*) FROM runqueue_blame WHERE ts BETWEEN 3000 AND 4000") == 6997 + 6996
+    )

@@ -99,7 +99,7 @@ GETTER(get_ts_end, struct cpu_slice, row->time.ts + get_sched_dur(view, row))
 
 static const struct column sched_columns[] = {
     {"id", .type = COLUMN_ID},
-    {"ts", .type = COLUMN_TIME, get_ts},
+    {"ts", .type = COLUMN_TIME, get_ts, .never_null = true},
     {"dur", .type = COLUMN_INTEGER, get_sched_dur, SPREAD_MEDIUM},
     {"cpu", .type = COLUMN_INTEGER, get_sched_cpu},
     {"utid", .type = COLUMN_INTEGER, get_utid, SPREAD_NARROW},
@@ -134,7 +134,7 @@ GETTER(get_irq_context, struct state_row, row->waker_context ? row->waker_contex
 
 static const struct column state_columns[] = {
     {"id", .type = COLUMN_ID},
-    {"ts", .type = COLUMN_TIME, get_ts},
+    {"ts", .type = COLUMN_TIME, get_ts, .never_null = true},
     {"dur", .type = COLUMN_INTEGER, get_state_dur, SPREAD_MEDIUM},
     {"cpu", .type = COLUMN_INTEGER, get_state_cpu},
     {"utid", .type = COLUMN_INTEGER, get_utid, SPREAD_NARROW},

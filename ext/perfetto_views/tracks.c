@@ -233,7 +233,7 @@ GETTER(get_value, struct counter_sample, value_key(view, row))
 
 static const struct column counter_columns[] = {
     {"id", .type = COLUMN_ID},
-    {"ts", .type = COLUMN_TIME, get_ts},
+    {"ts", .type = COLUMN_TIME, get_ts, .never_null = true},
     {"track_id", .type = COLUMN_INTEGER, get_counter_track, SPREAD_NARROW},
     {"value", .type = COLUMN_REAL, get_value, SPREAD_MEDIUM},
 };

@@ -6,6 +6,8 @@
 static const struct range NOT_NULL = {NULL_KEY + 1, INT64_MAX}, ONLY_NULL = {NULL_KEY, NULL_KEY},
                           NOTHING = {1, 0};
 
+enum { SHORT_LIST = 32 };
+
 /* Where a value stands among the integers: at `floor`, just above it, or beyond them all. */
 struct place {
     int64_t floor;
@@ -112,7 +114,13 @@ static bool read_list(struct conditions *conditions, uint16_t column, const stru
     list->keys.count = 0;
     sqlite3_value *value;
     int code = sqlite3_vtab_in_first(values, &value);
-    for (; code == SQLITE_OK; code = sqlite3_vtab_in_next(values, &value)) {
+    for (size_t count = 0; code == SQLITE_OK; code = sqlite3_vtab_in_next(values, &value)) {
+        if (count++ >= SHORT_LIST) {
+            *range = NOT_NULL;
+            if (conditions->ignores_long_lists)
+                return true;
+            conditions->long_list_values++;
+        }
         if (!range_of(&view->table->columns[column], view, EQUAL, value, range))
             return false;
         if (range->low < range->high)
@@ -146,7 +154,7 @@ static struct condition *condition_on(struct conditions *conditions, uint16_t co
 bool conditions_build(struct conditions *conditions, const struct view *view, const struct plan *plan,
                       sqlite3_value **values)
 {
-    conditions->count = conditions->list_count = 0;
+    conditions->count = conditions->list_count = conditions->long_list_values = 0;
     conditions->matches_nothing = false;
     for (size_t i = 0; i < plan->constraint_count; i++) {
         uint16_t column = plan->constraints[i].column;

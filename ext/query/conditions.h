@@ -40,6 +40,8 @@ struct conditions {
     bool matches_nothing;
     struct key_list lists[MAX_LISTS]; /* of different columns, whose keys must also be in their ranges */
     size_t list_count;
+    bool ignores_long_lists; /* set by the caller */
+    size_t long_list_values; /* how many values were read past the start of such lists */
 };
 
 /* Compares as SQLite would, affinity included. False if memory ran out. */

@@ -174,17 +174,17 @@ static bool should_scan(struct request *request)
     const struct loaded_trace *loaded = request->view.loaded;
     bool in_file_order = !plan->order_count || (plan->order[0].column == 0 && !plan->order[0].descending);
     bool wants_all = !plan->constraint_count && !access->file;
-    if (!in_file_order || (!wants_all && (loaded->file->directory || request->run->scanned == loaded)))
-        return false;
-    if (!wants_all)
-        request->run->scanned = loaded;
-    return wants_all || plan->constraint_count;
+    return in_file_order &&
+           (wants_all || (!loaded->file->directory && statement_run_may_scan(request->run, loaded) &&
+                          plan->constraint_count));
 }
 
 static bool start_events(struct request *request)
 {
     request->view.data = request->state;
     bool endless = source_is_endless(request->view.loaded->file->source);
+    if (request->plan.leaves_sorting && !source_has_end(request->view.loaded->file->source, &request->job))
+        return false;
     if (request->plan.needs_import && !endless && !request_import(request))
         return false;
     return should_scan(request) ? start_scan(request) : start_search(request);

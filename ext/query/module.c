@@ -24,10 +24,12 @@ static void declare_trace_argument(sqlite3_str *schema, const struct table *tabl
 
 static void declare_columns(sqlite3_str *schema, const struct table *table, int first, int end)
 {
-    for (int i = first; i < end; i++)
-        sqlite3_str_appendf(schema, "%s\"%w\" %s%s", i ? ", " : "", table->columns[i].name,
-                            column_declared_type(&table->columns[i]),
-                            table->columns[i].hidden ? " HIDDEN" : "");
+    for (int i = first; i < end; i++) {
+        const struct column *column = &table->columns[i];
+        sqlite3_str_appendf(schema, "%s\"%w\" %s%s%s", i ? ", " : "", column->name,
+                            column_declared_type(column), column->hidden ? " HIDDEN" : "",
+                            column->never_null || column->type == COLUMN_ID ? " NOT NULL" : "");
+    }
 }
 
 static int declare(struct virtual_table *virtual, const struct table *table)

@@ -19,12 +19,13 @@ static const struct {
  * so that the user's table drives the join and ours is searched. */
 #define ROWS_OF_CPU_SLICES 1e9
 #define ROWS_OF_NARROW_LOOKUP 30.0
+#define ROWS_OF_LISTED_IDS 3000.0
 #define COST_OF_LOOKUP 2.0
 
 /* What the constraints so far promise. */
 struct estimate {
     double rows;
-    bool by_id, by_narrow_key, after_a_time, before_a_time;
+    bool by_id, by_listed_ids, by_narrow_key, after_a_time, before_a_time;
 };
 
 /* A constant keeps a share of the rows. A value from another table is taken to find its few partners. */
@@ -34,7 +35,8 @@ static void add_to_estimate(struct estimate *estimate, const struct column *colu
     static const double shares[] = {[SPREAD_BROAD] = 0.25, [SPREAD_MEDIUM] = 0.05, [SPREAD_NARROW] = 0.02};
     bool equality = comparison == EQUAL || comparison == IS || comparison == IN;
     estimate->rows *= equality ? shares[column->spread] : 0.5;
-    estimate->by_id |= equality && column->type == COLUMN_ID;
+    if (equality && column->type == COLUMN_ID)
+        *(comparison == IN ? &estimate->by_listed_ids : &estimate->by_id) = true;
     if (constant || comparison >= IN)
         return;
     estimate->by_narrow_key |= equality && (column->spread == SPREAD_NARROW || column->type == COLUMN_TIME ||
@@ -53,7 +55,9 @@ static double rows_of(struct estimate estimate)
     double few = log2(estimate.rows + 2) / 8;
     if (estimate.after_a_time && estimate.before_a_time)
         return estimate.by_narrow_key ? 1 + few : 1 + 2 * few;
-    return estimate.by_narrow_key ? ROWS_OF_NARROW_LOOKUP / 3 * few : estimate.rows + 1;
+    if (estimate.by_narrow_key)
+        return ROWS_OF_NARROW_LOOKUP / 3 * few;
+    return estimate.by_listed_ids ? ROWS_OF_LISTED_IDS / 3 * few : estimate.rows + 1;
 }
 
 /* -1 unless the column can be searched. */
@@ -124,13 +128,14 @@ static bool add_listed(struct listed_columns *listed, int number)
     return true;
 }
 
-static void take_constraints(const struct declared_table *declared, sqlite3_index_info *info, int arguments,
+/* Returns whether any has its value from another table, so that the search may be repeated. */
+static bool take_constraints(const struct declared_table *declared, sqlite3_index_info *info, int arguments,
                              struct buffer *text)
 {
     const struct table *table = declared->table;
     struct estimate estimate = {.rows = ROWS_OF_CPU_SLICES * table->relative_size};
     struct listed_columns listed = {0};
-    bool has_hash = false;
+    bool has_hash = false, is_joined = false;
     for (int i = 0, taken = 0; i < info->nConstraint && taken < MAX_CONSTRAINTS; i++) {
         enum comparison comparison = comparison_of(info->aConstraint[i].op);
         int number = column_of(declared, info->aConstraint[i].iColumn);
@@ -158,26 +163,60 @@ static void take_constraints(const struct declared_table *declared, sqlite3_inde
         put_column(text, table, number);
         buffer_printf(text, "%s ", comparisons[comparison].symbol);
         add_to_estimate(&estimate, column, comparison, constant != NULL);
+        is_joined |= comparison < IN && !constant;
+    }
+    if (is_joined && listed.count) {
+        buffer_append(text, SPAN("rechecked "));
+        for (int i = 0; i < info->nConstraint; i++)
+            info->aConstraintUsage[i].omit &=
+                info->aConstraintUsage[i].argvIndex <= arguments || !sqlite3_vtab_in(info, i, -1);
     }
     double rows = rows_of(estimate);
     info->estimatedRows = (sqlite3_int64)rows;
     info->estimatedCost = rows + COST_OF_LOOKUP;
+    return is_joined;
+}
+
+static bool has_limit(const sqlite3_index_info *info)
+{
+    for (int i = 0; i < info->nConstraint; i++) {
+        if (info->aConstraint[i].op == SQLITE_INDEX_CONSTRAINT_LIMIT)
+            return true;
+    }
+    return false;
+}
+
+/* Whether giving all rows in this order would fetch texts from all over the file. SQLite sorts those faster.
+ */
+static bool scatters_fetches(const struct table *table, int first_key, const struct plan *uses)
+{
+    bool uses_text = false;
+    for (int i = 0; i < table->column_count; i++)
+        uses_text |= table->columns[i].type == COLUMN_COMPUTED_TEXT && plan_uses_column(uses, i);
+    enum column_type type = table->columns[first_key].type;
+    return table->fetches_texts && uses_text && type != COLUMN_ID && type != COLUMN_TIME;
+}
+
+static bool can_give_order(const struct declared_table *declared, const sqlite3_index_info *info,
+                           const struct plan *uses, bool is_joined)
+{
+    for (int i = 0; i < info->nOrderBy; i++) {
+        if (column_of(declared, info->aOrderBy[i].iColumn) < 0)
+            return false;
+    }
+    return info->nOrderBy <= MAX_SORT_KEYS &&
+           (is_joined || has_limit(info) ||
+            !scatters_fetches(declared->table, column_of(declared, info->aOrderBy[0].iColumn), uses));
 }
 
 static void take_order(const struct declared_table *declared, sqlite3_index_info *info, struct buffer *text)
 {
-    if (info->nOrderBy > MAX_SORT_KEYS)
-        return;
-    for (int i = 0; i < info->nOrderBy; i++) {
-        if (column_of(declared, info->aOrderBy[i].iColumn) < 0)
-            return;
-    }
     for (int i = 0; i < info->nOrderBy; i++) {
         buffer_append_char(text, info->aOrderBy[i].desc ? '-' : '+');
         put_column(text, declared->table, column_of(declared, info->aOrderBy[i].iColumn));
         buffer_append_char(text, ' ');
     }
-    info->orderByConsumed = info->nOrderBy > 0;
+    info->orderByConsumed = true;
 }
 
 static uint64_t used_columns(const struct declared_table *declared, uint64_t declared_mask)
@@ -194,9 +233,13 @@ int plan_choose(const struct declared_table *declared, sqlite3_index_info *info,
 {
     const struct table *table = declared->table;
     struct buffer text = {0};
-    take_constraints(declared, info, arguments, &text);
-    take_order(declared, info, &text);
     struct plan uses = {.used_columns = used_columns(declared, info->colUsed)};
+    bool is_joined = take_constraints(declared, info, arguments, &text);
+    enum { ONLY_DISTINCT = 2 };
+    if (info->nOrderBy && can_give_order(declared, info, &uses, is_joined))
+        take_order(declared, info, &text);
+    else if (info->nOrderBy && sqlite3_vtab_distinct(info) != ONLY_DISTINCT)
+        buffer_append(&text, SPAN("unsorted "));
     for (int i = 0; i < table->column_count; i++)
         uses.needs_import |= table->columns[i].needs_import && plan_uses_column(&uses, i);
     if (uses.needs_import)
@@ -237,6 +280,10 @@ void plan_read(const struct table *table, const char *text, struct plan *plan)
             plan->order[plan->order_count++] = (struct sort_key){take_column(table, &word), descending};
         } else if (span_equals(word, SPAN("import"))) {
             plan->needs_import = true;
+        } else if (span_equals(word, SPAN("rechecked"))) {
+            plan->lists_are_rechecked = true;
+        } else if (span_equals(word, SPAN("unsorted"))) {
+            plan->leaves_sorting = true;
         } else if (span_take(&word, SPAN("uses:"))) {
             plan->used_columns = strtoull(word.at, NULL, 16);
         } else {

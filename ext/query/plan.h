@@ -4,6 +4,8 @@
  *     utid= ts< end_ts>   constraints, in the order of their arguments
  *                         (also <=, >=, :is, :in and :null)
  *     +name -ts           sort keys, ascending and descending
+ *     unsorted            SQLite will sort the rows itself
+ *     rechecked           SQLite checks each IN again, so a search may ignore a long list
  *     import              `events` needs the import
  *     uses:1f             SQLite's mask of the columns used, for a table that makes them on demand
  * A column whose name is no plain word goes by its number, as #12. */
@@ -29,7 +31,7 @@ struct plan {
     } constraints[MAX_CONSTRAINTS];
     struct sort_key order[MAX_SORT_KEYS];
     size_t constraint_count, order_count;
-    bool needs_import;
+    bool needs_import, lists_are_rechecked, leaves_sorting;
     uint64_t used_columns;     /* the last bit stands for all later columns */
     int ts_column, end_column; /* -1 if the table has none */
     int hashed_column;         /* the computed text that a constraint compares, or -1 */

@@ -44,6 +44,25 @@ static bool make_searched_columns(struct request *request)
     return made;
 }
 
+/* SQLite hands over a list anew for each search of a join. So a long one is ignored for as long as that has
+ * cost fewer rows than reading it would have cost values. */
+static bool build_conditions(struct request *request)
+{
+    struct conditions *conditions = &request->conditions;
+    struct list_account *account = &request->lists;
+    uint64_t rows = request->rows_given + request->search.walk.rejected + request->search.sorted_rows;
+    if (conditions->ignores_long_lists && rows > account->rows_before)
+        account->saved -= (int64_t)(rows - account->rows_before);
+    account->rows_before = rows;
+    conditions->ignores_long_lists = request->plan.lists_are_rechecked && account->saved > 0;
+    if (!conditions_build(conditions, &request->view, &request->plan, request->values))
+        return job_no_memory(&request->job);
+    if (!conditions->ignores_long_lists)
+        account->values = conditions->long_list_values;
+    account->saved += (int64_t)account->values;
+    return !conditions->long_list_values || job_continues(&request->job);
+}
+
 bool request_search(struct request *request)
 {
     struct view *view = &request->view;
@@ -53,9 +72,8 @@ bool request_search(struct request *request)
         return show_found(request);
     if (!hash_texts_if_worthwhile(request))
         return false;
-    if (!conditions_build(&request->conditions, view, &request->plan, request->values))
-        return job_no_memory(&request->job);
-    return search_start(&request->search, view, &request->plan, &request->conditions, &request->job) &&
+    return build_conditions(request) &&
+           search_start(&request->search, view, &request->plan, &request->conditions, &request->job) &&
            show_found(request);
 }
 

@@ -56,6 +56,11 @@ struct request {
     bool reads_current_trace;
     enum trace_clock clock;
     struct conditions conditions;
+    struct list_account {
+        size_t values;        /* of its long lists, when they were last read */
+        int64_t saved;        /* those values for each search, less the rows that ignoring them has cost */
+        uint64_t rows_before; /* that all searches had cost when the last began */
+    } lists;
     struct search search;
     struct text_memory texts;
     uint64_t searches, rows_given; /* since the trace or the arguments last changed */

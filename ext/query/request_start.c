@@ -26,6 +26,7 @@ struct request *request_create(const struct virtual_table *virtual, statement_ta
 static void forget_rows(struct request *request)
 {
     text_memory_clear(&request->texts);
+    request->lists.saved = 0;
     request->searches = request->rows_given = request->variant = 0;
 }
 

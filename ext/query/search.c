@@ -149,7 +149,7 @@ static bool choose_checks(struct search *search, struct route *route)
 {
     struct index_walk *walk = &search->walk;
     struct index *again = !route->is_direct && search->kept->was_searched ? search->kept : NULL;
-    size_t bisected = 0;
+    size_t bisected = 0, time_checks = 0;
     for (size_t i = 0; i < route->range_count; i++) {
         struct condition range = route->ranges[i];
         if (range.column == route->plan->end_column && again && again->ends == ENDS_UNKNOWN &&
@@ -161,15 +161,20 @@ static bool choose_checks(struct search *search, struct route *route)
             continue;
         }
         /* Zones do best by time. */
-        size_t at = column_at(search, range.column)->type == COLUMN_TIME ? 0 : walk->check_count;
+        size_t at = column_at(search, range.column)->type == COLUMN_TIME ? time_checks++ : walk->check_count;
         walk->checks[walk->check_count++] = walk->checks[at];
         walk->checks[at] = range;
     }
     route->range_count = bisected;
     if (!route->is_direct)
         search->kept->was_searched = true;
-    return !again || !walk->check_count ||
-           (walk->zones = index_zones(again, walk->view, walk->checks[0].column, walk->job)) != NULL;
+    for (; again && walk->zoned_count < walk->check_count && walk->zoned_count < MAX_ZONED_CHECKS;
+         walk->zoned_count++) {
+        size_t i = walk->zoned_count;
+        if (!(walk->zones[i] = index_zones(again, walk->view, walk->checks[i].column, walk->job)))
+            return false;
+    }
+    return true;
 }
 
 static bool add_stretch(struct search *search, const struct route *route)
@@ -263,8 +268,7 @@ static bool add_stretches(struct search *search, struct route *route)
 static void clear_walk(struct index_walk *walk)
 {
     walk->has_row = walk->backward = false;
-    walk->stretches.count = walk->check_count = 0;
-    walk->zones = NULL;
+    walk->stretches.count = walk->check_count = walk->zoned_count = 0;
     walk->listed = NULL;
 }
 
@@ -286,6 +290,7 @@ static bool sort_matches(struct search *search, const struct index_keys *order)
             job_no_memory(walk->job);
     }
     clear_walk(walk);
+    search->sorted_rows += rows.count;
     if (rows.count && walk->job->status == JOB_OK &&
         (search->matches = index_of_rows(walk->view, order, &rows, walk->job))) {
         walk->index = search->matches;

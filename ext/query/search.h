@@ -1,7 +1,7 @@
 /* Finds the rows that meet some conditions, in a plan's order, at a cost in proportion to their number.
  *
  * Equalities pick a stretch of an index, and IN picks several. Ranges of the columns that a stretch is sorted
- * by are found by bisection, and zones skip to the rows within one more range. The rest are checked row by
+ * by are found by bisection, and zones skip to the rows within two more ranges. The rest are checked row by
  * row.
  *
  * An order is had by sorting the matches, or from an index that has it. Sorting wastes the rows that a LIMIT
@@ -18,6 +18,7 @@ struct search {
     struct index *kept;    /* from one search to the next */
     bool owns_kept;        /* else it is the trace's */
     struct index *matches; /* the matching rows, sorted for this search alone */
+    uint64_t sorted_rows;  /* in all searches so far */
     uint64_t sorted_in_vain, rejected_in_order;
     uint64_t rejected_before; /* by the walk, when this search began */
     bool is_in_index_order;

@@ -73,6 +73,7 @@ struct column { /* NOLINT(clang-analyzer-optin.performance.Padding): in the orde
     enum spread spread;
     bool needs_import; /* of `events` only */
     bool on_demand;    /* its source's make_column comes first */
+    bool never_null;   /* SQLite asks for an order for min() only of such a column */
     bool hidden;       /* `*` leaves it out */
     uint16_t slot;     /* without a getter, its place in `view.keys`, or else in the row, an array of keys */
 
@@ -109,6 +110,7 @@ struct table {
     struct argument arguments[MAX_ARGUMENTS];
     const char *example; /* of arguments, as "42", for the message that one is missing */
     bool needs_no_trace; /* then it has no `trace` and `clock` */
+    bool fetches_texts;  /* its computed texts come from the file, and are cheap only in time order */
     bool is_report;      /* in ftrace_help */
 };
 

@@ -37,7 +37,10 @@ static bool passes_checks(const struct index_walk *walk, size_t position)
 static void skip_by_zones(const struct index_walk *walk, struct stretch *stretch)
 {
     for (size_t skip = 1; skip && stretch->low < stretch->high;) {
-        skip = zones_skip(walk->zones, next_place(walk, *stretch), walk->checks[0].range, walk->backward);
+        skip = 0;
+        for (size_t i = 0; !skip && i < walk->zoned_count; i++)
+            skip =
+                zones_skip(walk->zones[i], next_place(walk, *stretch), walk->checks[i].range, walk->backward);
         pass_over(walk, stretch, skip < stretch->high - stretch->low ? skip : stretch->high - stretch->low);
     }
 }
@@ -50,7 +53,7 @@ static bool find_passing_row(struct index_walk *walk, struct stretch *stretch)
         if (!job_continues_at(walk->job, walk->rejected++))
             return false;
         pass_over(walk, stretch, 1);
-        if (walk->zones)
+        if (walk->zoned_count)
             skip_by_zones(walk, stretch);
     }
     return false;

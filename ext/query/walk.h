@@ -10,6 +10,9 @@ struct stretch {
     uint32_t low, high;
 };
 
+/* Both ends of an interval. */
+enum { MAX_ZONED_CHECKS = 2 };
+
 struct index_walk {
     const struct view *view;
     struct job *job;
@@ -21,7 +24,8 @@ struct index_walk {
 
     struct condition checks[MAX_CONSTRAINTS + 1]; /* a bound on end_ts implies one on ts */
     size_t check_count;
-    const struct zones *zones;       /* if set, they are of the first check */
+    const struct zones *zones[MAX_ZONED_CHECKS]; /* of the first checks */
+    size_t zoned_count;
     const struct conditions *listed; /* if set, its lists are further checks */
     uint64_t rejected;               /* rows, in all walks so far */
 

@@ -24,7 +24,10 @@ struct blame {
  */
 struct wanted_parts {
     struct row_list rows;
-    VEC(int64_t) rowids;
+    struct rowids {
+        int64_t *items;
+        size_t count, capacity;
+    } rowids;
 };
 
 static const struct cpu_slice *stay_at(const struct trace *trace, const struct stays *stays, size_t at)
@@ -50,31 +53,60 @@ static size_t first_ending_after(const struct trace *trace, struct stays *stays,
     return stays->hint = low;
 }
 
+/* Where parts go, and which of them are wanted. */
+struct making {
+    const struct view *view;
+    struct row_list *parts;
+    struct job *job;
+    struct range times;                  /* parts that do not touch these may be left out */
+    const struct conditions *conditions; /* if set, so may those whose culprit fails these */
+    struct rowids *rowids;               /* if set, it gets those of the parts */
+    size_t steps;
+};
+
+static bool has_wanted_culprit(const struct making *making, const struct queue_wait *part);
+
 /* Blames the culprit for what is left of the wait, up to `end`. */
-static void add_part(struct row_list *parts, struct queue_wait *rest, int64_t end, row_id culprit,
-                     struct job *job)
+static void add_part(struct making *making, struct queue_wait *rest, int64_t end, row_id culprit,
+                     int64_t rowid)
 {
-    end = earlier_of(end, rest->time.end);
-    struct queue_wait *part = end > rest->time.ts ? row_list_add(parts, job) : NULL;
-    if (!part)
+    struct queue_wait part = *rest;
+    part.time.end = earlier_of(end, rest->time.end);
+    part.culprit = culprit;
+    if (part.time.end <= part.time.ts)
         return;
-    *part = *rest;
-    part->time.end = rest->time.ts = end;
-    part->culprit = culprit;
+    rest->time.ts = part.time.end;
+    struct queue_wait *added = !making->conditions || has_wanted_culprit(making, &part)
+                                   ? row_list_add(making->parts, making->job)
+                                   : NULL;
+    if (added)
+        *added = part;
+    if (added && making->rowids)
+        sweep_check(making->job, VEC_PUSH(making->rowids, rowid));
 }
 
-static void add_parts(const struct trace *trace, struct blame *blame, struct queue_wait rest,
-                      struct row_list *parts, struct job *job)
+/* Each stay that the wait meets has two rowids: for the idle time before it, and for itself. */
+static void add_parts(struct making *making, struct blame *blame, struct queue_wait rest, int64_t rowid)
 {
+    const struct trace *trace = making->view->trace;
     struct stays *stays = rest.cpu < blame->cpu_count ? &blame->cpus[rest.cpu] : NULL;
-    for (size_t at = stays ? first_ending_after(trace, stays, rest.time.ts) : 0;
-         stays && at < stays->ids.count && rest.time.ts < rest.time.end && sweep_continues(job, parts->count);
-         at++) {
-        const struct cpu_slice *stay = stay_at(trace, stays, at);
-        add_part(parts, &rest, stay->time.ts, 0, job);
-        add_part(parts, &rest, stay->time.end, stay->utid, job);
+    size_t at = stays ? first_ending_after(trace, stays, rest.time.ts) : 0;
+    size_t first_wanted = stays && making->times.low > rest.time.ts
+                              ? first_ending_after(trace, stays, making->times.low - 1)
+                              : at;
+    if (first_wanted > at) {
+        rowid += 2 * (int64_t)(first_wanted - at);
+        at = first_wanted;
+        rest.time.ts = stay_at(trace, stays, at - 1)->time.end;
     }
-    add_part(parts, &rest, rest.time.end, 0, job);
+    for (; stays && at < stays->ids.count && rest.time.ts < rest.time.end; at++, rowid += 2) {
+        if (rest.time.ts > making->times.high || !sweep_continues(making->job, making->steps++))
+            return;
+        const struct cpu_slice *stay = stay_at(trace, stays, at);
+        add_part(making, &rest, stay->time.ts, 0, rowid);
+        add_part(making, &rest, stay->time.end, stay->utid, rowid + 1);
+    }
+    add_part(making, &rest, rest.time.end, 0, rowid);
 }
 
 static void free_stays(struct blame *blame)
@@ -124,8 +156,9 @@ static bool make_blame(struct request *request, void *made, size_t *bytes)
     struct row_list waits = {.row_size = sizeof(struct queue_wait)}, parts = waits;
     size_t most_kept = 1000000 + 4 * trace->sched.states.count;
     find_queue_waits(trace, &waits, job);
+    struct making making = {&request->view, &parts, job, EVERYTHING};
     for (size_t i = 0; i < waits.count && parts.count <= most_kept && sweep_continues(job, i); i++)
-        add_parts(trace, blame, *(struct queue_wait *)row_list_at(&waits, i), &parts, job);
+        add_parts(&making, blame, *(struct queue_wait *)row_list_at(&waits, i), 0);
     blame->too_many = parts.count > most_kept;
     blame->rows = blame->too_many ? waits : parts;
     row_list_free(blame->too_many ? &parts : &waits);
@@ -147,10 +180,10 @@ enum { STATE_ID, TS, DUR, END_TS, FIRST_CULPRIT_COLUMN = 11 };
 
 static const struct column columns[] = {
     {"state_id", "The Runnable row, as in thread_states.id.", COLUMN_INTEGER, get_state_id, SPREAD_NARROW},
-    {"ts", "When this part of it began.", COLUMN_TIME, get_ts},
+    {"ts", "When this part of it began.", COLUMN_TIME, get_ts, .never_null = true},
     {"dur", "How long it lasted. The parts add up to the state's dur.", COLUMN_INTEGER, get_dur,
      SPREAD_MEDIUM},
-    {"end_ts", "ts + dur.", COLUMN_TIME, get_end_ts},
+    {"end_ts", "ts + dur.", COLUMN_TIME, get_end_ts, .never_null = true},
     THREAD_COLUMNS,
     {"cpu", "The CPU that the thread waited for.", COLUMN_INTEGER, get_cpu},
     [FIRST_CULPRIT_COLUMN] = {"culprit_utid",
@@ -159,6 +192,18 @@ static const struct column columns[] = {
     {"culprit_tid", "That thread's number.", COLUMN_INTEGER, get_culprit_tid, SPREAD_NARROW},
     {"culprit_name", "That thread's name.", COLUMN_STRING, get_culprit_name, SPREAD_NARROW},
 };
+
+static bool has_wanted_culprit(const struct making *making, const struct queue_wait *part)
+{
+    const struct conditions *wanted = making->conditions;
+    for (size_t i = wanted->count; i-- && wanted->each[i].column >= FIRST_CULPRIT_COLUMN;) {
+        int column = wanted->each[i].column;
+        int64_t key = columns[column].get(making->view, part);
+        if (!range_holds(wanted->each[i].range, key) || !conditions_list_has(wanted, column, key))
+            return false;
+    }
+    return true;
+}
 
 static bool may_have_wanted_parts(const struct view *view, const struct conditions *wanted,
                                   const struct queue_wait *wait)
@@ -191,45 +236,65 @@ static size_t first_of_state(const struct row_list *waits, int64_t state_id)
     return low;
 }
 
-/* Adds the positions of the waits that the search asks about, and returns how many rowids they span. */
-static int64_t find_wanted_waits(struct request *request, const struct blame *blame, struct positions *waits)
+/* About how many parts of the wait touch these times. */
+static size_t count_parts(const struct trace *trace, struct blame *blame, const struct queue_wait *wait,
+                          struct range times)
 {
-    struct job *job = &request->job;
-    struct conditions wanted = {0};
-    int64_t rowids = 0;
-    sweep_check(job, conditions_build(&wanted, &request->view, &request->plan, request->values));
-    struct range states = conditions_range(&wanted, STATE_ID);
+    if (wait->cpu >= blame->cpu_count)
+        return 1;
+    struct stays *stays = &blame->cpus[wait->cpu];
+    size_t first = first_ending_after(trace, stays, later_of(wait->time.ts, times.low));
+    size_t last = first_ending_after(trace, stays, earlier_of(wait->time.end, times.high));
+    return 1 + (last > first ? last - first : 0);
+}
+
+/* Adds the positions of the waits that the search asks about, and returns about how many parts they have. */
+static uint64_t find_wanted_waits(const struct making *making, struct blame *blame, struct positions *waits)
+{
+    const struct conditions *wanted = making->conditions;
+    struct range states = conditions_range(wanted, STATE_ID);
+    uint64_t parts = 0;
     for (size_t i = first_of_state(&blame->rows, states.low);
-         !wanted.matches_nothing && i < blame->rows.count && sweep_continues(job, i); i++) {
+         !wanted->matches_nothing && i < blame->rows.count && sweep_continues(making->job, i); i++) {
         const struct queue_wait *wait = row_list_at(&blame->rows, i);
         if (wait->state_id > states.high)
             break;
-        if (may_have_wanted_parts(&request->view, &wanted, wait) &&
-            sweep_check(job, VEC_PUSH(waits, (uint32_t)i)))
-            rowids += blame->first_rowids.items[i + 1] - blame->first_rowids.items[i];
+        if (may_have_wanted_parts(making->view, wanted, wait) &&
+            sweep_check(making->job, VEC_PUSH(waits, (uint32_t)i)))
+            parts += count_parts(making->view->trace, blame, wait, making->times);
     }
-    conditions_free(&wanted);
-    return rowids;
+    return parts;
+}
+
+/* A part that meets the conditions on its two ends touches these times. */
+static struct range wanted_times(const struct conditions *wanted)
+{
+    struct range starts = conditions_range(wanted, TS), ends = conditions_range(wanted, END_TS);
+    return (struct range){later_of(starts.low, ends.low), earlier_of(starts.high, ends.high)};
 }
 
 static bool make_wanted_parts(struct request *request, struct blame *blame, struct wanted_parts *made)
 {
     struct job *job = &request->job;
     struct positions waits = {0};
+    struct conditions wanted = {0};
     made->rows.count = made->rowids.count = 0;
     made->rows.row_size = sizeof(struct queue_wait);
-    if (find_wanted_waits(request, blame, &waits) / 2 > MAX_ROWS_OF_SEARCH)
+    sweep_check(job, conditions_build(&wanted, &request->view, &request->plan, request->values));
+    struct making making = {&request->view, &made->rows, job, wanted_times(&wanted), &wanted, &made->rowids};
+    bool asks_for_culprit = wanted.count && wanted.each[wanted.count - 1].column >= FIRST_CULPRIT_COLUMN;
+    bool too_many = find_wanted_waits(&making, blame, &waits) > MAX_ROWS_OF_SEARCH && !asks_for_culprit;
+    for (size_t i = 0; !too_many && i < waits.count && sweep_continues(job, i); i++) {
+        add_parts(&making, blame, *(struct queue_wait *)row_list_at(&blame->rows, waits.items[i]),
+                  blame->first_rowids.items[waits.items[i]]);
+        too_many = made->rows.count > MAX_ROWS_OF_SEARCH;
+    }
+    if (too_many)
         request_refuse(request,
                        "this trace's run queues are so long that the answer has over 20,000,000 rows; "
                        "ask about one thread, or a shorter time");
-    for (size_t i = 0; i < waits.count && sweep_continues(job, i); i++) {
-        const struct queue_wait *wait = row_list_at(&blame->rows, waits.items[i]);
-        int64_t rowid = blame->first_rowids.items[waits.items[i]];
-        add_parts(request->view.trace, blame, *wait, &made->rows, job);
-        while (made->rowids.count < made->rows.count && sweep_check(job, VEC_PUSH(&made->rowids, rowid)))
-            rowid++;
-    }
     VEC_FREE(&waits);
+    conditions_free(&wanted);
     return job->status == JOB_OK;
 }
 

@@ -93,9 +93,9 @@ void result_add_thread(struct result *result, const struct view *view, row_id ut
 /* For rows in which a utid follows a struct interval. */
 /* clang-format off */
 #define REPORT_TIME_COLUMNS \
-    {"ts", "When it began.", COLUMN_TIME, get_ts, SPREAD_MEDIUM}, \
+    {"ts", "When it began.", COLUMN_TIME, get_ts, SPREAD_MEDIUM, .never_null = true}, \
     {"dur", "How long it lasted.", COLUMN_INTEGER, get_dur, SPREAD_MEDIUM}, \
-    {"end_ts", "ts + dur.", COLUMN_TIME, get_end_ts, SPREAD_MEDIUM}
+    {"end_ts", "ts + dur.", COLUMN_TIME, get_end_ts, SPREAD_MEDIUM, .never_null = true}
 
 #define REPORT_THREAD_COLUMNS \
     {"utid", "The thread, as in threads.utid.", COLUMN_INTEGER, get_utid, SPREAD_NARROW}, \

@@ -39,7 +39,7 @@ GETTER(get_waker_name, struct wakeup_row, thread_name_key(thread_of(view, row->w
 GETTER(get_waker_context, struct wakeup_row, context_key(row->waker_context))
 
 static const struct column columns[] = {
-    {"ts", "When the thread was woken.", COLUMN_TIME, get_ts, SPREAD_MEDIUM},
+    {"ts", "When the thread was woken.", COLUMN_TIME, get_ts, SPREAD_MEDIUM, .never_null = true},
     {"latency", "Nanoseconds until it ran; NULL if that was not seen.", COLUMN_INTEGER, get_latency,
      SPREAD_MEDIUM},
     REPORT_THREAD_COLUMNS,

@@ -61,6 +61,7 @@ void statement_run_leave(struct statement_run *run)
     *link = run->next;
     let_all_go(run);
     map_free(&run->versions);
+    map_free(&run->scanned);
     sqlite3_free(run->current.path);
     loaded_trace_release(run->current.loaded);
     cache_trim(&run->session->cache);
@@ -118,6 +119,13 @@ struct loaded_trace *statement_run_trace(struct statement_run *run, const char *
     loaded = loaded ? loaded : hold_trace(run, path, &location, job);
     sqlite3_free(location);
     return loaded ? loaded_trace_retain(loaded) : NULL;
+}
+
+bool statement_run_may_scan(struct statement_run *run, const struct loaded_trace *loaded)
+{
+    /* Addresses are used again, so the file's number is part of the key. */
+    struct map_key key = {(uintptr_t)loaded, loaded->status.st_ino};
+    return !map_get(&run->scanned, key) && map_put(&run->scanned, key, 1);
 }
 
 /* If its file is gone, the trace that was read from it still serves. */

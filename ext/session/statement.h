@@ -34,8 +34,8 @@ struct statement_run {
         enum trace_clock clock;
         struct loaded_trace *loaded;
     } current;
-    bool has_sound_joins;               /* see query/right_join.h */
-    const struct loaded_trace *scanned; /* whose events it has read through once, with a filter */
+    bool has_sound_joins; /* see query/right_join.h */
+    struct map scanned;   /* the traces whose events it has read through once, with a filter */
 };
 
 /* Called as a request is made and destroyed. NULL if memory ran out. */
@@ -44,6 +44,9 @@ void statement_run_leave(struct statement_run *run);
 
 /* The caller owns one reference. */
 struct loaded_trace *statement_run_trace(struct statement_run *run, const char *path, struct job *job);
+
+/* True the first time that it is asked about a trace. A statement that comes back should build what lasts. */
+bool statement_run_may_scan(struct statement_run *run, const struct loaded_trace *loaded);
 
 /* Fills in `run->current`, unless that is done. The session must have a current trace. */
 bool statement_run_take_current(struct statement_run *run, struct job *job);

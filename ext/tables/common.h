@@ -104,9 +104,9 @@ int64_t get_event_stack(const struct view *view, const void *row);
 
 #define INTERVAL_COLUMNS \
     ID_COLUMN, \
-    {"ts", "When it began, in nanoseconds.", COLUMN_TIME, get_ts}, \
+    {"ts", "When it began, in nanoseconds.", COLUMN_TIME, get_ts, .never_null = true}, \
     {"dur", "How long it lasted, in nanoseconds.", COLUMN_INTEGER, get_dur, SPREAD_MEDIUM}, \
-    {"end_ts", "ts + dur.", COLUMN_TIME, get_end_ts}
+    {"end_ts", "ts + dur.", COLUMN_TIME, get_end_ts, .never_null = true}
 
 #define THREAD_COLUMNS \
     {"utid", "The thread, as in threads.utid.", COLUMN_INTEGER, get_utid, SPREAD_NARROW}, \

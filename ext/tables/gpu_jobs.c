@@ -42,9 +42,10 @@ static const struct column columns[] = {
      SPREAD_NARROW},
     {"device", "The GPU, if the events name it.", COLUMN_STRING, get_device},
     ID_COLUMN,
-    {"ts", "Its first event, in nanoseconds.", COLUMN_TIME, get_ts},
+    {"ts", "Its first event, in nanoseconds.", COLUMN_TIME, get_ts, .never_null = true},
     {"dur", "end_ts - ts.", COLUMN_INTEGER, get_dur, SPREAD_MEDIUM},
-    {"end_ts", "The last of submit_ts, run_ts and done_ts that was seen.", COLUMN_TIME, get_end_ts},
+    {"end_ts", "The last of submit_ts, run_ts and done_ts that was seen.", COLUMN_TIME, get_end_ts,
+     .never_null = true},
 };
 
 static void select_jobs(struct view *view)

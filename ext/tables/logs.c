@@ -9,7 +9,7 @@ GETTER(get_buffer, struct log_entry, id_key(row->buffer))
 
 static const struct column columns[] = {
     ID_COLUMN,
-    {"ts", "When it was written, in nanoseconds.", COLUMN_TIME, get_ts},
+    {"ts", "When it was written, in nanoseconds.", COLUMN_TIME, get_ts, .never_null = true},
     THREAD_COLUMNS,
     {"priority", "verbose, debug, info, warn, error or fatal.", COLUMN_STRING, get_priority},
     {"tag", "The part of the program that wrote it.", COLUMN_STRING, get_tag, SPREAD_MEDIUM},

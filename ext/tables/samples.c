@@ -9,7 +9,7 @@ GETTER(get_stack, struct sample, id_key(row->stack))
 
 static const struct column columns[] = {
     ID_COLUMN,
-    {"ts", "When it was taken, in nanoseconds.", COLUMN_TIME, get_ts},
+    {"ts", "When it was taken, in nanoseconds.", COLUMN_TIME, get_ts, .never_null = true},
     {"cpu", "The CPU that it was taken on.", COLUMN_INTEGER, get_sample_cpu},
     THREAD_COLUMNS,
     {"name", "What was counted between samples, as cpu-clock or cycles.", COLUMN_STRING, get_name},

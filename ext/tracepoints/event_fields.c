@@ -108,8 +108,8 @@ static struct field_list *find_list(struct request *request)
         job_no_memory(&request->job);
         return NULL;
     }
-    *list = (struct field_list){{.destroy = destroy_list}, request->run->scanned == loaded ? NULL : schema};
-    request->run->scanned = loaded;
+    *list = (struct field_list){{.destroy = destroy_list},
+                                statement_run_may_scan(request->run, loaded) ? schema : NULL};
     if (!list_fields(request, list) || !rank_events(list, loaded->file, &request->job)) {
         destroy_list(&list->derived);
         return NULL;

@@ -182,17 +182,15 @@ static bool choose_rows(struct request *request)
     const struct trace *trace = view->trace;
     int64_t covered = (times.high < trace->now ? times.high : trace->now) / 2 -
                       (times.low > trace->start_ts ? times.low : trace->start_ts) / 2;
-    bool own =
-        request->run->scanned != view->loaded && covered < (trace->now - trace->start_ts) / 2 / SHORT_SHARE;
+    bool own = covered < (trace->now - trace->start_ts) / 2 / SHORT_SHARE &&
+               statement_run_may_scan(request->run, view->loaded);
     if (!own)
         times = EVERYTHING;
     if (!(cursor->rows = event_rows_create(table_of(request)->description, times.low, times.high)))
         return false;
     cursor->rows->derived.users = 1;
     cursor->own_rows = own;
-    if (own)
-        request->run->scanned = view->loaded;
-    else
+    if (!own)
         loaded_trace_keep(view->loaded, &cursor->rows->derived);
     return true;
 }
