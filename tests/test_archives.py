@@ -246,7 +246,6 @@ def test_of_two_traces_with_one_name_the_later_is_read(tmp_path):
 
 
 def test_names_that_differ_only_outside_utf8_are_two_traces(tmp_path):
-    (tmp_path / "packed").write_bytes(
-        tarred({"\udce9.txt": SMALL, "\udcfc.txt": SMALLER}, tarfile.GNU_FORMAT)
-    )
+    members = {os.fsdecode(name): SMALL for name in (b"\xe9.txt", b"\xfc.txt")}
+    (tmp_path / "packed").write_bytes(tarred(members, tarfile.GNU_FORMAT))
     assert "2 traces" in refusal(tmp_path / "packed")

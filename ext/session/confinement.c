@@ -53,6 +53,8 @@ static char *resolve_within(const struct session *session, const char *directory
 
 bool session_confine(struct session *session, const char *directory, struct job *job)
 {
+    if (!host_watch_allows_traces(&session->watch, job))
+        return false;
     char *root = session->root ? resolve_within(session, directory) : resolve(directory);
     /* One message for every cause, so that it does not tell what exists outside. */
     if (!root && session->root && errno != ENOMEM)

@@ -100,8 +100,7 @@ static void call_confine(sqlite3_context *context, int count, sqlite3_value **va
     char *message = NULL;
     size_t root_size = session->root ? strlen(session->root) : 0;
     int code = path_from_value(values[0], &directory, &message);
-    if (code == SQLITE_OK &&
-        !(host_watch_allows_traces(&session->watch, &job) && session_confine(session, directory, &job)))
+    if (code == SQLITE_OK && !session_confine(session, directory, &job))
         code = job.status == JOB_NO_MEMORY
                    ? SQLITE_NOMEM
                    : fail_with(&message,
