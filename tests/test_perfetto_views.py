@@ -215,3 +215,15 @@ def test_nothing_is_created_if_a_name_is_taken(taken):
     with pytest.raises(sqlite3.OperationalError, match="already an? (table or view|index) named track"):
         rows(connection, CREATE)
     assert temporary_views(connection) == []
+
+
+def test_the_bounds_are_on_the_current_clock():
+    connection = connect()
+    rows(
+        connection,
+        "SELECT ftrace_open(?, 'realtime')",
+        str(FIXTURES / "linux-7.2-perfetto/compact.pftrace.zst"),
+    )
+    rows(connection, "SELECT ftrace_perfetto_views()")
+    bounds = rows(connection, "SELECT start_ts, end_ts FROM trace_bounds")
+    assert rows(connection, "SELECT trace_start(), trace_end()") == bounds and bounds[0][0] > 10**18

@@ -4,6 +4,7 @@ import re
 import sqlite3
 
 import pytest
+from generate import line
 from support import FIXTURES, columns_of, connect, fixture_bytes, one, quoted, rows
 
 RECORDED = FIXTURES / "linux-6.12/tgid.txt"
@@ -220,3 +221,27 @@ def test_keys_pair_by_value_whatever_other_rows_hold(write, keys, ended, other, 
 def test_keys_of_text_pair_as_printed(write):
     db = connect(write("trace", "up: x=007", "up: x=none", "down: x=7", "down: x=none"))
     assert rows(db, "SELECT key, end_id FROM event_spans('up', 'down', 'x')") == [("007", None), ("none", 4)]
+
+
+@pytest.mark.parametrize("change", ["open another", "rewrite"])
+@pytest.mark.parametrize("payload", ["b=2 a=1", "c=3 b=2 a=1"])
+def test_a_view_follows_its_tracepoints_columns(tmp_path, change, payload):
+    (tmp_path / "trace").write_text(line(7, 0, 1, "own: a=1 b=2"))
+    connection = connect(tmp_path / "trace")
+    connection.execute("CREATE TEMP VIEW whole AS SELECT * FROM own")
+    assert rows(connection, "SELECT a, b FROM whole") == [(1, 2)]
+    later = tmp_path / ("trace" if change == "rewrite" else "other")
+    later.write_text(line(7, 0, 1, f"own: {payload}") * 2)
+    if change == "open another":
+        rows(connection, "SELECT ftrace_open(?)", str(later))
+    assert rows(connection, "SELECT a, b FROM whole") == [(1, 2)] * 2
+
+
+def test_a_field_is_found_in_another_format_by_its_printed_key():
+    text, dat = (
+        str(FIXTURES / "linux-7.2-families" / name) for name in ("each-event.txt.zst", "each-event.dat")
+    )
+    expected = rows(connect(text), "SELECT sync FROM jbd2_end_commit")
+    assert expected and None not in expected[0]
+    for current, other in (text, dat), (dat, text):
+        assert rows(connect(current), "SELECT sync FROM jbd2_end_commit(?)", other) == expected

@@ -144,12 +144,18 @@ static const struct trace *bounded_trace(sqlite3_context *context, const char *f
                : NULL;
 }
 
+static void give_time(sqlite3_context *context, const struct trace *trace, int64_t ts)
+{
+    const struct session *session = sqlite3_user_data(context);
+    sqlite3_result_int64(context, ts + trace->clocks[session->current.clock].shift);
+}
+
 static void call_trace_start(sqlite3_context *context, int count, sqlite3_value **values)
 {
     (void)count, (void)values;
     const struct trace *trace = bounded_trace(context, "trace_start");
     if (trace)
-        sqlite3_result_int64(context, trace->start_ts);
+        give_time(context, trace, trace->start_ts);
 }
 
 static void call_trace_end(sqlite3_context *context, int count, sqlite3_value **values)
@@ -157,7 +163,7 @@ static void call_trace_end(sqlite3_context *context, int count, sqlite3_value **
     (void)count, (void)values;
     const struct trace *trace = bounded_trace(context, "trace_end");
     if (trace)
-        sqlite3_result_int64(context, trace->now);
+        give_time(context, trace, trace->now);
 }
 
 static void call_trace_dur(sqlite3_context *context, int count, sqlite3_value **values)

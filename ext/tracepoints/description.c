@@ -139,8 +139,9 @@ static void add_columns(struct naming *naming, const struct field_census *census
     for (size_t i = 0; i < count; i++) {
         const struct counted_field *field = &census->fields.items[places[i]];
         struct span name = keep(naming, strings_text(&census->strings, field->name));
-        description->fields.items[i] =
-            (struct described_field){name, field->class, name_column(naming, name, true), places[i]};
+        description->fields.items[i] = (struct described_field){
+            name, field->class, name_column(naming, name, true), places[i],
+            field->key ? keep(naming, strings_text(&census->strings, field->key)) : SPAN("")};
     }
     for (size_t i = 0; i < count; i++) {
         string_id key = census->fields.items[places[i]].key;

@@ -10,6 +10,7 @@ struct described_field {
     enum value_class class;
     const char *column; /* its name in SQL */
     uint32_t counted;   /* its place in the census */
+    struct span key;    /* under which the kernel prints it, if that is not its name; else empty */
 };
 
 /* A field's column has that field's place as its slot. */

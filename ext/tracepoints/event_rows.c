@@ -47,19 +47,33 @@ static bool keeps_text(enum value_class class)
     return class != CLASS_INTEGER && class != CLASS_REAL;
 }
 
-/* They mostly come in the same order, so the search starts after the last one found. */
-static const struct value *find_value(const struct values *values, struct span name, size_t *next)
+/* A table's columns may come from another format than its rows. Text knows only the printed keys of an event
+ * that no family knows. */
+static const struct value *find_by_key(const struct values *values, const struct described_field *field)
 {
-    size_t count = values->all.count, found = count;
-    for (size_t i = 0; i < count && found == count; i++) {
-        size_t at = *next + i < count ? *next + i : *next + i - count;
-        found = span_equals(values->all.items[at].name, name) ? at : count;
-    }
     static const struct value absent;
-    if (found == count)
-        return &absent;
-    *next = found + 1;
-    return &values->all.items[found].value;
+    for (size_t i = 0; i < values->all.count; i++) {
+        const struct named_value *named = &values->all.items[i];
+        if (named->key.size ? span_equals(named->key, field->name)
+                            : field->key.size && span_equals(named->name, field->key))
+            return &named->value;
+    }
+    return &absent;
+}
+
+/* They mostly come in the same order, so the search starts after the last one found. */
+static const struct value *find_value(const struct values *values, const struct described_field *field,
+                                      size_t *next)
+{
+    size_t count = values->all.count;
+    for (size_t i = 0; i < count; i++) {
+        size_t at = *next + i < count ? *next + i : *next + i - count;
+        if (span_equals(values->all.items[at].name, field->name)) {
+            *next = at + 1;
+            return &values->all.items[at].value;
+        }
+    }
+    return find_by_key(values, field);
 }
 
 static struct span integer_text(int64_t integer, struct arena *scratch)
@@ -112,8 +126,7 @@ static bool decode_event(struct reading *reading, unsigned thread, struct event 
     for (size_t next = 0; i < count; i++) {
         const struct described_field *field =
             &reading->rows->description->fields.items[reading->slots.items[i]];
-        if (!convert(find_value(values, field->name, &next), field->class, &event->fields[i],
-                     &batch->scratch))
+        if (!convert(find_value(values, field, &next), field->class, &event->fields[i], &batch->scratch))
             break;
         if (keeps_text(field->class) && !event->fields[i].text.at)
             return job_no_memory(job);
@@ -186,8 +199,11 @@ static bool list_wanted(struct reading *reading)
     for (size_t i = 0; i < rows->description->fields.count; i++) {
         if (rows->fields[i].wanted && !rows->keys[i]) {
             rows->fields[i].keys.count = 0;
+            const struct described_field *field = &rows->description->fields.items[i];
+            bool may_go_by_key = field->key.size && reading->schema && !reading->schema->known;
             ok = ok && VEC_RESERVE(&rows->fields[i].keys, 1) && VEC_PUSH(&reading->slots, i) &&
-                 VEC_PUSH(&reading->names, rows->description->fields.items[i].name);
+                 VEC_PUSH(&reading->names, field->name) &&
+                 (!may_go_by_key || VEC_PUSH(&reading->names, field->key));
         }
         rows->fields[i].wanted = false;
     }

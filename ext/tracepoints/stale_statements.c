@@ -34,3 +34,19 @@ bool statements_can_restart(sqlite3 *db)
     }
     return true;
 }
+
+/* SQLite forgets them all while it prepares to drop any view, so that statement need not be run. */
+int views_forget_columns(sqlite3 *db)
+{
+    sqlite3_stmt *views, *drop = NULL;
+    int code = sqlite3_prepare_v2(
+        db, "SELECT printf('DROP VIEW temp.\"%w\"', name) FROM sqlite_temp_master WHERE type = 'view'", -1,
+        &views, NULL);
+    if (code == SQLITE_OK && (code = sqlite3_step(views)) == SQLITE_ROW) {
+        const char *sql = (const char *)sqlite3_column_text(views, 0);
+        code = sql ? sqlite3_prepare_v2(db, sql, -1, &drop, NULL) : SQLITE_NOMEM;
+    }
+    sqlite3_finalize(drop);
+    sqlite3_finalize(views);
+    return code == SQLITE_NOMEM ? code : SQLITE_OK;
+}

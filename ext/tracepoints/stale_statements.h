@@ -18,4 +18,8 @@ bool statements_can_expire(sqlite3 *db);
  * part of a UNION may have. */
 bool statements_can_restart(sqlite3 *db);
 
+/* A view remembers the names of its columns, and would put a table's new columns under them. Only a temporary
+ * view can use our tables. Fails only for want of memory. */
+int views_forget_columns(sqlite3 *db);
+
 #endif

@@ -100,7 +100,9 @@ static bool check_columns(struct request *request, bool thorough)
     if (same)
         return true;
     struct registration **handle = event_module(session, table->module);
-    if (handle && table_maker_register(session, table->module, &named_tracepoint_maker, handle) != SQLITE_OK)
+    if (views_forget_columns(session->db) != SQLITE_OK ||
+        (handle &&
+         table_maker_register(session, table->module, &named_tracepoint_maker, handle) != SQLITE_OK))
         return job_no_memory(&request->job);
     bool can_restart = statements_can_restart(session->db);
     if (!can_restart)
@@ -208,7 +210,10 @@ static bool start(struct request *request)
     struct tracepoint_cursor *cursor = request->state;
     const struct tracepoint_table *table = table_of(request);
     if (table->failure)
-        return request_fail(request, SQLITE_ERROR, sqlite3_mprintf("%s", table->failure));
+        return request_fail(
+            request, SQLITE_ERROR,
+            sqlite3_mprintf("%s; this table's columns come from that file, so mend that and connect again",
+                            table->failure));
     if (!request_import(request) ||
         (!cursor->checked && follows_current_trace(request) && !check_columns(request, false)))
         return false;

@@ -95,6 +95,8 @@ int tracepoint_tables_update(struct session *session)
 {
     struct strings taken = {0};
     int code = session->current.loaded ? list_other_modules(session, &taken) : SQLITE_OK;
+    if (session->used_event_table && views_forget_columns(session->db) != SQLITE_OK)
+        code = SQLITE_NOMEM;
     int removed = remove_tables(session);
     code = code == SQLITE_OK || code == SQLITE_AUTH ? removed : code;
     /* Where the host hides the list of modules, no name is known to be free. */

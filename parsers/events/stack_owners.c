@@ -119,12 +119,36 @@ static bool remember(struct stack_owners *owners, uint32_t stream_number, const 
     return true;
 }
 
+/* Most classes begin with the first word of their events. These do not: exceptions has page_fault_user. */
+static bool names_its_events(struct span event_class)
+{
+    static const char *const others[] = {"alarm_class",
+                                         "context_tracking_user",
+                                         "cpu_latency_qos_request",
+                                         "exceptions",
+                                         "filelock_",
+                                         "iommu_",
+                                         "kcompactd_wake_template",
+                                         "kmem_alloc",
+                                         "kmem_free",
+                                         "migration_p",
+                                         "msr_trace_class",
+                                         "net_dev_rx_",
+                                         "net_dev_template",
+                                         "preemptirq_template",
+                                         "writeback_folio_template",
+                                         "writeback_inode_template",
+                                         "x86_irq_vector",
+                                         NULL};
+    return event_class.size && !take_any(&event_class, others);
+}
+
 /* Its position plus one; 0 if the entry's event was not recorded. */
 static uint32_t find_owner(const struct stack_owners *owners, uint32_t stream_number, struct span event_class)
 {
     const struct event_stream *stream = ROW(owners->streams, stream_number);
     uint32_t number = stream->latest;
-    if (event_class.size)
+    if (names_its_events(event_class))
         number =
             map_get(&owners->owner_numbers,
                     (struct map_key){stream_number, strings_find(&owners->words, first_word(event_class))});

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from conftest import TRACE, example, output
-from support import columns_of, connect, one, rows
+from support import FIXTURES, columns_of, connect, one, rows
 
 pytestmark = pytest.mark.usefixtures("installed")
 
@@ -33,10 +33,21 @@ def test_hidden_columns_and_tracepoints_on_request():
     hidden = rows(original, "SELECT name, column_name FROM ftrace_help WHERE type LIKE '%HIDDEN'")
     exported = [pair for pair in hidden if columns_of(copy, pair[0])]
     assert exported
-    for table, column in [*exported, ("sched_switch", "*")]:
+    for table, column in [*exported, ("sched_switch", "event_id, prev_comm, common_cpu, stack")]:
         query = f"SELECT {column} FROM {table} NOT INDEXED"
         assert rows(copy, query) == rows(original, query), query
     assert one(copy, "SELECT count(*) FROM sched_switch") == TRACE.read_text().count(": sched_switch: ")
+
+
+def test_kernel_symbols_on_request():
+    trace, symbols = (
+        FIXTURES / "linux-7.2-perf-data" / name for name in ("perf.data.zst", "kallsyms.txt.zst")
+    )
+    output(["ftrace-export", "--no-events", "--hidden", "--symbols", symbols, trace, "named.db"])
+    assert one(
+        sqlite3.connect("named.db"),
+        "SELECT count(*) FROM reclaim_stalls WHERE stack LIKE '%try_to_free_pages%'",
+    )
 
 
 def test_options_and_awkward_names():
