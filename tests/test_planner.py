@@ -114,12 +114,3 @@ def test_a_list_of_ids_does_not_displace_a_join_by_id(connection):
     )
     inner = [step.partition(":")[2].split() for step in steps if "VIRTUAL" in step][1]
     assert {"id=", "parent_id="} & set(inner) and "rechecked" in inner
-
-
-def test_all_payloads_are_read_in_time_order_and_then_sorted(connection):
-    assert "unsorted" in plan(connection, "SELECT tid, max(payload) FROM events GROUP BY tid")[0]
-    for sql in (
-        "SELECT tid, count(*) FROM events GROUP BY tid",
-        "SELECT payload FROM events ORDER BY tid LIMIT 3",
-    ):
-        assert "+tid" in plan(connection, sql)[0]

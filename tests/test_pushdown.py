@@ -330,11 +330,12 @@ def test_a_right_join_to_a_named_trace_is_right_or_refused(tmp_path, join):
     expected = rows(connection, f"SELECT count(a.tid) FROM {other} LEFT JOIN threads a USING (tid)")
     assert expected != [(0,)]
     connection.execute(f"CREATE TEMP VIEW v AS SELECT count(a.tid) FROM threads a {join} {other} USING (tid)")
-    sql = "SELECT * FROM v"
-    if sqlite3.sqlite_version_info < (3, 42):
-        with pytest.raises(sqlite3.OperationalError, match="write LEFT JOIN"):
-            rows(connection, sql)
-    else:
-        assert rows(connection, sql) == expected
+    with_clock = f"SELECT count(a.tid) FROM threads a {join} {other} ON a.tid = b.tid AND b.clock = 'trace'"
+    for sql in "SELECT * FROM v", with_clock:
+        if sqlite3.sqlite_version_info < (3, 42):
+            with pytest.raises(sqlite3.OperationalError, match="write LEFT JOIN"):
+                rows(connection, sql)
+        else:
+            assert rows(connection, sql) == expected
     assert rows(connection, f"SELECT b.trace FROM threads a {join} threads b USING (tid)")
     assert rows(connection, f"SELECT a.trace FROM threads a {join} json_each('[1]') ON value = tid")

@@ -179,11 +179,21 @@ static bool should_scan(struct request *request)
                           plan->constraint_count));
 }
 
+static bool sorts_without_bound(const struct plan *plan)
+{
+    for (size_t i = 0; i < plan->constraint_count; i++) {
+        if (plan->constraints[i].column == 0)
+            return false;
+    }
+    return plan->leaves_sorting;
+}
+
 static bool start_events(struct request *request)
 {
     request->view.data = request->state;
     bool endless = source_is_endless(request->view.loaded->file->source);
-    if (request->plan.leaves_sorting && !source_has_end(request->view.loaded->file->source, &request->job))
+    if (sorts_without_bound(&request->plan) &&
+        !source_has_end(request->view.loaded->file->source, &request->job))
         return false;
     if (request->plan.needs_import && !endless && !request_import(request))
         return false;

@@ -128,8 +128,7 @@ static bool add_listed(struct listed_columns *listed, int number)
     return true;
 }
 
-/* Returns whether any has its value from another table, so that the search may be repeated. */
-static bool take_constraints(const struct declared_table *declared, sqlite3_index_info *info, int arguments,
+static void take_constraints(const struct declared_table *declared, sqlite3_index_info *info, int arguments,
                              struct buffer *text)
 {
     const struct table *table = declared->table;
@@ -174,39 +173,15 @@ static bool take_constraints(const struct declared_table *declared, sqlite3_inde
     double rows = rows_of(estimate);
     info->estimatedRows = (sqlite3_int64)rows;
     info->estimatedCost = rows + COST_OF_LOOKUP;
-    return is_joined;
 }
 
-static bool has_limit(const sqlite3_index_info *info)
-{
-    for (int i = 0; i < info->nConstraint; i++) {
-        if (info->aConstraint[i].op == SQLITE_INDEX_CONSTRAINT_LIMIT)
-            return true;
-    }
-    return false;
-}
-
-/* Whether giving all rows in this order would fetch texts from all over the file. SQLite sorts those faster.
- */
-static bool scatters_fetches(const struct table *table, int first_key, const struct plan *uses)
-{
-    bool uses_text = false;
-    for (int i = 0; i < table->column_count; i++)
-        uses_text |= table->columns[i].type == COLUMN_COMPUTED_TEXT && plan_uses_column(uses, i);
-    enum column_type type = table->columns[first_key].type;
-    return table->fetches_texts && uses_text && type != COLUMN_ID && type != COLUMN_TIME;
-}
-
-static bool can_give_order(const struct declared_table *declared, const sqlite3_index_info *info,
-                           const struct plan *uses, bool is_joined)
+static bool can_give_order(const struct declared_table *declared, const sqlite3_index_info *info)
 {
     for (int i = 0; i < info->nOrderBy; i++) {
         if (column_of(declared, info->aOrderBy[i].iColumn) < 0)
             return false;
     }
-    return info->nOrderBy <= MAX_SORT_KEYS &&
-           (is_joined || has_limit(info) ||
-            !scatters_fetches(declared->table, column_of(declared, info->aOrderBy[0].iColumn), uses));
+    return info->nOrderBy <= MAX_SORT_KEYS;
 }
 
 static void take_order(const struct declared_table *declared, sqlite3_index_info *info, struct buffer *text)
@@ -234,9 +209,9 @@ int plan_choose(const struct declared_table *declared, sqlite3_index_info *info,
     const struct table *table = declared->table;
     struct buffer text = {0};
     struct plan uses = {.used_columns = used_columns(declared, info->colUsed)};
-    bool is_joined = take_constraints(declared, info, arguments, &text);
+    take_constraints(declared, info, arguments, &text);
     enum { ONLY_DISTINCT = 2 };
-    if (info->nOrderBy && can_give_order(declared, info, &uses, is_joined))
+    if (info->nOrderBy && can_give_order(declared, info))
         take_order(declared, info, &text);
     else if (info->nOrderBy && sqlite3_vtab_distinct(info) != ONLY_DISTINCT)
         buffer_append(&text, SPAN("unsorted "));

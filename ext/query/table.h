@@ -110,7 +110,6 @@ struct table {
     struct argument arguments[MAX_ARGUMENTS];
     const char *example; /* of arguments, as "42", for the message that one is missing */
     bool needs_no_trace; /* then it has no `trace` and `clock` */
-    bool fetches_texts;  /* its computed texts come from the file, and are cheap only in time order */
     bool is_report;      /* in ftrace_help */
 };
 

@@ -105,10 +105,7 @@ static const struct column columns[] = {
     STACK_COLUMN("Its call stack.", get_event_stack),
 };
 
-const struct table events_table = {"events",
-                                   "Every event, known or not, in the order of the lines or else of time.",
-                                   columns,
-                                   COUNT_OF(columns),
-                                   8,
-                                   .source = &events_source,
-                                   .fetches_texts = true};
+const struct table events_table = {
+    "events", "Every event, known or not, in the order of the lines or else of time.",
+    columns,  COUNT_OF(columns),
+    8,        .source = &events_source};

@@ -2,8 +2,15 @@
 
 #include <stdlib.h>
 
-/* Enough for a block of each CPU of a large machine, which is what fetching in time order needs. */
-enum { KEPT_BYTES = 128 << 20 };
+/* The first is enough for a block of each CPU of a large machine, which is what fetching in time order needs.
+ */
+enum { KEPT_BYTES = 128 << 20, MOST_KEPT_BYTES = 1 << 30 };
+
+/* Fetching in any other order shows itself by reading the file over and over. */
+static size_t bytes_to_keep(const struct fetcher *fetcher)
+{
+    return fetcher->blocks_read > 2 * (uint64_t)fetcher->file->blocks.count ? MOST_KEPT_BYTES : KEPT_BYTES;
+}
 
 static void forget_oldest(struct fetcher *fetcher)
 {
@@ -21,8 +28,9 @@ static bool keep_block(struct fetcher *fetcher, size_t number, struct job *job)
         return job_no_memory(job);
     if (fetcher->by_number.items[number])
         return true;
-    while (fetcher->bytes > KEPT_BYTES)
+    while (fetcher->bytes > bytes_to_keep(fetcher))
         forget_oldest(fetcher);
+    fetcher->blocks_read++;
     struct loaded_block *loaded = calloc(1, sizeof *loaded);
     if (!loaded)
         return job_no_memory(job);

@@ -13,6 +13,7 @@ struct fetcher {
     VEC(struct loaded_block *) by_number;
     struct loaded_block *oldest, *newest;
     size_t bytes;
+    uint64_t blocks_read;
 };
 
 /* Appends the event to `batch`; NULL on failure. What only a format's `settle` knows, such as a line's

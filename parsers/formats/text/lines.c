@@ -11,6 +11,8 @@
 
 #include <stdlib.h>
 
+#define BYTE_ORDER_MARK SPAN("\xEF\xBB\xBF")
+
 static const struct schema *schema_named(struct parse *parse, struct span name)
 {
     const struct schema *schema = schemas_get_recent(parse->parser->schemas, &parse->parser->recent, name);
@@ -275,30 +277,9 @@ static void drop_long_line(struct parse *parse, struct span line, struct span wh
     parse->further = holds_part_of_prefix(line) ? FURTHER_DROPPED : FURTHER_NONE;
 }
 
-/* A file that lacks its last newline runs into the header of one that is joined to it. The header's next line
- * shows that, and the line before is then read again as two. */
-static void part_from_header(struct parse *parse)
-{
-    const struct event *last = parse->batch->events.count > parse->first_record ? last_record(parse) : NULL;
-    if (!last || last->kind != RECORD_EVENT || last->line != parse->facts->lines - 1)
-        return;
-    struct span line = event_line(last);
-    const char *header = span_find(line, SPAN("# tracer: "));
-    if (!header || header < last->payload.at)
-        return;
-    parse->batch->events.count--;
-    parse->facts->events--;
-    parse->facts->lines--;
-    struct span event = span_between(line.at, header);
-    if (!parse_event_line(parse, event) && !parse_graph_line(parse, event))
-        add_problem(parse, PROBLEM_UNRECOGNIZED_LINE, "the line is no event, header or notice", event);
-    parse_notice(parse, span_between(header, span_end(line)));
-    parse->facts->lines++;
-}
-
 NEVER_INLINE void parse_other_line(struct parse *parse, struct span whole)
 {
-    span_take(&whole, SPAN("\xEF\xBB\xBF")); /* each of several joined files may have a byte-order mark */
+    span_take(&whole, BYTE_ORDER_MARK); /* each of several joined files may have a byte-order mark */
     if (parse->further == FURTHER_CALL_CHAIN && perf_is_plain_frame(whole) &&
         continue_last_event(parse, whole))
         return;
@@ -310,8 +291,6 @@ NEVER_INLINE void parse_other_line(struct parse *parse, struct span whole)
             return;
         close_grown_event(parse);
     }
-    if (span_equals(line, SPAN("#")))
-        part_from_header(parse);
     struct text_facts *facts = parse->facts;
     if (!facts->events && !facts->header) {
         facts->lines_before_trace = facts->lines - 1;
@@ -322,6 +301,21 @@ NEVER_INLINE void parse_other_line(struct parse *parse, struct span whole)
     else if (!parse_event_line(parse, line) && !parse_notice(parse, line) && !parse_graph_line(parse, line) &&
              !continue_last_event(parse, whole))
         add_problem(parse, PROBLEM_UNRECOGNIZED_LINE, "the line is no event, header or notice", whole);
+}
+
+/* A file that lacks its last newline runs into the header of one that is joined to it. False if this is no
+ * such line. */
+NEVER_INLINE bool parse_as_two_lines(struct parse *parse, struct span line)
+{
+    const char *header = span_find(line, SPAN("# tracer: "));
+    if (!header || header == line.at)
+        return false;
+    struct span first = span_between(line.at, header);
+    first.size -= span_ends_with(first, BYTE_ORDER_MARK) ? BYTE_ORDER_MARK.size : 0;
+    parse_other_line(parse, first);
+    if (parse->grown_to)
+        close_grown_event(parse);
+    return parse_notice(parse, span_between(header, span_end(line)));
 }
 
 /* Returns where the next line starts. `split` is NULL unless the line's task is known. */
@@ -336,6 +330,8 @@ static const char *parse_line(struct parse *parse, const char *at, const struct 
     }
     line = without_line_ending(line);
     parse->facts->lines++;
+    if (span_starts_with(rest, SPAN("#")) && parse_as_two_lines(parse, line))
+        return rest.at;
     if (!split || line.size > MAX_LINE_SIZE || !parse_half_known_line(parse, line, split))
         parse_other_line(parse, line);
     return rest.at;
