@@ -69,6 +69,7 @@ def test_args_are_valid_json_whatever_the_bytes(tmp_path):
 @pytest.mark.parametrize(
     "printing, expected",
     [
+        ('"%llu", (sector_t)REC->b << 32', str(65 << 32)),
         ('"100%% \\"plain\\"" " text"', '100% "plain" text'),
         ('"%d %d %ld %lld %llu", REC->i, REC->h, REC->l, (s64)REC->i, REC->q', f"-7 -2 -3 -7 {2**64 - 2}"),
         ('"%04x|%-4u|%#o|%hhx|%c", REC->b, REC->b, REC->b, REC->i, REC->b', "0041|65  |0101|f9|A"),
@@ -227,3 +228,9 @@ def test_trace_printk(tmp_path, machine, text, arguments, expected):
     )
     payload, _ = printed(tmp_path, "bprint", members, '""', values, "ftrace", {0x50: text}, **machine)
     assert payload == "caller: " + expected
+
+
+def test_a_value_of_two_hexadecimal_numbers_is_whole(tmp_path):
+    printing = '"dev=0x%x:0x%x n=%d", REC->s_dev >> 20, REC->s_dev & 0xfffff, REC->n'
+    path = one_event(tmp_path, "e", "u32 s_dev; int n", printing, {"s_dev": 254 << 20 | 1, "n": 5})
+    assert rows(connect(path), "SELECT dev, n FROM e") == [("0xfe:0x1", 5)]

@@ -61,7 +61,6 @@ void statement_run_leave(struct statement_run *run)
     *link = run->next;
     let_all_go(run);
     map_free(&run->versions);
-    map_free(&run->scanned);
     sqlite3_free(run->current.path);
     loaded_trace_release(run->current.loaded);
     cache_trim(&run->session->cache);
@@ -123,9 +122,12 @@ struct loaded_trace *statement_run_trace(struct statement_run *run, const char *
 
 bool statement_run_may_scan(struct statement_run *run, const struct loaded_trace *loaded)
 {
-    /* Addresses are used again, so the file's number is part of the key. */
-    struct map_key key = {(uintptr_t)loaded, loaded->status.st_ino};
-    return !map_get(&run->scanned, key) && map_put(&run->scanned, key, 1);
+    for (size_t i = 0; i < COUNT_OF(run->scanned); i++) {
+        if (run->scanned[i] == loaded)
+            return false;
+    }
+    run->scanned[run->scanned_count++ % COUNT_OF(run->scanned)] = loaded;
+    return true;
 }
 
 /* If its file is gone, the trace that was read from it still serves. */

@@ -35,7 +35,9 @@ struct statement_run {
         struct loaded_trace *loaded;
     } current;
     bool has_sound_joins; /* see query/right_join.h */
-    struct map scanned;   /* the traces whose events it has read through once, with a filter */
+    /* The latest traces whose events it has read through once, with a filter. */
+    const struct loaded_trace *scanned[TRACES_PER_RUN + 1];
+    size_t scanned_count;
 };
 
 /* Called as a request is made and destroyed. NULL if memory ran out. */

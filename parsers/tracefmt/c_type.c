@@ -9,13 +9,13 @@ struct c_type c_type_named(struct span name, uint8_t long_size)
         struct c_type type;
     } fixed[] = {
         /* Since Linux 6.2 char is unsigned on every architecture. */
-        {"char bool _Bool u8 uint8_t", {1}},
+        {"char bool _Bool u8 uint8_t u_char u_int8_t", {1}},
         {"s8 int8_t", {1, true}},
-        {"u16 uint16_t le16 be16 umode_t", {2}},
+        {"u16 uint16_t u_int16_t ushort le16 be16 umode_t", {2}},
         {"short s16 int16_t", {2, true}},
-        {"u32 uint32_t uint le32 be32 gfp_t blk_opf_t dev_t", {4}},
+        {"u32 uint32_t u_int32_t uint le32 be32 gfp_t blk_opf_t dev_t", {4}},
         {"s32 int32_t pid_t", {4, true}},
-        {"u64 uint64_t le64 be64", {8}},
+        {"u64 uint64_t u_int64_t sector_t blkcnt_t le64 be64", {8}},
         {"s64 int64_t loff_t ktime_t time64_t", {8, true}},
     };
     struct c_type type = {0};
@@ -24,10 +24,11 @@ struct c_type c_type_named(struct span name, uint8_t long_size)
     while (name.size) {
         struct span word = span_take_until(&name, ' ');
         span_take(&word, SPAN("__"));
-        is_unsigned |= is_one_of(word, "unsigned size_t");
+        bool is_unsigned_long = is_one_of(word, "size_t ulong uintptr_t pgoff_t phys_addr_t dma_addr_t");
+        is_unsigned |= is_unsigned_long || is_one_of(word, "unsigned");
         is_signed |= is_one_of(word, "signed");
         is_int |= is_one_of(word, "int unsigned signed");
-        longs += is_one_of(word, "long size_t ssize_t");
+        longs += is_unsigned_long || is_one_of(word, "long ssize_t off_t");
         for (size_t i = 0; i < COUNT_OF(fixed); i++)
             if (is_one_of(word, fixed[i].names))
                 type = fixed[i].type;

@@ -34,10 +34,11 @@ static inline const struct member *piece_member(const struct piece *piece)
     return piece->argument && !piece->argument->several_members ? piece->argument->member : NULL;
 }
 
-/* Whether it prints more of the value that the piece before it began, as in "%d,%d" or "%s%s". */
+/* Whether it prints more of the value that the piece before it began, as in "%d,%d", "0x%x:0x%x" or "%s%s".
+ */
 static inline bool piece_continues_value(const struct piece *piece)
 {
-    return !piece->before.size ||
+    return !piece->before.size || span_equals(piece->before, SPAN(":0x")) ||
            (piece->before.size == 1 && span_find_char(SPAN(",:./|-+"), *piece->before.at));
 }
 

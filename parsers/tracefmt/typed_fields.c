@@ -94,7 +94,7 @@ static struct value value_of(struct typing *typing, const struct typed_field *fi
     } else {
         buffer_append(typing->printed, field->opening);
         evaluate_pieces(evaluation, field->pieces, field->piece_count, typing->printed);
-        buffer_append(typing->printed, field->opening.size ? SPAN(")") : SPAN(""));
+        buffer_append(typing->printed, span_starts_with(field->opening, SPAN("(")) ? SPAN(")") : SPAN(""));
         value = printed_value(typing);
         if (span_ends_with(field->key.size ? field->key : field->name, SPAN("dev")))
             value = device_or_text(typing->out, value.text);

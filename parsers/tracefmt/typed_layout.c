@@ -53,12 +53,14 @@ static struct run take_run(const struct piece **next, const struct piece *end, b
         ++*next;
     } while (*next < end && piece_continues_value(*next) &&
              (!one_member || piece_member(*next) == run.member));
-    /* In "range=(%lx ~ %lx)" the value goes on to the closing bracket. */
     struct span opening = without_radix(run.pieces->before);
+    if (*next > run.pieces + 1)
+        run.opening = span_skip(run.pieces->before, opening.size);
+    /* In "range=(%lx ~ %lx)" the value goes on to the closing bracket. */
     if (span_ends_with(opening, SPAN("(")) && *next < end && is_within_brackets(*next) &&
         !piece_continues_value(*next)) {
         run.key = one_member ? SPAN("") : run.key;
-        run.opening = span_skip(run.pieces->before, opening.size - 1);
+        run.opening = one_member ? run.opening : span_skip(run.pieces->before, opening.size - 1);
         for (; !one_member && run.key.size && *next < end && is_within_brackets(*next); ++*next)
             known &= (*next)->argument != NULL;
     }
@@ -104,9 +106,10 @@ static void attach_runs(struct typed_layout *layout, const struct event_format *
             continue;
         ranks[index] = (uint8_t)rank;
         field->key = SPAN("");
-        *field = (struct typed_field){field->name,
-                                      run.key.size && !find_field(layout, run.key) ? run.key : SPAN(""),
-                                      run.member, run.pieces, run.count};
+        *field = (struct typed_field){
+            field->name, run.key.size && !find_field(layout, run.key) ? run.key : SPAN(""),
+            run.member,  run.pieces,
+            run.count,   .opening = run.opening};
     }
 }
 

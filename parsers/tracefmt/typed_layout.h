@@ -11,7 +11,7 @@ struct typed_field {
     const struct piece *pieces;  /* NULL if the member is taken as it is */
     size_t piece_count;
     const struct bound_field *bound; /* the family's field for the member, if there is one */
-    struct span opening;             /* "(" or "(0x", if the value is several things in brackets */
+    struct span opening;             /* such as "0x" or "(", if the value is several things */
 };
 
 struct typed_layout {

@@ -68,8 +68,11 @@ static bool set_named_event(struct body *parsed, struct span name, struct span p
 {
     if (is_print_event(name))
         return set_print_event(parsed, name, payload);
-    return set_event(parsed, names_marker_writer(name) || is_address(name) ? SPAN(MARKER_EVENT) : name,
-                     payload);
+    if (names_marker_writer(name) || is_address(name))
+        return set_event(parsed, SPAN(MARKER_EVENT), payload);
+    /* trace_printk is named after its caller, to which the sym-offset option adds the place. */
+    const char *offset = span_find(name, SPAN("+0x"));
+    return set_event(parsed, offset && offset > name.at ? span_between(name.at, offset) : name, payload);
 }
 
 /* Without a CPU column there is little else to tell perf's lines from damaged ones. */

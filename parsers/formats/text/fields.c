@@ -134,7 +134,8 @@ static struct value printed_value(struct values *out, struct span key, struct sp
     uint64_t number;
     int64_t decimal;
     struct span rest = text;
-    if (hexadecimal && take_hex(&rest, &number) && (!rest.size || *rest.at == ' '))
+    /* With the `verbose` option, a comma and the next argument's type follow. */
+    if (hexadecimal && take_hex(&rest, &number) && (!rest.size || *rest.at == ' ' || *rest.at == ','))
         return integer_value((int64_t)number);
     if (is_argument && take_integer(&rest, &decimal) && span_starts_with(rest, SPAN(" \"")))
         return integer_value(decimal);

@@ -88,11 +88,13 @@ static void drop_long_event(struct parse *parse)
     problem->payload = span_front(event_line(&event), MAX_LINE_SIZE);
 }
 
-/* Any text can continue a marker, except what is left of another event. The kernel pads a task's name with
- * blanks, so a torn last line may be little more than those. */
+/* Any text can continue a marker, except what is left of another event, or the next message of a log. The
+ * kernel pads a task's name with blanks, so a torn last line may be little more than those. */
 static bool continues_text(const struct parse *parse, struct span line)
 {
-    return !holds_part_of_prefix(line) && !(span_end(line) == parse->end && *line.at == ' ');
+    const char *start = event_line(last_record(parse)).at;
+    bool is_in_log = start > parse->start && start[-1] != '\n' && without_log_columns(line).at != line.at;
+    return !is_in_log && !holds_part_of_prefix(line) && !(span_end(line) == parse->end && *line.at == ' ');
 }
 
 static bool belongs_to_last(const struct parse *parse, struct span line)

@@ -1,5 +1,7 @@
 #include "parsers/formats/text/payload_forms.h"
 
+#include "parsers/base/number.h"
+
 static bool is_key_char(char c)
 {
     return is_word_char(c) || c == '-';
@@ -122,6 +124,24 @@ static struct span bare_value(struct span text)
     return span_trim_right(text);
 }
 
+/* A number or a function with its offset is a whole value, so a key may follow it in any form, as in
+ * "pages:1 reason:local" or "location=tcp_v4_rcv+0x9c/0x1090 reason: NO_SOCKET". */
+static void add_value(struct values *values, struct span name, struct span value)
+{
+    struct span rest = value, first = span_take_until(&rest, ' ');
+    int64_t number;
+    bool is_function = span_find(first, SPAN("+0x"));
+    if (is_function && span_starts_with(rest, SPAN("[")))
+        span_take_until(&rest, ' '); /* its module */
+    struct span key = span_take_until(&rest, ':');
+    bool has_another = rest.size && is_key(key) && (is_function || parse_integer(first, &number)) &&
+                       !span_ends_with(name, SPAN("comm")) && !span_ends_with(name, SPAN("name"));
+    values_add(values, name,
+               text_value(has_another ? span_trim_right(span_between(value.at, key.at)) : value));
+    if (has_another)
+        values_add(values, key, text_value(span_trim_left(rest)));
+}
+
 static void add_marked(struct values *values, struct span text, struct found_key key, char mark)
 {
     bool may_close = true;
@@ -130,9 +150,11 @@ static void add_marked(struct values *values, struct span text, struct found_key
         const char *quote = closing_quote(value, &may_close);
         struct found_key next =
             find_key(quote ? span_between(quote, span_end(text)) : rest, mark, false, &may_close);
-        value = quote ? span_between(value.at + 1, quote)
-                      : bare_value(span_between(rest.at, next.name.at ? next.name.at : span_end(text)));
-        values_add(values, key.name, text_value(value));
+        if (quote)
+            values_add(values, key.name, text_value(span_between(value.at + 1, quote)));
+        else
+            add_value(values, key.name,
+                      bare_value(span_between(rest.at, next.name.at ? next.name.at : span_end(text))));
         key = next;
     }
 }

@@ -321,6 +321,25 @@ static bool parse_verbose(struct span line, const char *at, struct prefix *prefi
     return true;
 }
 
+/* perf script -L prints the CPU without brackets. Only the columns' widths tell that from a name that ends in
+ * a number: eight for the name, five or more for the tid, and three for the CPU. */
+static void take_bare_cpu(struct span *task, struct prefix *prefix)
+{
+    enum { NAME_WIDTH = 8, LEAST_TID_WIDTH = 5, CPU_WIDTH = 3 };
+    if (task->size < NAME_WIDTH + 1 + LEAST_TID_WIDTH + 1 + CPU_WIDTH || task->at[NAME_WIDTH] != ' ')
+        return;
+    struct span rest = span_front(*task, task->size - CPU_WIDTH - 1);
+    struct span tid = span_trim_left(span_skip(rest, NAME_WIDTH)),
+                cpu = span_trim_left(span_skip(*task, rest.size));
+    if (*span_end(rest) != ' ' || !tid.size || !is_digit(span_end(tid)[-1]) || span_find_char(tid, ' ') ||
+        !(is_digit(*tid.at) || *tid.at == '-'))
+        return;
+    if (take_cpu(&cpu, prefix) && !cpu.size)
+        *task = rest;
+    else
+        prefix->task.cpu = NO_CPU;
+}
+
 /* "mixer 412 91.000250:", as perf prints a recording of one command, with `at` on the colon. */
 static bool parse_without_cpu(struct span line, const char *at, struct prefix *prefix)
 {
@@ -331,8 +350,10 @@ static bool parse_without_cpu(struct span line, const char *at, struct prefix *p
     if (!take_word_from_end(&task, &mode) || !is_perf_mode(mode))
         task = columns;
     prefix->task.cpu = NO_CPU;
+    task = span_trim_right(task);
+    take_bare_cpu(&task, prefix);
     return take_time_and_body(line, span_between(span_end(columns), span_end(line)), prefix) &&
-           parse_perf_task(line, span_trim_right(task), prefix);
+           parse_perf_task(line, task, prefix);
 }
 
 static struct prefix *cleared(struct prefix *prefix)
