@@ -92,8 +92,9 @@ static void drop_long_event(struct parse *parse)
  * kernel pads a task's name with blanks, so a torn last line may be little more than those. */
 static bool continues_text(const struct parse *parse, struct span line)
 {
-    const char *start = event_line(last_record(parse)).at;
-    bool is_in_log = start > parse->start && start[-1] != '\n' && without_log_columns(line).at != line.at;
+    struct span before = span_between(parse->start, text_of_last(parse, line.at).at);
+    bool is_in_log =
+        before.size && !span_ends_with(before, SPAN("\n")) && without_log_columns(line).at != line.at;
     return !is_in_log && !holds_part_of_prefix(line) && !(span_end(line) == parse->end && *line.at == ' ');
 }
 
