@@ -45,7 +45,8 @@ ALWAYS_INLINE size_t read_hex(struct span s, uint64_t *value)
 
 static bool consume(struct span *s, size_t size)
 {
-    *s = span_skip(*s, size);
+    if (size)
+        *s = span_skip(*s, size);
     return size;
 }
 
@@ -62,7 +63,7 @@ bool take_hex(struct span *s, uint64_t *value)
 bool take_integer(struct span *s, int64_t *value)
 {
     bool negative = s->size && *s->at == '-';
-    struct span digits = span_skip(*s, negative);
+    struct span digits = negative ? span_skip(*s, 1) : *s;
     uint64_t magnitude = 0;
     size_t size = span_starts_with(digits, SPAN("0x")) ? read_hex(digits, &magnitude)
                                                        : read_decimal(digits, &magnitude);

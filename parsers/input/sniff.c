@@ -266,6 +266,8 @@ struct sniffed sniff(struct span head, bool ended, binary_trace_test is_binary_t
         return wrapper(&utf16be_unwrapper, 2);
     size_t mark = span_take(&head, UTF8_MARK) ? UTF8_MARK.size : 0;
     struct sniffed sniffed = sniff_printable(head, ended);
+    if (mark && sniffed.kind == SNIFFED_PACKED)
+        return text_unless("compressed data after a byte-order mark: it was saved as text, which damaged it");
     sniffed.skip += mark;
     return sniffed;
 }

@@ -60,7 +60,7 @@ static bool take_syslog_columns(struct span *s)
     const char *tag =
         s->size && is_word_char(*s->at) ? span_find(span_front(*s, 100), SPAN(" kernel: ")) : NULL;
     if (!tag || !span_find_char(span_between(s->at, tag), ':') ||
-        span_find(span_between(s->at, tag), SPAN(": ")))
+        span_find(span_between(s->at, tag + 1), SPAN(": ")))
         return false;
     *s = span_between(tag + strlen(" kernel: "), span_end(*s));
     return true;
