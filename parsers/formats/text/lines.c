@@ -312,7 +312,7 @@ NEVER_INLINE bool parse_as_two_lines(struct parse *parse, struct span line)
         return false;
     struct span first = span_between(line.at, header);
     first.size -= span_ends_with(first, BYTE_ORDER_MARK) ? BYTE_ORDER_MARK.size : 0;
-    parse_other_line(parse, first);
+    parse_other_line(parse, without_line_ending(first));
     if (parse->grown_to)
         close_grown_event(parse);
     return parse_notice(parse, span_between(header, span_end(line)));
