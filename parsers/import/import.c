@@ -59,8 +59,7 @@ static bool summarise(void *context, struct pass_step *step, struct reader *read
         }
         uint32_t id = event->schema->id;
         seen[id % SCHEMA_SET_BITS] = true;
-        event_count_add(&by_schema[id],
-                        (struct event_count){1, !event->regular, event->present, (uint16_t)~event->present});
+        event_count_add(&by_schema[id], (struct event_count){1, traits_of(event)});
     }
     summary.schemas = schema_set_of(seen);
     if (summary.events) {

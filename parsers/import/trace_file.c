@@ -54,7 +54,8 @@ uint64_t trace_file_count(const struct trace_file *file, struct span name)
 bool trace_file_is_regular(const struct trace_file *file, const struct schema *schema)
 {
     const struct event_count *count = &file->counts.items[schema->id];
-    return count->events && !count->any_irregular && !(count->ever_present & count->ever_absent);
+    return count->events && !(count->traits >> IRREGULAR_SHIFT) &&
+           !(uint16_t)(count->traits & count->traits >> ABSENT_SHIFT);
 }
 
 static int compare_counts(const void *left, const void *right, void *counts)

@@ -10,16 +10,23 @@ enum { MAX_EVENT_TABLES = 8192 };
 
 struct event_count {
     uint64_t events;
-    bool any_irregular;
-    uint16_t ever_present, ever_absent; /* fields, as in an event's `present` */
+    uint64_t traits; /* that any of them has */
 };
+
+/* The fields that it has, those that it lacks, and whether it is irregular: in one word, as a count is added
+ * to for every event. */
+enum { ABSENT_SHIFT = EVENT_MAX_FIELDS, IRREGULAR_SHIFT = 2 * EVENT_MAX_FIELDS };
+
+static inline uint64_t traits_of(const struct event *event)
+{
+    return event->present | (uint64_t)(uint16_t)~event->present << ABSENT_SHIFT |
+           (uint64_t)!event->regular << IRREGULAR_SHIFT;
+}
 
 static inline void event_count_add(struct event_count *count, struct event_count more)
 {
     count->events += more.events;
-    count->any_irregular |= more.any_irregular;
-    count->ever_present |= more.ever_present;
-    count->ever_absent |= more.ever_absent;
+    count->traits |= more.traits;
 }
 
 struct event_counts {

@@ -11,7 +11,7 @@ static bool set_label(struct perfetto_reader *reader, struct event *event, const
     if (!event_set_label(event, bound->field, (int64_t)number, file_of(reader)->release,
                          &reader->batch->scratch))
         return false;
-    *recent_label_for(reader, bound, number) = (struct recent_label){
+    *recent_label_for(reader, bound, number, present) = (struct recent_label){
         bound, number, present, event->present, event->dialect, event_text(event, bound->field)};
     return true;
 }

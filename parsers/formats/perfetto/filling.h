@@ -78,16 +78,17 @@ bool convert_field(struct perfetto_reader *reader, struct event *event, const st
                    const struct message *rest);
 
 static inline struct recent_label *recent_label_for(struct perfetto_reader *reader,
-                                                    const struct bound_field *bound, uint64_t number)
+                                                    const struct bound_field *bound, uint64_t number,
+                                                    uint16_t present)
 {
-    return &reader->labels[hash_mix((uintptr_t)bound, number) % RECENT_LABELS];
+    return &reader->labels[hash_mix((uintptr_t)bound, number + ((uint64_t)present << 8)) % RECENT_LABELS];
 }
 
 /* The commonest conversion by far. */
 ALWAYS_INLINE bool set_recent_label(struct perfetto_reader *reader, struct event *event,
                                     const struct bound_field *bound, uint64_t number)
 {
-    const struct recent_label *recent = recent_label_for(reader, bound, number);
+    const struct recent_label *recent = recent_label_for(reader, bound, number, event->present);
     if (recent->field != bound || recent->number != number || recent->present != event->present)
         return false;
     event->dialect = recent->dialect;

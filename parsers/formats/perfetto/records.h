@@ -6,7 +6,7 @@
 #include "parsers/formats/perfetto/recent_events.h"
 #include "parsers/input/decompress.h"
 
-enum { RECENT_LABELS = 64, RECENT_DATA_SCHEMAS = 32 };
+enum { RECENT_LABELS = 128, RECENT_DATA_SCHEMAS = 32 };
 
 struct perfetto_reader {
     struct reader base;
