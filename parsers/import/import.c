@@ -197,14 +197,17 @@ static bool receive(void *context, struct pass_step *step, struct job *job)
     return ok && (!import->trace->out_of_memory || job_no_memory(job));
 }
 
-static bool plan_pages(void *import)
+static bool plan_chore(void *context)
 {
-    return fresh_pages_plan(((struct import *)import)->trace);
+    const struct import *import = context;
+    return fresh_pages_plan(import->trace) || source_could_run_ahead(import->file->source);
 }
 
-static void fetch_pages(void *import)
+static void do_chore(void *context)
 {
-    fresh_pages_fetch(((struct import *)import)->trace);
+    const struct import *import = context;
+    fresh_pages_fetch(import->trace);
+    source_run_ahead(import->file->source);
 }
 
 static uint32_t cpus_seen(const struct trace *trace)
@@ -268,9 +271,9 @@ static bool run_pass(struct trace_file *file, struct stragglers *stragglers, uns
                      struct job *job)
 {
     struct import import = {file, stragglers, .second_pass = stragglers->all.count, .held = HELD_IN_ORDER};
-    import.pass = (struct pass){file->content,          stragglers->fetcher.wanted, .sort = true,
-                                .context = &import,     .prepare = summarise,       .plan_chore = plan_pages,
-                                .do_chore = fetch_pages};
+    import.pass = (struct pass){file->content,       stragglers->fetcher.wanted, .sort = true,
+                                .context = &import,  .prepare = summarise,       .plan_chore = plan_chore,
+                                .do_chore = do_chore};
     import.trace = trace_create();
     import.dispatch = import.trace ? dispatch_create(import.trace) : NULL;
     import.expects_stack_entries = may_have_stack_entries(file->schemas);

@@ -1,10 +1,12 @@
 #include "parsers/input/passage.h"
 
+#include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
-/* Together they hold the blocks that all threads can be reading, unless a line is megabytes long. */
-enum { PIECES = 48 };
+/* Together they hold the blocks that all threads can be reading, unless a line is megabytes long, and what
+ * has been unwrapped ahead of those. */
+enum { PIECES_AHEAD = 16, PIECES = 48 + PIECES_AHEAD };
 
 /* Unwrapping pauses after about a block of text. So each thread unwraps for the block that it takes, while
  * the others parse.
@@ -22,7 +24,9 @@ struct piece {
 struct passage {
     struct chain *chain;
     _Atomic uint64_t size;
+    _Atomic uint64_t furthest; /* about the furthest end that has been asked for */
     atomic_size_t piece_count;
+    atomic_bool is_running_ahead;
     atomic_bool complete; /* set after the last change to `size` */
     pthread_mutex_t unwrapping;
     struct job failure; /* a chain cannot go on after one, so every later caller is told the same */
@@ -88,7 +92,14 @@ static void unwrap(struct passage *passage, struct job *job)
 
 bool passage_advance(struct passage *passage, uint64_t end, uint64_t *size, struct job *job)
 {
+    if (end > passage->furthest)
+        passage->furthest = end;
     while (lacks(passage, end) && job->status == JOB_OK) {
+        /* That thread keeps the lock for many pieces, of which the next may be enough. */
+        if (passage->is_running_ahead) {
+            sched_yield();
+            continue;
+        }
         pthread_mutex_lock(&passage->unwrapping);
         if (lacks(passage, end))
             unwrap(passage, job);
@@ -96,6 +107,34 @@ bool passage_advance(struct passage *passage, uint64_t end, uint64_t *size, stru
     }
     *size = passage->size;
     return job->status == JOB_OK;
+}
+
+bool passage_could_run_ahead(const struct passage *passage)
+{
+    return !passage->complete && !passage->is_running_ahead &&
+           passage->size < passage->furthest + PIECES_AHEAD / 4 * PORTION;
+}
+
+static bool has_room_ahead(const struct passage *passage)
+{
+    size_t count = passage->piece_count;
+    return count < PIECES_AHEAD ||
+           passage->pieces[(count - PIECES_AHEAD) % PIECES].offset < passage->furthest;
+}
+
+void passage_run_ahead(struct passage *passage)
+{
+    /* The caller may have a host to hear from. */
+    enum { MOST_AT_ONCE = 64 };
+    if (atomic_exchange(&passage->is_running_ahead, true))
+        return;
+    struct job job = {0}; /* the passage keeps a failure for whoever needs those bytes */
+    pthread_mutex_lock(&passage->unwrapping);
+    for (int i = 0; i < MOST_AT_ONCE && job.status == JOB_OK && !passage->complete && has_room_ahead(passage);
+         i++)
+        unwrap(passage, &job);
+    pthread_mutex_unlock(&passage->unwrapping);
+    passage->is_running_ahead = false;
 }
 
 bool passage_is_complete(const struct passage *passage)

@@ -16,6 +16,11 @@ void passage_free(struct passage *passage);
 /* Unwraps up to `end`, or all if there is less, and gives how much has been unwrapped. */
 bool passage_advance(struct passage *passage, uint64_t end, uint64_t *size, struct job *job);
 
+/* A decompressor is quickest if it stays on one core, whose cache then holds its window. So a thread with
+ * nothing else to do unwraps a stretch for the others, which takes a few milliseconds at most. */
+bool passage_could_run_ahead(const struct passage *passage);
+void passage_run_ahead(struct passage *passage);
+
 /* Whether everything has been unwrapped. */
 bool passage_is_complete(const struct passage *passage);
 

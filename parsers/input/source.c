@@ -205,6 +205,17 @@ void source_end_passage(struct source *source)
     chain_stop(&source->passing);
 }
 
+bool source_could_run_ahead(const struct source *source)
+{
+    return source->passage && passage_could_run_ahead(source->passage);
+}
+
+void source_run_ahead(struct source *source)
+{
+    if (source_could_run_ahead(source))
+        passage_run_ahead(source->passage);
+}
+
 /* Leaves `*copied` false if the passage has gone too far past. */
 static bool read_in_passing(struct passage *passage, uint64_t offset, void *into, size_t *size, bool *copied,
                             struct job *job)

@@ -77,6 +77,10 @@ bool source_read(struct source *source, uint64_t offset, void *into, size_t size
 bool source_begin_passage(struct source *source, struct job *job);
 void source_end_passage(struct source *source);
 
+/* Work for a spare thread during a passage, as in passage.h. */
+bool source_could_run_ahead(const struct source *source);
+void source_run_ahead(struct source *source);
+
 /* As source_read, but takes from a stream only what has arrived. If that is nothing, it waits 20 ms for more.
  * `*ended` if nothing will ever follow what it got. */
 bool source_read_arrived(struct source *source, uint64_t offset, void *into, size_t size, size_t *got,
