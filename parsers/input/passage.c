@@ -112,7 +112,7 @@ bool passage_advance(struct passage *passage, uint64_t end, uint64_t *size, stru
 bool passage_could_run_ahead(const struct passage *passage)
 {
     return !passage->complete && !passage->is_running_ahead &&
-           passage->size < passage->furthest + PIECES_AHEAD / 4 * PORTION;
+           passage->size < passage->furthest + (uint64_t)PIECES_AHEAD / 4 * PORTION;
 }
 
 static bool has_room_ahead(const struct passage *passage)
