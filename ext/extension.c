@@ -1,7 +1,23 @@
 /* The entry point: registers every table and function with a connection. */
 #include "ext/registry.h"
 
+#include <pthread.h>
+
 SQLITE_EXTENSION_INIT1
+
+#ifndef SQLITE_CORE
+/* Connections on other threads read the function table without a lock, so only the first load writes it.
+ * Returns false if that load brought another table. */
+static bool keep_function_table(const sqlite3_api_routines *api)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    if (!sqlite3_api)
+        sqlite3_api = api;
+    pthread_mutex_unlock(&lock);
+    return sqlite3_api == api;
+}
+#endif
 
 /* Loading again must change nothing: it would drop the current trace, and undo ftrace_confine. So any failure
  * to find out, such as an authorizer's refusal, fails the load. */
@@ -28,11 +44,7 @@ int sqlite3_ftrace_init(sqlite3 *db, char **message, const sqlite3_api_routines 
 #ifdef SQLITE_CORE
     (void)api;
 #else
-    /* Written once only, since connections on other threads may be reading it. */
-    const sqlite3_api_routines *earlier = __atomic_load_n(&sqlite3_api, __ATOMIC_SEQ_CST);
-    if (!earlier)
-        __atomic_compare_exchange_n(&sqlite3_api, &earlier, api, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
-    if (earlier && earlier != api) {
+    if (!keep_function_table(api)) {
         *message = api->mprintf("ftrace: this process has loaded the extension into another copy of SQLite");
         return SQLITE_ERROR;
     }

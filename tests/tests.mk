@@ -38,7 +38,9 @@ test-sanitizers:
 # ThreadSanitizer's build is also the one without vector instructions, and must read what the usual one reads.
 # setarch: the sanitizer cannot cope with the address randomisation of newer kernels.
 test-threads: $(BUILD)/tests/unit/test_connections
-	$(MAKE) CC=gcc BUILD=build/tsan CFLAGS='-O1 -g -fsanitize=thread -DFTRACE_PORTABLE' build/tsan/tests/unit/test_connections
+	$(MAKE) CC=gcc BUILD=build/tsan CFLAGS='-O1 -g -fsanitize=thread -DFTRACE_PORTABLE' \
+	    build/tsan/tests/unit/test_first_load build/tsan/tests/unit/test_connections
+	setarch -R build/tsan/tests/unit/test_first_load
 	$< >$(BUILD)/digest
 	setarch -R build/tsan/tests/unit/test_connections >build/tsan/digest
 	cmp $(BUILD)/digest build/tsan/digest
