@@ -114,6 +114,20 @@ def test_a_torn_line_never_becomes_part_of_the_marker_before_it(tmp_path):
         assert one(connection, "SELECT name FROM thread_slices") == "name"
 
 
+@pytest.mark.parametrize("blank", ["\N{NO-BREAK SPACE}".encode(), "\N{EM SPACE}".encode(), b"\xa0", b"\v"])
+def test_an_event_whose_blanks_were_replaced_is_no_part_of_the_marker_before_it(tmp_path, blank):
+    connection = opened(tmp_path, MARKER.encode() + EVENT.encode().replace(b" ", blank) + EVENT.encode())
+    assert rows(connection, "SELECT line, kind FROM import_errors") == [(2, "unrecognized_line")]
+    assert one(connection, "SELECT name FROM thread_slices") == "name"
+
+
+def test_a_marker_may_go_on_in_any_script(tmp_path):
+    more = "第2行: 時間\N{NO-BREAK SPACE}12.5 ms"
+    connection = opened(tmp_path, MARKER + more + "\n" + EVENT)
+    assert rows(connection, "SELECT kind FROM import_errors") == []
+    assert one(connection, "SELECT payload FROM events WHERE id = 1").endswith("name\n" + more)
+
+
 def test_a_torn_frame_is_reported(tmp_path):
     connection = opened(
         tmp_path, "a 1 1.000001: 1 cycles: \n\tffffffff81000010 inner+0x1 (/k)\n\tffffffff81000020 out"

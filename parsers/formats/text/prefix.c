@@ -408,7 +408,12 @@ bool holds_another_event(struct span payload)
 
 bool holds_part_of_prefix(struct span line)
 {
-    line = span_front(line, MAX_PREFIX);
+    /* Pasting can put anything in place of a blank, such as a no-break space. */
+    char plain[MAX_PREFIX];
+    line = span_front(line, sizeof plain);
+    for (size_t i = 0; i < line.size; i++)
+        plain[i] = (char)(line.at[i] > ' ' && line.at[i] <= '~' ? line.at[i] : ' ');
+    line.at = plain;
     for (size_t i = 0; i < line.size; i++) {
         struct span rest = span_skip(line, i + 1);
         int32_t id;
