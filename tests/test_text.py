@@ -121,8 +121,8 @@ def test_an_event_whose_blanks_were_replaced_is_no_part_of_the_marker_before_it(
     assert one(connection, "SELECT name FROM thread_slices") == "name"
 
 
-def test_a_marker_may_go_on_in_any_script(tmp_path):
-    more = "第2行: 時間\N{NO-BREAK SPACE}12.5 ms"
+@pytest.mark.parametrize("more", ["step-3 完了 [0/5]", "GPU-1温度[000]=45", "took 0.123456:次 phase: x"])
+def test_a_marker_may_go_on_in_any_script(tmp_path, more):
     connection = opened(tmp_path, MARKER + more + "\n" + EVENT)
     assert rows(connection, "SELECT kind FROM import_errors") == []
     assert one(connection, "SELECT payload FROM events WHERE id = 1").endswith("name\n" + more)

@@ -406,15 +406,20 @@ bool holds_another_event(struct span payload)
     return false;
 }
 
+static bool starts_with_cpu_column(struct span text)
+{
+    return text.size > 4 && text.at[0] == '[' && digits_at_end(span_front(text, 4)) == 3 && text.at[4] == ']';
+}
+
 bool holds_part_of_prefix(struct span line)
 {
-    /* Pasting can put anything in place of a blank, such as a no-break space. */
-    char plain[MAX_PREFIX];
-    line = span_front(line, sizeof plain);
-    for (size_t i = 0; i < line.size; i++)
-        plain[i] = (char)(line.at[i] > ' ' && line.at[i] <= '~' ? line.at[i] : ' ');
-    line.at = plain;
+    bool has_cpu = false;
+    line = span_front(line, MAX_PREFIX);
     for (size_t i = 0; i < line.size; i++) {
+        /* These two need no blanks, which pasting may have turned into no-break spaces. */
+        has_cpu |= starts_with_cpu_column(span_skip(line, i));
+        if (has_cpu && line.at[i] == ':' && start_of_seconds(span_front(line, i)))
+            return true;
         struct span rest = span_skip(line, i + 1);
         int32_t id;
         if (line.at[i] == '-' && take_small_number(&rest, &id) && take_blanks(&rest)) {
