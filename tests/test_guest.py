@@ -178,7 +178,8 @@ def test_a_pipe_serves_every_table_even_after_many_other_traces(path, tmp_path):
         (tmp_path / str(number)).write_text("")
         script.append(f"SELECT * FROM threads({quoted(tmp_path / str(number))});")
     script.append("SELECT count(payload) FROM events('/dev/stdin') WHERE utid = 1;")
-    ran = run(["sqlite3", ":memory:", f".load '{EXTENSION}'", *script], input=instants(3))
+    command = ["sqlite3", "-batch", "-init", os.devnull, ":memory:", f".load '{EXTENSION}'", *script]
+    ran = run(command, input=instants(3))
     assert (ran.stdout.split(), ran.stderr) == (["3"] * 3, "")
 
 

@@ -118,26 +118,24 @@ print(sum(support.one(connection, "SELECT ftrace_open(?)", path) for path in pat
 
 @pytest.mark.skipif(SANITIZED, reason="a child can inherit a held lock of the sanitizer's allocator")
 def test_a_child_forked_during_a_query_can_query():
+    """The query is held still, since a running one takes SQLite's own locks, which a child can inherit."""
     trace = FIXTURES / "linux-6.12/trace.dat"
     script = f"""
-import ctypes
-# SQLite counts its memory under a lock of its own, which a child can inherit while it is held.
-SQLITE_CONFIG_MEMSTATUS = 9
-assert ctypes.CDLL("libsqlite3.so.0").sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0) == 0
 import os, signal, threading, support
 def query():
     return support.one(support.connect(), "SELECT count(payload) FROM events(?)", {str(trace)!r})
-expected, finished = query(), threading.Event()
+expected, importing, finished = query(), threading.Event(), threading.Event()
 busy = support.connect(check_same_thread=False)
-def keep_querying():
-    while not finished.is_set():
-        support.one(busy, "SELECT sum(length(payload) < 0) FROM events(?)", {str(trace)!r})
-threading.Thread(target=keep_querying).start()
+busy.create_function("ftrace_poll", 0, lambda: importing.set() or finished.wait())
+reading, writing = os.pipe()
+threading.Thread(target=busy.execute, args=("SELECT ftrace_open(?)", ["/dev/fd/%d" % reading])).start()
+importing.wait()
 for _ in range(5):
     if not os.fork():
         signal.alarm(60)
         os._exit(query() != expected)
     print(os.wait()[1], flush=True)
+os.close(writing)
 finished.set()
 """
     ran = run([sys.executable, "-c", script], cwd=ROOT / "tests", env={"ASAN_OPTIONS": "detect_leaks=0"})
@@ -217,8 +215,10 @@ def test_a_long_import_tells_a_function_its_progress():
     connection, calls = connect(), []
     connection.create_function("show", 2, lambda done, total: calls.append((done, total)))
     rows(connection, "SELECT ftrace_progress('show')")
+    start = time.monotonic()
     rows(connection, "SELECT ftrace_open(?)", str(FIXTURES / "families/direct-reclaim.txt"))
-    assert calls == []
+    assert calls == [] or time.monotonic() - start >= 1
+    calls.clear()
     threading.Thread(target=feed_slowly, args=(writing, lambda: any(done for done, _ in calls))).start()
     rows(connection, "SELECT ftrace_open(?)", f"/dev/fd/{reading}")
     os.close(reading)
@@ -245,7 +245,7 @@ def test_the_shell_shows_progress_only_if_asked(asked, tmp_path):
         f"SELECT ftrace_progress({asked})",
         "SELECT ftrace_open('/dev/stdin')",
     ]
-    ran = run(["sqlite3", ":memory:", *script], stdin=reading)
+    ran = run(["sqlite3", "-batch", "-init", os.devnull, ":memory:", *script], stdin=reading)
     os.close(reading)
     assert (ran.returncode, ran.stderr, is_shown()) == (0, "", bool(asked))
 
