@@ -30,10 +30,15 @@ def run_tool(command, **options):
     return subprocess.run(command, env=environment, capture_output=True, check=True, **options).stdout
 
 
+def sqlite_command(*statements):
+    """The sqlite3 shell with the extension loaded, and without the user's settings."""
+    options = ["-bail", "-batch", "-init", os.devnull, "-cmd", f".load '{EXTENSION}'"]
+    return ["sqlite3", *options, ":memory:", *statements]
+
+
 def shell(script, launcher=(), **options):
     """Runs a script in the sqlite3 shell with the extension loaded."""
-    command = ["sqlite3", "-bail", "-batch", "-init", os.devnull, "-cmd", f".load '{EXTENSION}'", ":memory:"]
-    return run([*launcher, *command], input=script, **options)
+    return run([*launcher, *sqlite_command()], input=script, **options)
 
 
 def connect(trace=None, database=":memory:", **options):

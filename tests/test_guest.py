@@ -22,6 +22,7 @@ from support import (
     run,
     run_tool,
     shell,
+    sqlite_command,
 )
 
 TRACE = FIXTURES / "linux-6.12/tgid.txt"
@@ -178,8 +179,7 @@ def test_a_pipe_serves_every_table_even_after_many_other_traces(path, tmp_path):
         (tmp_path / str(number)).write_text("")
         script.append(f"SELECT * FROM threads({quoted(tmp_path / str(number))});")
     script.append("SELECT count(payload) FROM events('/dev/stdin') WHERE utid = 1;")
-    command = ["sqlite3", "-batch", "-init", os.devnull, ":memory:", f".load '{EXTENSION}'", *script]
-    ran = run(command, input=instants(3))
+    ran = run(sqlite_command(*script), input=instants(3))
     assert (ran.stdout.split(), ran.stderr) == (["3"] * 3, "")
 
 

@@ -11,7 +11,6 @@ import pytest
 from generate import instants, line
 from shapes import shaped_trace
 from support import (
-    EXTENSION,
     FIXTURES,
     ROOT,
     SANITIZED,
@@ -22,6 +21,7 @@ from support import (
     quoted,
     rows,
     run,
+    sqlite_command,
 )
 
 
@@ -240,12 +240,11 @@ def test_the_shell_shows_progress_only_if_asked(asked, tmp_path):
     is_enough = is_shown if asked else lambda: time.monotonic() > end
     threading.Thread(target=feed_slowly, args=(writing, is_enough)).start()
     script = [
-        f".load '{EXTENSION}'",
         f".log '{log}'",
         f"SELECT ftrace_progress({asked})",
         "SELECT ftrace_open('/dev/stdin')",
     ]
-    ran = run(["sqlite3", "-batch", "-init", os.devnull, ":memory:", *script], stdin=reading)
+    ran = run(sqlite_command(*script), stdin=reading)
     os.close(reading)
     assert (ran.returncode, ran.stderr, is_shown()) == (0, "", bool(asked))
 

@@ -17,7 +17,6 @@ import zlib
 
 import pytest
 from support import (
-    EXTENSION,
     SANITIZED,
     connect,
     fixture_bytes,
@@ -28,6 +27,7 @@ from support import (
     run,
     run_tool,
     shell,
+    sqlite_command,
 )
 
 TRACE = fixture_bytes("linux-6.12/tgid.txt")
@@ -206,10 +206,6 @@ def test_every_table_from_one_pass_over_a_fifo(wrap, plain, tmp_path):
     os.mkfifo(fifo)
     threading.Thread(target=fifo.write_bytes, args=[wrap(TRACE)], daemon=True).start()
     assert_same(contents(fifo), plain)
-
-
-def sqlite_command(*statements):
-    return ["sqlite3", "-bail", "-init", os.devnull, ":memory:", f".load '{EXTENSION}'", *statements]
 
 
 @pytest.mark.parametrize("kind", ["pipe", "file", "socket"])
