@@ -416,7 +416,7 @@ bool holds_part_of_prefix(struct span line)
     bool has_cpu = false;
     line = span_front(line, MAX_PREFIX);
     for (size_t i = 0; i < line.size; i++) {
-        /* These two need no blanks, which pasting may have turned into no-break spaces. */
+        /* A CPU column and then a time are enough, since pasting may have replaced the blanks. */
         has_cpu |= starts_with_cpu_column(span_skip(line, i));
         if (has_cpu && line.at[i] == ':' && start_of_seconds(span_front(line, i)))
             return true;
