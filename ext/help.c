@@ -82,11 +82,11 @@ static bool list_help(struct request *request, struct result *result)
 }
 
 const struct table help_table = {
-    "ftrace_help",
-    "Describes every table, report, function and column.",
-    columns,
-    COUNT_OF(columns),
-    1e-7,
+    .name = "ftrace_help",
+    .description = "Describes every table, report, function and column.",
+    .columns = columns,
+    .column_count = COUNT_OF(columns),
+    .relative_size = 1e-7,
     .list_rows = list_help,
     .source = &fresh_rows,
     .needs_no_trace = true,

@@ -25,12 +25,12 @@ $(UNIT_PROGRAMS): %: %.o $(BUILD)/tests/unit/failing_memory.o $(BUILD)/everythin
 
 test-programs: $(EXTENSION) $(UNIT_PROGRAMS)
 
-# The whole suite runs on every core. TESTS narrows the run: make test TESTS='tests/test_cases.py -k fence'
+# The whole suite runs on every core. TESTS narrows the run: make test TESTS='tests/cases/test_cases.py -k fence'
 TESTS ?= tests --ignore=tests/hosts --numprocesses=auto
 test: test-programs
 	$(TEST_ENVIRONMENT) $(PYTEST) $(TESTS)
 
-# Python leaks by design, so leaks are looked for in the programs that it starts: see tests/support.py.
+# Python leaks by design, so leaks are looked for in the programs that it starts: see tests/support/__init__.py.
 test-sanitizers:
 	$(MAKE) test CC=gcc BUILD=build/asan EXTENSION=build/asan/ftrace.so CFLAGS='$(SANITIZE)' \
 	    TEST_ENVIRONMENT='ASAN_OPTIONS=detect_leaks=0 LD_PRELOAD=$(shell gcc -print-file-name=libasan.so)'
@@ -53,8 +53,7 @@ build/conda/%/.installed:
 
 # Only libsqlite3 is taken from that folder, for Python and the C tests.
 # It runs the tests that depend on how SQLite plans and runs a query.
-SQLITE_TESTS := $(patsubst %,tests/test_%.py,cases confinement docs functions guest perfetto_views planner \
-    pushdown reports sharing_a_process tracepoints)
+SQLITE_TESTS := tests/cases tests/docs tests/query tests/reports tests/session
 test-newest-sqlite: build/conda/sqlite/.installed test-programs
 	mkdir -p build/conda/libsqlite3 && ln -sf ../sqlite/lib/libsqlite3.so.0 build/conda/libsqlite3/
 	build/conda/sqlite/bin/sqlite3 --version

@@ -33,17 +33,17 @@ struct two_runs {
 /* One trace is held at a time. */
 static bool add_trace(struct two_runs *runs, struct request *request, enum side side)
 {
-    struct view view;
-    bool added = request_open_trace(request, (int)side, &view) &&
-                 duration_groups_add(&runs->groups, side, &view, &request->job);
+    struct contents contents;
+    bool added = request_open_trace(request, (int)side, &contents) &&
+                 duration_groups_add(&runs->groups, side, &contents, &request->job);
     if (added) {
-        const struct trace *trace = view.trace;
+        const struct trace *trace = contents.trace;
         int64_t length =
             trace->event_count ? trace->of_events.end - trace->of_events.ts : trace->now - trace->start_ts;
-        runs->ticks[side] = view.loaded->file->content->facts.ticks;
+        runs->ticks[side] = contents.loaded->file->content->facts.ticks;
         runs->seconds[side] = length > 0 && !runs->ticks[side] ? (double)length / NS_PER_SECOND : NAN;
     }
-    loaded_trace_release(view.loaded);
+    loaded_trace_release(contents.loaded);
     return added;
 }
 
@@ -103,11 +103,12 @@ static bool list_changes(struct request *request, struct result *result)
 }
 
 const struct table compare_traces_table = {
-    "compare_traces",
-    "What changed between two traces: the rate and percentiles of each kind and name of duration.",
-    columns,
-    COUNT_OF(columns),
-    1e-7,
+    .name = "compare_traces",
+    .description =
+        "What changed between two traces: the rate and percentiles of each kind and name of duration.",
+    .columns = columns,
+    .column_count = COUNT_OF(columns),
+    .relative_size = 1e-7,
     .list_rows = list_changes,
     .source = &fresh_rows,
     .arguments = {{"before", "TEXT"}, {"after", "TEXT"}},

@@ -32,7 +32,7 @@ static const struct duration_source sources[] = {
 struct gathering {
     struct duration_groups *groups;
     const struct duration_source *source;
-    struct view view;
+    struct contents contents;
     const struct column *category, *name;
     struct map positions; /* by the keys of those two columns, which spares most rows a look at their text */
 };
@@ -45,7 +45,7 @@ static const struct column *column_named(const struct table *table, const char *
 
 static struct span text_of(const struct gathering *gathering, const struct column *column, int64_t key)
 {
-    return key == NULL_KEY ? (struct span){0} : column_text(column, &gathering->view, key);
+    return key == NULL_KEY ? (struct span){0} : column_text(column, &gathering->contents, key);
 }
 
 /* Points `text` at the pool's copy. False if memory ran out. */
@@ -77,8 +77,8 @@ static uint32_t find_or_add_group(struct duration_groups *groups, struct span ki
 static struct duration_group *group_of_row(struct gathering *gathering, size_t row)
 {
     const char *fixed_kind = gathering->source->kind;
-    int64_t category = fixed_kind ? 0 : column_key(gathering->category, &gathering->view, row);
-    int64_t name = column_key(gathering->name, &gathering->view, row);
+    int64_t category = fixed_kind ? 0 : column_key(gathering->category, &gathering->contents, row);
+    int64_t name = column_key(gathering->name, &gathering->contents, row);
     struct map_key key = {(uint64_t)category, (uint64_t)name};
     uint32_t position = map_get(&gathering->positions, key);
     if (!position) {
@@ -92,19 +92,19 @@ static struct duration_group *group_of_row(struct gathering *gathering, size_t r
 }
 
 static void add_source(struct duration_groups *groups, enum side side, const struct duration_source *source,
-                       const struct view *trace, struct job *job)
+                       const struct contents *trace, struct job *job)
 {
     const struct table *table = source->table;
-    struct gathering gathering = {groups, source, view_of_table(trace, table),
+    struct gathering gathering = {groups, source, contents_of_table(trace, table),
                                   column_named(table, "category"), column_named(table, source->name)};
-    const struct view *view = &gathering.view;
+    const struct contents *contents = &gathering.contents;
     const struct column *duration = column_named(table, source->duration),
                         *unfinished = column_named(table, "unfinished");
-    for (size_t row = 0; row < view->count && job_continues_at(job, row); row++) {
-        if ((source->wanted && !source->wanted(view_row(view, row))) ||
-            (unfinished && column_key(unfinished, view, row)))
+    for (size_t row = 0; row < contents->count && job_continues_at(job, row); row++) {
+        if ((source->wanted && !source->wanted(contents_row(contents, row))) ||
+            (unfinished && column_key(unfinished, contents, row)))
             continue;
-        int64_t dur = column_key(duration, view, row);
+        int64_t dur = column_key(duration, contents, row);
         if (dur == NULL_KEY)
             continue;
         struct duration_group *group = group_of_row(&gathering, row);
@@ -116,7 +116,7 @@ static void add_source(struct duration_groups *groups, enum side side, const str
     map_free(&gathering.positions);
 }
 
-bool duration_groups_add(struct duration_groups *groups, enum side side, const struct view *trace,
+bool duration_groups_add(struct duration_groups *groups, enum side side, const struct contents *trace,
                          struct job *job)
 {
     for (size_t i = 0; i < COUNT_OF(sources); i++)

@@ -19,7 +19,7 @@ struct duration_groups {
 };
 
 /* Copies what it needs, so the trace may be released afterwards. */
-bool duration_groups_add(struct duration_groups *groups, enum side side, const struct view *trace,
+bool duration_groups_add(struct duration_groups *groups, enum side side, const struct contents *trace,
                          struct job *job);
 
 /* Sorts the groups by kind and name, and each one's durations. Nothing can be added after that. */

@@ -3,12 +3,13 @@
 
 typedef struct thread *thread_pointer;
 
-GETTER(get_thread_tid, thread_pointer, tid_key(*row))
-GETTER(get_name_of_thread, thread_pointer, thread_name_key(*row))
-GETTER(get_thread_start, thread_pointer, natural_key((*row)->start_ts))
-GETTER(get_thread_end, thread_pointer, natural_key((*row)->end_ts))
-GETTER(get_thread_upid, thread_pointer, id_key((*row)->upid))
-GETTER(get_is_main, thread_pointer, (*row)->upid ? (*row)->tid == pid_key(view, (*row)->upid) : NULL_KEY)
+GETTER(get_thread_tid, const thread_pointer *row, tid_key(*row))
+GETTER(get_name_of_thread, const thread_pointer *row, thread_name_key(*row))
+GETTER(get_thread_start, const thread_pointer *row, natural_key((*row)->start_ts))
+GETTER(get_thread_end, const thread_pointer *row, natural_key((*row)->end_ts))
+GETTER(get_thread_upid, const thread_pointer *row, id_key((*row)->upid))
+GETTER(get_is_main, const thread_pointer *row,
+       (*row)->upid ? (*row)->tid == pid_key(contents, (*row)->upid) : NULL_KEY)
 
 static const struct column thread_columns[] = {
     {"utid", .type = COLUMN_ID},
@@ -20,19 +21,20 @@ static const struct column thread_columns[] = {
     {"is_main_thread", .type = COLUMN_INTEGER, get_is_main},
 };
 
-static void select_threads(struct view *view)
+static void select_threads(struct contents *contents)
 {
-    SELECT_ROWS(view, view->trace->threads.all, false);
+    SELECT_ROWS(contents, contents->trace->threads.all, false);
 }
 
 const struct table *const perfetto_threads = &(const struct table){
     "ftrace_perfetto_thread", "", thread_columns, COUNT_OF(thread_columns), 0.15, select_threads};
 
-GETTER(get_process_pid, struct process, row->pid)
-GETTER(get_name_of_process, struct process, id_key(row->name))
-GETTER(get_process_start, struct process,
+GETTER(get_process_pid, const struct process *row, row->pid)
+GETTER(get_name_of_process, const struct process *row, id_key(row->name))
+GETTER(get_process_start, const struct process *row,
        row->main_thread ? natural_key(row->main_thread->start_ts) : NULL_KEY)
-GETTER(get_process_end, struct process, row->main_thread ? natural_key(row->main_thread->end_ts) : NULL_KEY)
+GETTER(get_process_end, const struct process *row,
+       row->main_thread ? natural_key(row->main_thread->end_ts) : NULL_KEY)
 
 static const struct column process_columns[] = {
     {"upid", .type = COLUMN_ID},
@@ -42,26 +44,26 @@ static const struct column process_columns[] = {
     {"end_ts", .type = COLUMN_TIME, get_process_end},
 };
 
-static void select_processes(struct view *view)
+static void select_processes(struct contents *contents)
 {
-    SELECT_ROWS(view, view->trace->threads.processes, false);
+    SELECT_ROWS(contents, contents->trace->threads.processes, false);
 }
 
 const struct table *const perfetto_processes = &(const struct table){
     "ftrace_perfetto_process", "", process_columns, COUNT_OF(process_columns), 0.15, select_processes};
 
-GETTER(get_trace_start, struct trace, row->event_count ? row->start_ts : NULL_KEY)
-GETTER(get_trace_end, struct trace, row->event_count ? row->now : NULL_KEY)
+GETTER(get_trace_start, const struct trace *row, row->event_count ? row->start_ts : NULL_KEY)
+GETTER(get_trace_end, const struct trace *row, row->event_count ? row->now : NULL_KEY)
 
 static const struct column bounds_columns[] = {
     {"start_ts", .type = COLUMN_TIME, get_trace_start},
     {"end_ts", .type = COLUMN_TIME, get_trace_end},
 };
 
-static void select_bounds(struct view *view)
+static void select_bounds(struct contents *contents)
 {
-    view->rows = (const char *)view->trace;
-    view->count = 1;
+    contents->rows = (const char *)contents->trace;
+    contents->count = 1;
 }
 
 const struct table *const perfetto_bounds = &(const struct table){
@@ -73,9 +75,9 @@ static const char *const letter_labels[] = {"Running", "R", "R+", "DK", "I", "S"
                                             "T",       "t", "P",  "Z",  "X", "x", NULL};
 
 /* From the kernel's letters, as "D|K". */
-static int64_t letters_key(const struct view *view, string_id id)
+static int64_t letters_key(const struct contents *contents, string_id id)
 {
-    struct span letters = strings_text(&view->trace->strings, id);
+    struct span letters = strings_text(&contents->trace->strings, id);
     if (!letters.size)
         return NULL_KEY;
     if (letters.at[letters.size - 1] == '+')
@@ -91,11 +93,12 @@ static int64_t letters_key(const struct view *view, string_id id)
     return *letters.at == 'R' ? RUNNABLE : NULL_KEY;
 }
 
-GETTER(get_sched_dur, struct cpu_slice, perfetto_dur(row->time, !row->end_state))
-GETTER(get_sched_cpu, struct cpu_slice, row->cpu)
-GETTER(get_end_state, struct cpu_slice, letters_key(view, row->end_state))
-GETTER(get_priority, struct cpu_slice, row->priority == UNKNOWN_PRIORITY ? NULL_KEY : row->priority)
-GETTER(get_ts_end, struct cpu_slice, row->time.ts + get_sched_dur(view, row))
+GETTER(get_sched_dur, const struct cpu_slice *row, perfetto_dur(row->time, !row->end_state))
+GETTER(get_sched_cpu, const struct cpu_slice *row, row->cpu)
+GETTER(get_end_state, const struct cpu_slice *row, letters_key(contents, row->end_state))
+GETTER(get_priority, const struct cpu_slice *row,
+       row->priority == UNKNOWN_PRIORITY ? NULL_KEY : row->priority)
+GETTER(get_ts_end, const struct cpu_slice *row, row->time.ts + get_sched_dur(contents, row))
 
 static const struct column sched_columns[] = {
     {"id", .type = COLUMN_ID},
@@ -108,29 +111,31 @@ static const struct column sched_columns[] = {
     {"ts_end", .type = COLUMN_TIME, get_ts_end},
 };
 
-static void select_sched(struct view *view)
+static void select_sched(struct contents *contents)
 {
-    SELECT_ROWS(view, view->trace->sched.cpu_slices, true);
+    SELECT_ROWS(contents, contents->trace->sched.cpu_slices, true);
 }
 
 const struct table *const perfetto_sched = &(const struct table){"ftrace_perfetto_sched", "", sched_columns,
                                                                  COUNT_OF(sched_columns), 1,  select_sched};
 
-static int64_t state_key(const struct view *view, const struct state_row *row)
+static int64_t state_key(const struct contents *contents, const struct state_row *row)
 {
     if (row->state == STATE_RUNNING)
         return RUNNING;
-    return row->state == STATE_RUNNABLE && row->reason != REASON_PREEMPTED ? RUNNABLE
-                                                                           : letters_key(view, row->letters);
+    return row->state == STATE_RUNNABLE && row->reason != REASON_PREEMPTED
+               ? RUNNABLE
+               : letters_key(contents, row->letters);
 }
 
-GETTER(get_state_dur, struct state_row, perfetto_dur(row->time, row->unfinished))
-GETTER(get_state_cpu, struct state_row, row->state == STATE_RUNNING ? (int64_t)row->cpu : NULL_KEY)
-GETTER(get_state, struct state_row, state_key(view, row))
-GETTER(get_io_wait, struct state_row, row->has_io_wait ? row->io_wait : NULL_KEY)
-GETTER(get_function, struct state_row, row->has_io_wait ? id_key(row->blocked_function) : NULL_KEY)
-GETTER(get_waker, struct state_row, row->state == STATE_RUNNABLE ? id_key(row->waker) : NULL_KEY)
-GETTER(get_irq_context, struct state_row, row->waker_context ? row->waker_context != CONTEXT_TASK : NULL_KEY)
+GETTER(get_state_dur, const struct state_row *row, perfetto_dur(row->time, row->unfinished))
+GETTER(get_state_cpu, const struct state_row *row, row->state == STATE_RUNNING ? (int64_t)row->cpu : NULL_KEY)
+GETTER(get_state, const struct state_row *row, state_key(contents, row))
+GETTER(get_io_wait, const struct state_row *row, row->has_io_wait ? row->io_wait : NULL_KEY)
+GETTER(get_function, const struct state_row *row, row->has_io_wait ? id_key(row->blocked_function) : NULL_KEY)
+GETTER(get_waker, const struct state_row *row, row->state == STATE_RUNNABLE ? id_key(row->waker) : NULL_KEY)
+GETTER(get_irq_context, const struct state_row *row,
+       row->waker_context ? row->waker_context != CONTEXT_TASK : NULL_KEY)
 
 static const struct column state_columns[] = {
     {"id", .type = COLUMN_ID},
@@ -145,9 +150,9 @@ static const struct column state_columns[] = {
     {"irq_context", .type = COLUMN_INTEGER, get_irq_context},
 };
 
-static void select_states(struct view *view)
+static void select_states(struct contents *contents)
 {
-    SELECT_ROWS(view, view->trace->sched.states, true);
+    SELECT_ROWS(contents, contents->trace->sched.states, true);
 }
 
 const struct table *const perfetto_thread_states = &(const struct table){

@@ -133,8 +133,8 @@ static void place_slices(const struct trace *trace, struct layout *layout, struc
 static bool make_layout(struct request *request, void *made, size_t *bytes)
 {
     struct layout *layout = made;
-    add_counter_tracks(request->view.trace, layout, &request->job);
-    place_slices(request->view.trace, layout, &request->job);
+    add_counter_tracks(request->contents.trace, layout, &request->job);
+    place_slices(request->contents.trace, layout, &request->job);
     *bytes = VEC_BYTES(&layout->tracks) + VEC_BYTES(&layout->slices) + strings_bytes(&layout->strings);
     return request->job.status == JOB_OK;
 }
@@ -150,20 +150,20 @@ static void release_layout(void *made)
 static bool start_with_layout(struct request *request)
 {
     static const struct recipe recipe = {sizeof(struct layout), make_layout, release_layout};
-    if (!(request->view.data = made_from_trace(request, &recipe)))
+    if (!(request->contents.data = made_from_trace(request, &recipe)))
         return false;
-    request->view.table->select_rows(&request->view);
+    request->contents.table->select_rows(&request->contents);
     return request_search(request);
 }
 
 static const struct row_source laid_out_rows = {start_with_layout, request_advance};
 
-GETTER(get_track_name, struct track, id_key(row->name))
-GETTER(get_track_type, struct track, id_key(row->type))
-GETTER(get_track_utid, struct track, id_key(row->utid))
-GETTER(get_track_upid, struct track, id_key(row->upid))
-GETTER(get_track_cpu, struct track, row->cpu == NO_CPU ? NULL_KEY : row->cpu)
-GETTER(get_is_counter, struct track, row->is_counter)
+GETTER(get_track_name, const struct track *row, id_key(row->name))
+GETTER(get_track_type, const struct track *row, id_key(row->type))
+GETTER(get_track_utid, const struct track *row, id_key(row->utid))
+GETTER(get_track_upid, const struct track *row, id_key(row->upid))
+GETTER(get_track_cpu, const struct track *row, row->cpu == NO_CPU ? NULL_KEY : row->cpu)
+GETTER(get_is_counter, const struct track *row, row->is_counter)
 
 static const struct column track_columns[] = {
     {"id", .type = COLUMN_ID},
@@ -175,26 +175,26 @@ static const struct column track_columns[] = {
     {"is_counter", .type = COLUMN_INTEGER, get_is_counter},
 };
 
-static void select_tracks(struct view *view)
+static void select_tracks(struct contents *contents)
 {
-    const struct layout *layout = view->data;
-    view->own_strings = &layout->strings;
-    SELECT_ROWS(view, layout->tracks, false);
+    const struct layout *layout = contents->data;
+    contents->own_strings = &layout->strings;
+    SELECT_ROWS(contents, layout->tracks, false);
 }
 
 const struct table *const perfetto_tracks = &(const struct table){
     "ftrace_perfetto_track", "", track_columns, COUNT_OF(track_columns), 0.15, select_tracks,
     .source = &laid_out_rows};
 
-GETTER(get_slice_ts, struct placed_slice, row->slice->time.ts)
-GETTER(get_slice_dur, struct placed_slice, perfetto_dur(row->slice->time, row->slice->unfinished))
-GETTER(get_slice_track, struct placed_slice, row->track)
-GETTER(get_category, struct placed_slice, category_of(view->trace, row->slice))
-GETTER(get_slice_name, struct placed_slice, id_key(row->slice->name))
-GETTER(get_depth, struct placed_slice, row->is_async ? 0 : row->slice->depth)
-GETTER(get_parent_id, struct placed_slice, row->is_async ? NULL_KEY : id_key(row->slice->parent))
-GETTER(get_arg_set_id, struct placed_slice,
-       row->slice->args ? row - (const struct placed_slice *)view->rows + 1 : NULL_KEY)
+GETTER(get_slice_ts, const struct placed_slice *row, row->slice->time.ts)
+GETTER(get_slice_dur, const struct placed_slice *row, perfetto_dur(row->slice->time, row->slice->unfinished))
+GETTER(get_slice_track, const struct placed_slice *row, row->track)
+GETTER(get_category, const struct placed_slice *row, category_of(contents->trace, row->slice))
+GETTER(get_slice_name, const struct placed_slice *row, id_key(row->slice->name))
+GETTER(get_depth, const struct placed_slice *row, row->is_async ? 0 : row->slice->depth)
+GETTER(get_parent_id, const struct placed_slice *row, row->is_async ? NULL_KEY : id_key(row->slice->parent))
+GETTER(get_arg_set_id, const struct placed_slice *row,
+       row->slice->args ? row - (const struct placed_slice *)contents->rows + 1 : NULL_KEY)
 
 static const struct column slice_columns[] = {
     {"id", .type = COLUMN_ID},
@@ -208,9 +208,10 @@ static const struct column slice_columns[] = {
     {"arg_set_id", .type = COLUMN_INTEGER, get_arg_set_id, SPREAD_NARROW},
 };
 
-static void select_slices(struct view *view)
+static void select_slices(struct contents *contents)
 {
-    SELECT_ROWS(view, ((const struct layout *)view->data)->slices, !view->trace->async.rows.count);
+    SELECT_ROWS(contents, ((const struct layout *)contents->data)->slices,
+                !contents->trace->async.rows.count);
 }
 
 const struct table *const perfetto_slices = &(const struct table){"ftrace_perfetto_slice", "",  slice_columns,
@@ -218,18 +219,18 @@ const struct table *const perfetto_slices = &(const struct table){"ftrace_perfet
                                                                   .source = &laid_out_rows};
 
 /* Perfetto keeps the unsigned number by which the kernel says that a CPU has left idle. */
-static int64_t value_key(const struct view *view, const struct counter_sample *sample)
+static int64_t value_key(const struct contents *contents, const struct counter_sample *sample)
 {
-    const struct counter *counter = ROW(view->trace->counters.all, sample->counter);
+    const struct counter *counter = ROW(contents->trace->counters.all, sample->counter);
     if (sample->is_real)
         return real_key(sample->real);
     bool left_idle = sample->integer == -1 && counter->cpu != NO_CPU &&
-                     span_equals(strings_text(&view->trace->strings, counter->name), SPAN("cpu_idle"));
+                     span_equals(strings_text(&contents->trace->strings, counter->name), SPAN("cpu_idle"));
     return real_key(left_idle ? UINT32_MAX : (double)sample->integer);
 }
 
-GETTER(get_counter_track, struct counter_sample, row->counter)
-GETTER(get_value, struct counter_sample, value_key(view, row))
+GETTER(get_counter_track, const struct counter_sample *row, row->counter)
+GETTER(get_value, const struct counter_sample *row, value_key(contents, row))
 
 static const struct column counter_columns[] = {
     {"id", .type = COLUMN_ID},
@@ -238,9 +239,9 @@ static const struct column counter_columns[] = {
     {"value", .type = COLUMN_REAL, get_value, SPREAD_MEDIUM},
 };
 
-static void select_counters(struct view *view)
+static void select_counters(struct contents *contents)
 {
-    SELECT_ROWS(view, view->trace->counters.samples, true);
+    SELECT_ROWS(contents, contents->trace->counters.samples, true);
 }
 
 const struct table *const perfetto_counters = &(const struct table){

@@ -207,7 +207,7 @@ static int register_beneath_views(struct session *session)
 enum holder { NOBODY, OUR_VIEW, USER };
 
 /* Any database counts, since a temporary view would hide its table. */
-static int find_holder(sqlite3 *db, size_t view, enum holder *holder)
+static int find_holder(sqlite3 *db, size_t contents, enum holder *holder)
 {
     static const char sql[] = "SELECT l.schema = 'temp' AND EXISTS (SELECT 1 FROM sqlite_temp_master"
                               "  WHERE sql = 'CREATE VIEW ' || ?1 || ' AS ' || ?2)"
@@ -216,8 +216,8 @@ static int find_holder(sqlite3 *db, size_t view, enum holder *holder)
     int code = sqlite3_prepare_v2(db, sql, -1, &statement, NULL);
     if (code != SQLITE_OK)
         return code;
-    sqlite3_bind_text(statement, 1, views[view].name, -1, SQLITE_STATIC);
-    sqlite3_bind_text(statement, 2, views[view].select, -1, SQLITE_STATIC);
+    sqlite3_bind_text(statement, 1, views[contents].name, -1, SQLITE_STATIC);
+    sqlite3_bind_text(statement, 2, views[contents].select, -1, SQLITE_STATIC);
     *holder = NOBODY;
     if (sqlite3_step(statement) == SQLITE_ROW)
         *holder = sqlite3_column_int(statement, 0) ? OUR_VIEW : USER;

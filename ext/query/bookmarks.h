@@ -36,7 +36,7 @@ static inline struct bookmark *bookmark_of(struct bookmark all[BOOKMARK_COUNT], 
         same = bookmark->values[k] == values[k];
     if (!same) {
         size_t first, end;
-        index_find(walk->index, walk->view, values, count, &first, &end);
+        index_find(walk->index, walk->contents, values, count, &first, &end);
         struct stretch stretch = {walk->index->group_starts.items[first],
                                   walk->index->group_starts.items[end]};
         *bookmark = (struct bookmark){true, (uint8_t)count, stretch.low, stretch};
@@ -54,8 +54,8 @@ struct ascending {
 
 static inline bool is_above(const struct ascending *keys, size_t place, int64_t key)
 {
-    return (column_key(keys->column, keys->walk->view, index_row(keys->walk->index, place)) ^ keys->flip) >
-           key;
+    return (column_key(keys->column, keys->walk->contents, index_row(keys->walk->index, place)) ^
+            keys->flip) > key;
 }
 
 /* The first place in the stretch whose key is above `key`. It looks near `guess` first, in steps that double.

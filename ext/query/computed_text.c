@@ -24,10 +24,10 @@ struct column_texts {
 static bool compute(struct request *request, int number, const void *row, struct buffer *buffer,
                     struct span *text)
 {
-    const struct column *column = &request->view.table->columns[number];
+    const struct column *column = &request->contents.table->columns[number];
     buffer_clear(buffer);
     *text = (struct span){0};
-    struct cell cell = {NULL, column, &request->view, row, buffer, request->state, &request->job, text};
+    struct cell cell = {NULL, column, &request->contents, row, buffer, request->state, &request->job, text};
     return column->compute(&cell);
 }
 
@@ -132,30 +132,30 @@ static void destroy_hashes(struct derived *hashes)
     free(hashes);
 }
 
-static bool are_hashes_of(const struct derived *derived, const struct view *view, int column)
+static bool are_hashes_of(const struct derived *derived, const struct contents *contents, int column)
 {
     const struct text_hashes *hashes = (const struct text_hashes *)derived;
-    return derived->destroy == destroy_hashes && derived->made_from == view->owner &&
-           hashes->table == view->table && hashes->column == column;
+    return derived->destroy == destroy_hashes && derived->made_from == contents->owner &&
+           hashes->table == contents->table && hashes->column == column;
 }
 
 static struct derived *hash_texts(struct request *request, int column)
 {
     enum { TEXTS_BETWEEN_POLLS = 256 };
-    const struct view *view = &request->view;
-    size_t bytes = sizeof(struct text_hashes) + view->count * sizeof(uint32_t);
+    const struct contents *contents = &request->contents;
+    size_t bytes = sizeof(struct text_hashes) + contents->count * sizeof(uint32_t);
     struct text_hashes *hashes = malloc(bytes);
     if (!hashes) {
         job_no_memory(&request->job);
         return NULL;
     }
     *hashes = (struct text_hashes){
-        {.destroy = destroy_hashes, .made_from = view->owner, .bytes = bytes}, view->table, column};
-    bool ok =
-        !view->table->columns[column].on_demand || request->source->make_column(request, column, ALL_ROWS);
-    for (size_t i = 0; ok && i < view->count; i++) {
+        {.destroy = destroy_hashes, .made_from = contents->owner, .bytes = bytes}, contents->table, column};
+    bool ok = !contents->table->columns[column].on_demand ||
+              request->source->make_column(request, column, ALL_ROWS);
+    for (size_t i = 0; ok && i < contents->count; i++) {
         struct span text;
-        ok = compute(request, column, view_row(view, i), &request->texts.scratch, &text) &&
+        ok = compute(request, column, contents_row(contents, i), &request->texts.scratch, &text) &&
              (i % TEXTS_BETWEEN_POLLS || job_continues(&request->job));
         hashes->items[i] = ok && text.at ? text_hash(text) : HASH_OF_NULL;
     }
@@ -163,27 +163,27 @@ static struct derived *hash_texts(struct request *request, int column)
         free(hashes);
         return NULL;
     }
-    loaded_trace_keep(view->loaded, &hashes->derived);
+    loaded_trace_keep(contents->loaded, &hashes->derived);
     return &hashes->derived;
 }
 
 bool hash_texts_if_worthwhile(struct request *request)
 {
-    struct view *view = &request->view;
+    struct contents *contents = &request->contents;
     struct derived **hashes = &request->texts.hashes;
     int column = request->plan.hashed_column;
-    if (column < 0 || view->fleeting || request->rows_given < view->count)
+    if (column < 0 || contents->never_indexed || request->rows_given < contents->count)
         return true;
-    if (!*hashes || !are_hashes_of(*hashes, view, column)) {
+    if (!*hashes || !are_hashes_of(*hashes, contents, column)) {
         if (*hashes)
             (*hashes)->users--;
-        for (*hashes = view->loaded->derived; *hashes && !are_hashes_of(*hashes, view, column);)
+        for (*hashes = contents->loaded->derived; *hashes && !are_hashes_of(*hashes, contents, column);)
             *hashes = (*hashes)->next;
         if (!*hashes && !(*hashes = hash_texts(request, column)))
             return false;
         (*hashes)->users++;
     }
-    view->text_hashes = ((struct text_hashes *)*hashes)->items;
+    contents->text_hashes = ((struct text_hashes *)*hashes)->items;
     return true;
 }
 

@@ -6,7 +6,7 @@
 #include "ext/query/table.h"
 #include "parsers/base/map.h"
 
-/* Of one view's rows. A zeroed one is empty. */
+/* Of one table's rows. A zeroed one is empty. */
 struct text_memory {
     struct buffer scratch;
     VEC(struct column_texts) columns;
@@ -17,8 +17,8 @@ struct text_memory {
 /* Makes the text of the current row the result. */
 bool give_computed_text(struct request *request, int column, sqlite3_context *result);
 
-/* Sets the view's `text_hashes`, if the plan compares such a text and enough rows have gone unsearched to pay
- * for hashing them all. */
+/* Sets the contents' `text_hashes`, if the plan compares such a text and enough rows have gone unsearched to
+ * pay for hashing them all. */
 bool hash_texts_if_worthwhile(struct request *request);
 
 void text_memory_clear(struct text_memory *memory);

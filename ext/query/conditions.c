@@ -65,7 +65,7 @@ static struct range range_around(struct place place, enum comparison comparison,
     return wants_greater && key < INT64_MAX ? (struct range){key + 1, INT64_MAX} : NOTHING;
 }
 
-static bool range_of_text(const struct column *column, const struct view *view, sqlite3_value *value,
+static bool range_of_text(const struct column *column, const struct contents *contents, sqlite3_value *value,
                           struct range *range)
 {
     int type = sqlite3_value_type(value);
@@ -77,12 +77,12 @@ static bool range_of_text(const struct column *column, const struct view *view, 
     if (!text)
         return false;
     struct span wanted = {text, (size_t)sqlite3_value_bytes(value)};
-    int64_t key = column_has_key(column) ? column_key_of_text(column, view, wanted) : text_hash(wanted);
+    int64_t key = column_has_key(column) ? column_key_of_text(column, contents, wanted) : text_hash(wanted);
     *range = key == NULL_KEY ? NOTHING : (struct range){key, key};
     return true;
 }
 
-static bool range_of(const struct column *column, const struct view *view, enum comparison comparison,
+static bool range_of(const struct column *column, const struct contents *contents, enum comparison comparison,
                      sqlite3_value *value, struct range *range)
 {
     int type = comparison == IS_NULL ? SQLITE_NULL : sqlite3_value_type(value);
@@ -91,12 +91,12 @@ static bool range_of(const struct column *column, const struct view *view, enum 
     else if (type == SQLITE_NULL)
         *range = column_has_key(column) ? ONLY_NULL : (struct range){HASH_OF_NULL, HASH_OF_NULL};
     else if (column_is_text(column))
-        return range_of_text(column, view, value, range);
+        return range_of_text(column, contents, value, range);
     else if (column->type == COLUMN_REAL)
         *range = range_around(place_among_reals(value), comparison, 0);
     else
         *range = range_around(place_of_value(value, type), comparison,
-                              column->type == COLUMN_TIME ? view->shift : 0);
+                              column->type == COLUMN_TIME ? contents->shift : 0);
     return true;
 }
 
@@ -106,7 +106,7 @@ static int compare_keys(const void *a, const void *b)
 }
 
 /* Adds a list, unless it would be empty, and gives the range that it spans. */
-static bool read_list(struct conditions *conditions, uint16_t column, const struct view *view,
+static bool read_list(struct conditions *conditions, uint16_t column, const struct contents *contents,
                       sqlite3_value *values, struct range *range)
 {
     struct key_list *list = &conditions->lists[conditions->list_count];
@@ -121,7 +121,7 @@ static bool read_list(struct conditions *conditions, uint16_t column, const stru
                 return true;
             conditions->long_list_values++;
         }
-        if (!range_of(&view->table->columns[column], view, EQUAL, value, range))
+        if (!range_of(&contents->table->columns[column], contents, EQUAL, value, range))
             return false;
         if (range->low < range->high)
             return true; /* a number against text, which SQLite must judge */
@@ -151,7 +151,7 @@ static struct condition *condition_on(struct conditions *conditions, uint16_t co
     return &conditions->each[i];
 }
 
-bool conditions_build(struct conditions *conditions, const struct view *view, const struct plan *plan,
+bool conditions_build(struct conditions *conditions, const struct contents *contents, const struct plan *plan,
                       sqlite3_value **values)
 {
     conditions->count = conditions->list_count = conditions->long_list_values = 0;
@@ -159,11 +159,12 @@ bool conditions_build(struct conditions *conditions, const struct view *view, co
     for (size_t i = 0; i < plan->constraint_count; i++) {
         uint16_t column = plan->constraints[i].column;
         enum comparison comparison = plan->constraints[i].comparison;
-        if (column == plan->hashed_column && !view->text_hashes)
+        if (column == plan->hashed_column && !contents->text_hashes)
             continue; /* SQLite checks it anyway */
         struct range range;
-        if (comparison == IN ? !read_list(conditions, column, view, values[i], &range)
-                             : !range_of(&view->table->columns[column], view, comparison, values[i], &range))
+        if (comparison == IN
+                ? !read_list(conditions, column, contents, values[i], &range)
+                : !range_of(&contents->table->columns[column], contents, comparison, values[i], &range))
             return false;
         struct condition *condition = condition_on(conditions, column);
         condition->is_equality |=

@@ -45,7 +45,7 @@ struct conditions {
 };
 
 /* Compares as SQLite would, affinity included. False if memory ran out. */
-bool conditions_build(struct conditions *conditions, const struct view *view, const struct plan *plan,
+bool conditions_build(struct conditions *conditions, const struct contents *contents, const struct plan *plan,
                       sqlite3_value **values);
 
 void conditions_free(struct conditions *conditions);

@@ -123,28 +123,28 @@ static void give_argument(const struct cursor *cursor, sqlite3_context *result, 
         sqlite3_result_value(result, request->arguments[argument]);
 }
 
-static void give_key(sqlite3_context *result, const struct column *column, const struct view *view,
+static void give_key(sqlite3_context *result, const struct column *column, const struct contents *contents,
                      int64_t key)
 {
     if (key == NULL_KEY)
         return;
     if (column->type < COLUMN_REAL)
-        sqlite3_result_int64(result, column->type == COLUMN_TIME ? key + view->shift : key);
+        sqlite3_result_int64(result, column->type == COLUMN_TIME ? key + contents->shift : key);
     else if (column->type == COLUMN_REAL)
         sqlite3_result_double(result, real_from_key(key));
     else /* SQLite can hold a value after the cursor has moved on to another trace, so it takes a copy. */
-        sqlite3_result_text(result, column_text(column, view, key).at, -1,
+        sqlite3_result_text(result, column_text(column, contents, key).at, -1,
                             column->type == COLUMN_LABEL ? SQLITE_STATIC : SQLITE_TRANSIENT);
 }
 
 static bool give_computed(struct request *request, sqlite3_context *result, int number)
 {
-    const struct column *column = &request->view.table->columns[number];
+    const struct column *column = &request->contents.table->columns[number];
     if (column->type == COLUMN_COMPUTED_TEXT)
         return give_computed_text(request, number, result);
     struct buffer *text = &request->texts.scratch;
     buffer_clear(text);
-    struct cell cell = {result, column,         &request->view, request->row.data,
+    struct cell cell = {result, column,         &request->contents, request->row.data,
                         text,   request->state, &request->job};
     return column->compute(&cell);
 }
@@ -153,20 +153,20 @@ int cursor_column(sqlite3_vtab_cursor *base, sqlite3_context *result, int declar
 {
     struct cursor *cursor = (struct cursor *)base;
     struct request *request = cursor->request;
-    const struct view *view = &request->view;
+    const struct contents *contents = &request->contents;
     const struct declared_table *declared = &table_of(cursor)->declared;
     int number = declared_column(declared, declared_number);
     if (number < 0) {
         give_argument(cursor, result, declared_number - declared->first_argument);
         return SQLITE_OK;
     }
-    const struct column *column = &view->table->columns[number];
+    const struct column *column = &contents->table->columns[number];
     size_t position = (size_t)request->row.id - 1;
     if (column->on_demand && !request->source->make_column(request, number, position))
         return failure(cursor);
     if (!column_has_key(column))
         return give_computed(request, result, number) ? SQLITE_OK : failure(cursor);
-    give_key(result, column, view,
-             column->get ? column->get(view, request->row.data) : column_key(column, view, position));
+    give_key(result, column, contents,
+             column->get ? column->get(contents, request->row.data) : column_key(column, contents, position));
     return SQLITE_OK;
 }

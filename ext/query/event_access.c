@@ -24,12 +24,12 @@ void event_access_use(struct event_access *access, struct trace_file *file)
     access->fetcher.wanted.payloads = true;
 }
 
-static bool passes(const struct event_access *access, const struct view *view)
+static bool passes(const struct event_access *access, const struct contents *contents)
 {
     for (size_t i = 0; i < access->conditions.count; i++) {
         const struct condition *condition = &access->conditions.each[i];
-        const struct column *column = &view->table->columns[condition->column];
-        int64_t key = column->type == COLUMN_ID ? (int64_t)access->id : column->get(view, &access->entry);
+        const struct column *column = &contents->table->columns[condition->column];
+        int64_t key = column->type == COLUMN_ID ? (int64_t)access->id : column->get(contents, &access->entry);
         if (!range_holds(condition->range, key) ||
             !conditions_list_has(&access->conditions, condition->column, key))
             return false;
@@ -58,7 +58,7 @@ static bool advance_scan(struct request *request)
         if (!directory_entry_of(access->event, &access->names, &access->entry) ||
             (access->empty_trace && access->empty_trace->out_of_memory))
             return job_no_memory(job);
-        if (passes(access, &request->view)) {
+        if (passes(access, &request->contents)) {
             request->row = (struct current_row){true, &access->entry, (int64_t)access->id};
             return true;
         }
@@ -80,7 +80,7 @@ static bool intern_wanted_texts(const struct request *request, enum column_type 
     const struct plan *plan = &request->plan;
     for (size_t i = 0; i < plan->constraint_count; i++) {
         enum comparison comparison = plan->constraints[i].comparison;
-        if (request->view.table->columns[plan->constraints[i].column].type != type || comparison > IN)
+        if (request->contents.table->columns[plan->constraints[i].column].type != type || comparison > IN)
             continue;
         sqlite3_value *value = request->values[i];
         int code = comparison == IN ? sqlite3_vtab_in_first(request->values[i], &value) : SQLITE_OK;
@@ -99,7 +99,8 @@ static bool select_events(const struct request *request, struct selection *selec
     const struct strings *wanted = &access->names.strings;
     struct range ids = conditions_range(conditions, 0);
     struct range times = conditions_range(conditions, request->plan.ts_column);
-    struct range names = conditions_range(conditions, table_find_column(request->view.table, SPAN("name")));
+    struct range names =
+        conditions_range(conditions, table_find_column(request->contents.table, SPAN("name")));
     *selection = (struct selection){ids.low, conditions->matches_nothing ? 0 : ids.high, times.low,
                                     times.high, .by_schema = names.high <= (int64_t)wanted->texts.count};
     for (size_t i = 0; selection->by_schema && i < wanted->texts.count; i++) {
@@ -114,17 +115,17 @@ static bool select_events(const struct request *request, struct selection *selec
 static bool start_scan(struct request *request)
 {
     struct event_access *access = request->state;
-    struct view *view = &request->view;
+    struct contents *contents = &request->contents;
     event_access_end(access);
-    event_access_use(access, view->loaded->file);
-    view->own_strings = &access->names.strings;
+    event_access_use(access, contents->loaded->file);
+    contents->own_strings = &access->names.strings;
     if (source_is_endless(access->file->source) &&
-        (!(view->trace = access->empty_trace = trace_create()) ||
+        (!(contents->trace = access->empty_trace = trace_create()) ||
          !intern_wanted_texts(request, COLUMN_STRING, &access->empty_trace->strings)))
         return job_no_memory(&request->job);
     struct selection selection;
     if (!intern_wanted_texts(request, COLUMN_OWN_STRING, &access->names.strings) ||
-        !conditions_build(&access->conditions, view, &request->plan, request->values) ||
+        !conditions_build(&access->conditions, contents, &request->plan, request->values) ||
         !select_events(request, &selection) || !(access->numbering = malloc(sizeof *access->numbering)))
         return job_no_memory(&request->job);
     trace_file_numbering(access->file, selection, access->numbering);
@@ -135,18 +136,18 @@ static bool start_scan(struct request *request)
 static bool start_search(struct request *request)
 {
     struct event_access *access = request->state;
-    struct view *view = &request->view;
-    struct trace_file *file = view->loaded->file;
+    struct contents *contents = &request->contents;
+    struct trace_file *file = contents->loaded->file;
     if (access->numbering)
         event_access_end(access);
     event_access_use(access, file);
     if (!trace_file_list_events(file, request->session->threads, &request->job))
         return false;
-    view->own_strings = &file->directory->names.strings;
-    view->rows = (const char *)file->directory->entries.items;
-    view->count = file->directory->entries.count;
-    view->row_size = sizeof(struct directory_entry);
-    view->in_time_order = !file->directory->out_of_order;
+    contents->own_strings = &file->directory->names.strings;
+    contents->rows = (const char *)file->directory->entries.items;
+    contents->count = file->directory->entries.count;
+    contents->row_size = sizeof(struct directory_entry);
+    contents->in_time_order = !file->directory->out_of_order;
     return request_search(request);
 }
 
@@ -171,7 +172,7 @@ static bool should_scan(struct request *request)
 {
     const struct event_access *access = request->state;
     const struct plan *plan = &request->plan;
-    const struct loaded_trace *loaded = request->view.loaded;
+    const struct loaded_trace *loaded = request->contents.loaded;
     bool in_file_order = !plan->order_count || (plan->order[0].column == 0 && !plan->order[0].descending);
     bool wants_all = !plan->constraint_count && !access->file;
     return in_file_order &&
@@ -190,10 +191,10 @@ static bool sorts_without_bound(const struct plan *plan)
 
 static bool start_events(struct request *request)
 {
-    request->view.data = request->state;
-    bool endless = source_is_endless(request->view.loaded->file->source);
+    request->contents.data = request->state;
+    bool endless = source_is_endless(request->contents.loaded->file->source);
     if (sorts_without_bound(&request->plan) &&
-        !source_has_end(request->view.loaded->file->source, &request->job))
+        !source_has_end(request->contents.loaded->file->source, &request->job))
         return false;
     if (request->plan.needs_import && !endless && !request_import(request))
         return false;

@@ -26,7 +26,7 @@ struct event_access {
     string_id comm;
 };
 
-/* Its state is a struct event_access, and so is its view's `data`. */
+/* Its state is a struct event_access, and so is its contents' `data`. */
 extern const struct row_source events_source;
 
 /* For a table that only fetches events. */

@@ -17,7 +17,7 @@ struct keys {
 };
 
 struct grouping {
-    const struct view *view;
+    const struct contents *contents;
     const uint32_t *chosen;
     size_t count;
     struct job *job;
@@ -59,7 +59,7 @@ static bool rank_texts(const struct grouping *grouping, const struct column *col
         if (keys->items[i] != NULL_KEY && (recent[slot].key != key || !recent[slot].number)) {
             recent[slot].key = key;
             if (!(recent[slot].number = map_get(&numbers, (struct map_key){.c = key}))) {
-                struct distinct_text text = {column_text(column, grouping->view, key),
+                struct distinct_text text = {column_text(column, grouping->contents, key),
                                              (uint32_t)texts.count + 1};
                 recent[slot].number = text.number;
                 ok = VEC_PUSH(&texts, text) && map_put(&numbers, (struct map_key){.c = key}, text.number);
@@ -86,7 +86,7 @@ static bool rank_texts(const struct grouping *grouping, const struct column *col
 /* Gives each row a number that sorts as its value does. */
 static bool read_keys(const struct grouping *grouping, struct sort_key by, struct keys *keys)
 {
-    const struct column *column = &grouping->view->table->columns[by.column];
+    const struct column *column = &grouping->contents->table->columns[by.column];
     if (!VEC_RESERVE(keys, grouping->count))
         return false;
     keys->count = grouping->count;
@@ -95,7 +95,7 @@ static bool read_keys(const struct grouping *grouping, struct sort_key by, struc
     for (size_t i = 0; i < grouping->count; i++) {
         if (!job_continues_at(grouping->job, i))
             return false;
-        int64_t key = keys->items[i] = column_key(column, grouping->view, row_at(grouping, i));
+        int64_t key = keys->items[i] = column_key(column, grouping->contents, row_at(grouping, i));
         has_null |= key == NULL_KEY;
         least = key != NULL_KEY && key < least ? key : least;
         most = later_of(key, most);
@@ -207,11 +207,11 @@ static void reverse_groups(uint32_t *rows, const struct positions *starts)
     }
 }
 
-bool group_rows(const struct view *view, const struct index_keys *by, const struct positions *chosen,
+bool group_rows(const struct contents *contents, const struct index_keys *by, const struct positions *chosen,
                 struct positions *rows, struct positions *starts, struct job *job)
 {
-    struct grouping grouping = {view, chosen ? chosen->items : NULL, chosen ? chosen->count : view->count,
-                                job};
+    struct grouping grouping = {contents, chosen ? chosen->items : NULL,
+                                chosen ? chosen->count : contents->count, job};
     struct keys keys = {0}, minor = {0};
     bool ok = read_keys(&grouping, by->keys[0], &keys);
     for (size_t k = 1; ok && k < by->count; k++)

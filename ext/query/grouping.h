@@ -19,7 +19,8 @@ struct positions {
 
 /* Sorts the rows at `chosen`, or all if that is NULL, by one key or more. `starts` gets the place where each
  * group starts, and then the end of the last. The caller frees both results, even on failure. */
-bool group_rows(const struct view *view, const struct index_keys *keys, const struct positions *chosen,
-                struct positions *rows, struct positions *starts, struct job *job);
+bool group_rows(const struct contents *contents, const struct index_keys *keys,
+                const struct positions *chosen, struct positions *rows, struct positions *starts,
+                struct job *job);
 
 #endif

@@ -20,17 +20,17 @@ struct index {
 };
 
 /* The trace's index on these keys, with one more user. NULL on failure. */
-struct index *index_acquire(const struct view *view, const struct index_keys *keys, struct job *job);
+struct index *index_acquire(const struct contents *contents, const struct index_keys *keys, struct job *job);
 
 /* An index of the rows at `rows`, which ascend, or of all if that is NULL. NULL on failure. */
-struct index *index_of_rows(const struct view *view, const struct index_keys *keys,
+struct index *index_of_rows(const struct contents *contents, const struct index_keys *keys,
                             const struct positions *rows, struct job *job);
 void index_destroy(struct derived *index);
 
-static inline bool index_is_of(const struct index *index, const struct view *view,
+static inline bool index_is_of(const struct index *index, const struct contents *contents,
                                const struct index_keys *keys)
 {
-    bool same = index->derived.made_from == view->owner && index->table == view->table &&
+    bool same = index->derived.made_from == contents->owner && index->table == contents->table &&
                 index->keys.count == keys->count && index->keys.ties_reversed == keys->ties_reversed;
     for (size_t i = 0; same && i < keys->count; i++)
         same = index->keys.keys[i].column == keys->keys[i].column &&
@@ -44,13 +44,15 @@ static inline size_t index_row(const struct index *index, size_t at)
 }
 
 /* The groups [*first, *end) whose first `count` keys have these values. */
-void index_find(const struct index *index, const struct view *view, const int64_t *values, size_t count,
-                size_t *first, size_t *end);
+void index_find(const struct index *index, const struct contents *contents, const int64_t *values,
+                size_t count, size_t *first, size_t *end);
 
 /* NULL on failure. */
-const struct zones *index_zones(struct index *index, const struct view *view, int column, struct job *job);
+const struct zones *index_zones(struct index *index, const struct contents *contents, int column,
+                                struct job *job);
 
 /* Sets `ends`: whether end_ts ascends within each group, as it does where the rows of one do not overlap. */
-bool index_examine_ends(struct index *index, const struct view *view, int end_column, struct job *job);
+bool index_examine_ends(struct index *index, const struct contents *contents, int end_column,
+                        struct job *job);
 
 #endif

@@ -21,8 +21,8 @@ struct table_maker {
      * module's name is itself a table of the current trace, and cannot be used in CREATE VIRTUAL TABLE. */
     const char *parameter;
 
-    /* The description lasts until it is discarded. Its views need an `owner`, since another description may
-     * then get its address. On failure returns an SQLite code, and a message for sqlite3_free. */
+    /* The description lasts until it is discarded. Its contents need an `owner`, since another description
+     * may then get its address. On failure returns an SQLite code, and a message for sqlite3_free. */
     int (*describe)(struct session *session, const struct table_origin *origin, struct table **table,
                     char **message);
     void (*discard)(struct table *table);

@@ -4,17 +4,17 @@
 
 bool request_import(struct request *request)
 {
-    struct view *view = &request->view;
-    if (!session_import(request->session, view->loaded, request->clock, &request->job))
+    struct contents *contents = &request->contents;
+    if (!session_import(request->session, contents->loaded, request->clock, &request->job))
         return false;
-    view->trace = view->loaded->file->trace;
-    view->shift = view->trace->clocks[request->clock].shift;
+    contents->trace = contents->loaded->file->trace;
+    contents->shift = contents->trace->clocks[request->clock].shift;
     return true;
 }
 
 static bool make_whole(struct request *request, int column)
 {
-    return !request->view.table->columns[column].on_demand ||
+    return !request->contents.table->columns[column].on_demand ||
            request->source->make_column(request, column, ALL_ROWS);
 }
 
@@ -24,7 +24,7 @@ static bool show_found(struct request *request)
     request->row.exists = walk->has_row;
     if (walk->has_row) {
         request->rows_given++;
-        request->row.data = view_row(&request->view, walk->position);
+        request->row.data = contents_row(&request->contents, walk->position);
         request->row.id = (int64_t)walk->position + 1;
     }
     return request->job.status == JOB_OK;
@@ -55,7 +55,7 @@ static bool build_conditions(struct request *request)
         account->saved -= (int64_t)(rows - account->rows_before);
     account->rows_before = rows;
     conditions->ignores_long_lists = request->plan.lists_are_rechecked && account->saved > 0;
-    if (!conditions_build(conditions, &request->view, &request->plan, request->values))
+    if (!conditions_build(conditions, &request->contents, &request->plan, request->values))
         return job_no_memory(&request->job);
     if (!conditions->ignores_long_lists)
         account->values = conditions->long_list_values;
@@ -65,15 +65,15 @@ static bool build_conditions(struct request *request)
 
 bool request_search(struct request *request)
 {
-    struct view *view = &request->view;
+    struct contents *contents = &request->contents;
     if (request->source->make_column && !make_searched_columns(request))
         return false;
-    if (search_again(&request->search, view, request->values))
+    if (search_again(&request->search, contents, request->values))
         return show_found(request);
     if (!hash_texts_if_worthwhile(request))
         return false;
     return build_conditions(request) &&
-           search_start(&request->search, view, &request->plan, &request->conditions, &request->job) &&
+           search_start(&request->search, contents, &request->plan, &request->conditions, &request->job) &&
            show_found(request);
 }
 
@@ -103,20 +103,21 @@ bool request_integer(const struct request *request, int argument, int64_t *integ
            (type == SQLITE_FLOAT && sqlite3_value_double(value) == (double)*integer);
 }
 
-bool request_open_trace(struct request *request, int argument, struct view *view)
+bool request_open_trace(struct request *request, int argument, struct contents *contents)
 {
-    *view = (struct view){0};
+    *contents = (struct contents){0};
     const char *path;
     char *message = NULL;
     int code = path_from_value(request->arguments[argument], &path, &message);
     if (code != SQLITE_OK)
         return request_fail(request, code, message);
-    view->loaded = statement_run_trace(request->run, path, &request->job);
-    if (!view->loaded || !session_import(request->session, view->loaded, CLOCK_OF_TRACE, &request->job)) {
+    contents->loaded = statement_run_trace(request->run, path, &request->job);
+    if (!contents->loaded ||
+        !session_import(request->session, contents->loaded, CLOCK_OF_TRACE, &request->job)) {
         code = job_result(&request->job, path, &message);
         return request_fail(request, code, message);
     }
-    view->trace = view->loaded->file->trace;
+    contents->trace = contents->loaded->file->trace;
     return true;
 }
 
@@ -126,7 +127,7 @@ bool request_refuse(struct request *request, const char *format, ...)
     va_start(arguments, format);
     char *cause = sqlite3_vmprintf(format, arguments);
     va_end(arguments);
-    char *message = cause ? sqlite3_mprintf("ftrace: %s: %z", request->view.table->name, cause) : NULL;
+    char *message = cause ? sqlite3_mprintf("ftrace: %s: %z", request->contents.table->name, cause) : NULL;
     return request_fail(request, message ? SQLITE_ERROR : SQLITE_NOMEM, message);
 }
 

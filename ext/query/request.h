@@ -11,8 +11,8 @@
 /* Whatever returns false has failed the request's job. */
 struct row_source {
     /* Moves to the first row, each time that SQLite starts a search. A source that has its rows in memory
-     * puts them in the view and ends with request_search. One that streams sets `request->row` itself, and
-     * must keep to the plan's constraints and order. */
+     * puts them in its contents and ends with request_search. One that streams sets `request->row` itself,
+     * and must keep to the plan's constraints and order. */
     bool (*start)(struct request *request);
     bool (*advance)(struct request *request); /* request_advance, unless it streams */
 
@@ -40,7 +40,7 @@ struct request {
     struct job job;
 
     /* At `start` it has its table, trace and clock and nothing else; `trace` is set once that is imported. */
-    struct view view;
+    struct contents contents;
     sqlite3_value *arguments[MAX_ARGUMENTS]; /* NULL where one was left out or is NULL */
     struct plan plan;
     sqlite3_value **values; /* of the plan's constraints; valid only during `start` */
@@ -70,10 +70,10 @@ struct request {
     char *refusal;
 };
 
-/* Imports the trace unless that is done, and sets `view.trace`. */
+/* Imports the trace unless that is done, and sets `contents.trace`. */
 bool request_import(struct request *request);
 
-/* Finds the view's rows that the plan asks for, and moves to the first, or to the next. */
+/* Finds the contents' rows that the plan asks for, and moves to the first, or to the next. */
 bool request_search(struct request *request);
 bool request_advance(struct request *request);
 
@@ -83,9 +83,9 @@ size_t request_sure_rows(const struct request *request);
 /* False if the argument is absent or no whole number. Unlike the others, this does not fail the job. */
 bool request_integer(const struct request *request, int argument, int64_t *integer);
 
-/* Imports the trace that an argument names, and starts a view of it. Whether or not that succeeds, the caller
- * releases `view->loaded`. */
-bool request_open_trace(struct request *request, int argument, struct view *view);
+/* Imports the trace that an argument names, and starts `contents` on it. Whether or not that succeeds, the
+ * caller releases `contents->loaded`. */
+bool request_open_trace(struct request *request, int argument, struct contents *contents);
 
 /* Fails with "ftrace: TABLE: " and a message of any length, formatted by sqlite3_mprintf. Returns false. */
 bool request_refuse(struct request *request, const char *format, ...) __attribute__((format(printf, 2, 3)));

@@ -18,7 +18,7 @@ struct request *request_create(const struct virtual_table *virtual, statement_ta
     whole->request.session = virtual->session;
     whole->request.source = virtual->source;
     whole->request.state = whole->state;
-    whole->request.view.table = virtual->declared.table;
+    whole->request.contents.table = virtual->declared.table;
     return &whole->request;
 }
 
@@ -36,9 +36,9 @@ static void leave_trace(struct request *request)
     search_end(&request->search);
     if (request->source->leave)
         request->source->leave(request);
-    loaded_trace_release(request->view.loaded);
+    loaded_trace_release(request->contents.loaded);
     sqlite3_free(request->path);
-    request->view.loaded = NULL;
+    request->contents.loaded = NULL;
     request->path = NULL;
     request->reads_current_trace = false;
 }
@@ -60,12 +60,12 @@ void request_destroy(struct request *request)
 
 static bool use_path(struct request *request, const char *path)
 {
-    if (request->view.loaded && !request->reads_current_trace && strcmp(request->path, path) == 0)
+    if (request->contents.loaded && !request->reads_current_trace && strcmp(request->path, path) == 0)
         return true;
     leave_trace(request);
     if (!(request->path = sqlite3_mprintf("%s", path)))
         return job_no_memory(&request->job);
-    return (request->view.loaded = statement_run_trace(request->run, path, &request->job)) != NULL;
+    return (request->contents.loaded = statement_run_trace(request->run, path, &request->job)) != NULL;
 }
 
 static bool use_current_trace(struct request *request)
@@ -84,7 +84,7 @@ static bool use_current_trace(struct request *request)
         return job_no_memory(&request->job);
     if (!statement_run_take_current(run, &request->job))
         return false;
-    request->view.loaded = loaded_trace_retain(run->current.loaded);
+    request->contents.loaded = loaded_trace_retain(run->current.loaded);
     return request->reads_current_trace = true;
 }
 
@@ -108,8 +108,8 @@ static bool choose_trace(struct request *request, const struct virtual_table *vi
     if (clock != request->clock)
         forget_rows(request);
     request->clock = clock;
-    struct loaded_trace *loaded = request->view.loaded;
-    request->view = (struct view){request->view.table, loaded, loaded->file->trace};
+    struct loaded_trace *loaded = request->contents.loaded;
+    request->contents = (struct contents){request->contents.table, loaded, loaded->file->trace};
     return clock == CLOCK_OF_TRACE || request_import(request);
 }
 
@@ -133,7 +133,7 @@ static void write_value(struct buffer *bytes, sqlite3_value *value)
 
 static bool keep_arguments(struct request *request, sqlite3_value *const *arguments, int count)
 {
-    const struct table *table = request->view.table;
+    const struct table *table = request->contents.table;
     struct buffer *bytes = &request->texts.scratch;
     buffer_clear(bytes);
     for (int i = 0; i < count; i++) {
@@ -163,7 +163,7 @@ static bool keep_arguments(struct request *request, sqlite3_value *const *argume
 bool request_start(struct request *request, const struct virtual_table *virtual, unsigned given,
                    sqlite3_value **values)
 {
-    const struct table *table = request->view.table;
+    const struct table *table = request->contents.table;
     session_start_job(request->session, &request->job);
     request->refusal_code = SQLITE_OK;
     request->row.exists = false;

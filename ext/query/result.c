@@ -30,14 +30,14 @@ bool result_finish(struct result *result, const struct table *table, struct job 
     return !result->failed || job_no_memory(job);
 }
 
-void result_show(const struct result *result, struct view *view)
+void result_show(const struct result *result, struct contents *contents)
 {
-    const struct table *table = view->table;
-    view->own_strings = &result->strings;
-    view->rows = (const char *)result->cells.items;
-    view->count = result->cells.count / (size_t)table->column_count;
-    view->row_size = (size_t)table->column_count * sizeof(int64_t);
-    view->in_time_order = result->in_time_order;
+    const struct table *table = contents->table;
+    contents->own_strings = &result->strings;
+    contents->rows = (const char *)result->cells.items;
+    contents->count = result->cells.count / (size_t)table->column_count;
+    contents->row_size = (size_t)table->column_count * sizeof(int64_t);
+    contents->in_time_order = result->in_time_order;
 }
 
 void result_free(struct result *result)
@@ -49,7 +49,7 @@ void result_free(struct result *result)
 
 bool result_give_real(const struct cell *cell)
 {
-    int64_t bits = column_get(cell->column, cell->view, cell->row);
+    int64_t bits = column_get(cell->column, cell->contents, cell->row);
     double real;
     memcpy(&real, &bits, sizeof real);
     if (bits != NULL_KEY)

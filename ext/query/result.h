@@ -20,8 +20,8 @@ void result_add_text(struct result *result, struct span text);
 /* For a row source, once all rows are added. */
 bool result_finish(struct result *result, const struct table *table, struct job *job);
 
-/* Makes the view's rows those of the result. */
-void result_show(const struct result *result, struct view *view);
+/* Makes the contents' rows those of the result. */
+void result_show(const struct result *result, struct contents *contents);
 void result_free(struct result *result);
 
 bool result_give_real(const struct cell *cell);

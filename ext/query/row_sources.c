@@ -6,7 +6,7 @@ static bool start_imported(struct request *request)
 {
     if (!request_import(request))
         return false;
-    request->view.table->select_rows(&request->view);
+    request->contents.table->select_rows(&request->contents);
     return request_search(request);
 }
 
@@ -34,13 +34,13 @@ static void destroy_listing(struct derived *derived)
 
 static bool answers(const struct listing *listing, const struct request *request)
 {
-    return listing && listing->table == request->view.table &&
+    return listing && listing->table == request->contents.table &&
            span_equals(buffer_span(&listing->arguments), buffer_span(&request->argument_bytes));
 }
 
 static struct listing *make_listing(struct request *request)
 {
-    const struct table *table = request->view.table;
+    const struct table *table = request->contents.table;
     struct listing *listing = calloc(1, sizeof *listing);
     if (!listing) {
         job_no_memory(&request->job);
@@ -61,13 +61,13 @@ static struct listing *make_listing(struct request *request)
 
 static struct listing *kept_listing(struct request *request)
 {
-    for (struct derived *derived = request->view.loaded->derived; derived; derived = derived->next) {
+    for (struct derived *derived = request->contents.loaded->derived; derived; derived = derived->next) {
         if (derived->destroy == destroy_listing && answers((struct listing *)derived, request))
             return (struct listing *)derived;
     }
     struct listing *listing = make_listing(request);
     if (listing)
-        loaded_trace_keep(request->view.loaded, &listing->derived);
+        loaded_trace_keep(request->contents.loaded, &listing->derived);
     return listing;
 }
 
@@ -83,8 +83,8 @@ static bool start_kept(struct request *request)
             return false;
         state->listing->derived.users++;
     }
-    request->view.owner = &state->listing->derived;
-    result_show(&state->listing->result, &request->view);
+    request->contents.owner = &state->listing->derived;
+    result_show(&state->listing->result, &request->contents);
     return request_search(request);
 }
 
@@ -101,19 +101,19 @@ const struct row_source kept_rows = {start_kept, request_advance, leave_kept, si
 static bool start_fresh(struct request *request)
 {
     struct listing_state *state = request->state;
-    if (request->view.loaded && !request_import(request))
+    if (request->contents.loaded && !request_import(request))
         return false;
     /* They get an index if they are searched again, as in a join. */
-    request->view.is_cursors_own = true;
-    request->view.fleeting = !answers(state->listing, request);
-    if (request->view.fleeting) {
+    request->contents.is_cursors_own = true;
+    request->contents.never_indexed = !answers(state->listing, request);
+    if (request->contents.never_indexed) {
         search_end(&request->search);
         if (state->listing)
             destroy_listing(&state->listing->derived);
         if (!(state->listing = make_listing(request)))
             return false;
     }
-    result_show(&state->listing->result, &request->view);
+    result_show(&state->listing->result, &request->contents);
     return request_search(request);
 }
 
@@ -145,7 +145,7 @@ void *made_from_trace(struct request *request, const struct recipe *recipe)
 {
     if (!request_import(request))
         return NULL;
-    for (struct derived *derived = request->view.loaded->derived; derived; derived = derived->next) {
+    for (struct derived *derived = request->contents.loaded->derived; derived; derived = derived->next) {
         if (derived->destroy == destroy_made && ((struct made *)derived)->recipe == recipe)
             return ((struct made *)derived)->content;
     }
@@ -160,6 +160,6 @@ void *made_from_trace(struct request *request, const struct recipe *recipe)
         destroy_made(&made->derived);
         return NULL;
     }
-    loaded_trace_keep(request->view.loaded, &made->derived);
+    loaded_trace_keep(request->contents.loaded, &made->derived);
     return made->content;
 }

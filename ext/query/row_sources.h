@@ -5,7 +5,7 @@
 #include "ext/query/request.h"
 #include "ext/query/result.h"
 
-/* The import has the rows, and the table's select_rows points the view at them. */
+/* The import has the rows, and the table's select_rows points the contents at them. */
 extern const struct row_source imported_rows;
 
 /* The table's list_rows makes them, once for each trace and set of arguments. They are kept and indexed. */

@@ -4,7 +4,7 @@
 struct route {
     const struct plan *plan;
     const struct conditions *conditions;
-    bool is_direct; /* it needs no index: the ids are given, or the rows are fleeting */
+    bool is_direct; /* it needs no index: the ids are given, or the rows are never indexed */
     struct index_keys keys;
     size_t lookup_count; /* the keys after those only sort */
     int64_t values[MAX_LOOKUP_KEYS];
@@ -15,7 +15,7 @@ struct route {
 
 static const struct column *column_at(const struct search *search, int number)
 {
-    return &search->walk.view->table->columns[number];
+    return &search->walk.contents->table->columns[number];
 }
 
 /* Each combination of the lists' keys is a stretch, so a further list is of use only while they are few. */
@@ -58,18 +58,18 @@ static void bound_start_by_end(struct route *route)
 static void choose_lookups(const struct search *search, struct route *route)
 {
     const struct conditions *conditions = route->conditions;
-    const struct view *view = search->walk.view;
+    const struct contents *contents = search->walk.contents;
     const struct condition *first = conditions->each;
     route->list_count = count_useful_lists(conditions);
-    route->is_direct =
-        view->fleeting || (conditions->count && column_at(search, first->column)->type == COLUMN_ID &&
-                           (first->is_equality || is_listed(route, first->column)));
+    route->is_direct = contents->never_indexed ||
+                       (conditions->count && column_at(search, first->column)->type == COLUMN_ID &&
+                        (first->is_equality || is_listed(route, first->column)));
     route->keys.count = route->range_count = 0;
     route->keys.ties_reversed = false;
     for (const struct condition *condition = first; condition < first + conditions->count; condition++) {
         bool listed = is_listed(route, condition->column);
         if (route->is_direct || !(condition->is_equality || listed) || route->keys.count == MAX_LOOKUP_KEYS ||
-            (condition->column == route->plan->ts_column && view->in_time_order)) {
+            (condition->column == route->plan->ts_column && contents->in_time_order)) {
             route->ranges[route->range_count++] = *condition;
             continue;
         }
@@ -77,7 +77,7 @@ static void choose_lookups(const struct search *search, struct route *route)
         route->keys.keys[route->keys.count++] = (struct sort_key){condition->column, false};
     }
     route->lookup_count = route->keys.count;
-    if (view->in_time_order && route->plan->end_column >= 0 && route->plan->ts_column >= 0)
+    if (contents->in_time_order && route->plan->end_column >= 0 && route->plan->ts_column >= 0)
         bound_start_by_end(route);
 }
 
@@ -97,7 +97,7 @@ static void choose_order(const struct search *search, const struct route *route,
             order->keys[order->count++] = key;
     }
     const struct sort_key *last = order->count ? &order->keys[order->count - 1] : NULL;
-    if (last && last->column == plan->ts_column && search->walk.view->in_time_order &&
+    if (last && last->column == plan->ts_column && search->walk.contents->in_time_order &&
         (!by_id || last->descending == order->ties_reversed))
         order->ties_reversed = order->keys[--order->count].descending;
 }
@@ -118,11 +118,11 @@ static bool use_index(struct search *search, const struct route *route)
 {
     static const struct index table_order;
     struct index_walk *walk = &search->walk;
-    if (!route->is_direct && (!search->kept || !index_is_of(search->kept, walk->view, &route->keys))) {
+    if (!route->is_direct && (!search->kept || !index_is_of(search->kept, walk->contents, &route->keys))) {
         release_kept(search);
-        search->owns_kept = walk->view->is_cursors_own;
-        search->kept = search->owns_kept ? index_of_rows(walk->view, &route->keys, NULL, walk->job)
-                                         : index_acquire(walk->view, &route->keys, walk->job);
+        search->owns_kept = walk->contents->is_cursors_own;
+        search->kept = search->owns_kept ? index_of_rows(walk->contents, &route->keys, NULL, walk->job)
+                                         : index_acquire(walk->contents, &route->keys, walk->job);
         if (!search->kept)
             return false;
     }
@@ -138,7 +138,7 @@ static bool sorts_stretches(const struct search *search, const struct route *rou
         return column == route->keys.keys[route->lookup_count].column &&
                !column_is_text(column_at(search, column));
     if (column == route->plan->ts_column)
-        return search->walk.view->in_time_order;
+        return search->walk.contents->in_time_order;
     if (column == route->plan->end_column)
         return search->walk.index->ends == ENDS_ASCEND;
     return column_at(search, column)->type == COLUMN_ID;
@@ -154,7 +154,7 @@ static bool choose_checks(struct search *search, struct route *route)
         struct condition range = route->ranges[i];
         if (range.column == route->plan->end_column && again && again->ends == ENDS_UNKNOWN &&
             route->keys.count == route->lookup_count &&
-            !index_examine_ends(again, walk->view, range.column, walk->job))
+            !index_examine_ends(again, walk->contents, range.column, walk->job))
             return false;
         if (sorts_stretches(search, route, range.column)) {
             route->ranges[bisected++] = range;
@@ -171,7 +171,7 @@ static bool choose_checks(struct search *search, struct route *route)
     for (; again && walk->zoned_count < walk->check_count && walk->zoned_count < MAX_ZONED_CHECKS;
          walk->zoned_count++) {
         size_t i = walk->zoned_count;
-        if (!(walk->zones[i] = index_zones(again, walk->view, walk->checks[i].column, walk->job)))
+        if (!(walk->zones[i] = index_zones(again, walk->contents, walk->checks[i].column, walk->job)))
             return false;
     }
     return true;
@@ -180,7 +180,7 @@ static bool choose_checks(struct search *search, struct route *route)
 static bool add_stretch(struct search *search, const struct route *route)
 {
     struct index_walk *walk = &search->walk;
-    struct bookmark whole = {.stretch = {0, (uint32_t)walk->view->count}};
+    struct bookmark whole = {.stretch = {0, (uint32_t)walk->contents->count}};
     struct bookmark *bookmark =
         route->is_direct ? &whole : bookmark_of(search->bookmarks, walk, route->values, route->lookup_count);
     struct stretch stretch = bookmark->stretch;
@@ -292,7 +292,7 @@ static bool sort_matches(struct search *search, const struct index_keys *order)
     clear_walk(walk);
     search->sorted_rows += rows.count;
     if (rows.count && walk->job->status == JOB_OK &&
-        (search->matches = index_of_rows(walk->view, order, &rows, walk->job))) {
+        (search->matches = index_of_rows(walk->contents, order, &rows, walk->job))) {
         walk->index = search->matches;
         walk->stretches.items[walk->stretches.count++] = (struct stretch){0, (uint32_t)rows.count};
         walk_begin(walk);
@@ -319,13 +319,13 @@ static void finish_last(struct search *search)
     clear_walk(walk);
 }
 
-bool search_start(struct search *search, const struct view *view, const struct plan *plan,
+bool search_start(struct search *search, const struct contents *contents, const struct plan *plan,
                   const struct conditions *conditions, struct job *job)
 {
     finish_last(search);
-    search->walk.view = view;
+    search->walk.contents = contents;
     search->walk.job = job;
-    if (conditions->matches_nothing || !view->count)
+    if (conditions->matches_nothing || !contents->count)
         return true;
     struct route route;
     route.plan = plan;
@@ -345,7 +345,7 @@ bool search_start(struct search *search, const struct view *view, const struct p
     /* Building the index counts as wasting every row once. */
     search->is_in_index_order =
         !route.is_direct &&
-        (wants_whole_stretches || search->sorted_in_vain > search->rejected_in_order + view->count);
+        (wants_whole_stretches || search->sorted_in_vain > search->rejected_in_order + contents->count);
     if (!search->is_in_index_order)
         return follow(search, &route) && sort_matches(search, &order);
     for (size_t i = 0; i < order.count; i++)
@@ -354,10 +354,10 @@ bool search_start(struct search *search, const struct view *view, const struct p
     return follow(search, &route);
 }
 
-bool search_again(struct search *search, const struct view *view, sqlite3_value **values)
+bool search_again(struct search *search, const struct contents *contents, sqlite3_value **values)
 {
-    return search->shortcut.step_count && search->shortcut.rows == view->rows && !view->fleeting &&
-           search->kept->derived.made_from == view->owner &&
+    return search->shortcut.step_count && search->shortcut.rows == contents->rows &&
+           !contents->never_indexed && search->kept->derived.made_from == contents->owner &&
            shortcut_take(&search->shortcut, &search->walk, search->bookmarks, values);
 }
 

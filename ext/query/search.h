@@ -27,12 +27,12 @@ struct search {
 };
 
 /* Moves to the first row; walk_advance moves on. */
-bool search_start(struct search *search, const struct view *view, const struct plan *plan,
+bool search_start(struct search *search, const struct contents *contents, const struct plan *plan,
                   const struct conditions *conditions, struct job *job);
 
 /* Does the same for new values of the last search's plan, if they allow its shortcut. False if they do not.
  */
-bool search_again(struct search *search, const struct view *view, sqlite3_value **values);
+bool search_again(struct search *search, const struct contents *contents, sqlite3_value **values);
 
 /* Lets go of the trace's index, and of all memory. */
 void search_end(struct search *search);

@@ -5,7 +5,7 @@ void shortcut_learn(struct shortcut *shortcut, const struct index_walk *walk, co
     const struct index_keys *keys = &walk->index->keys;
     size_t lookups = 0;
     for (size_t i = 0; i < plan->constraint_count; i++) {
-        struct shortcut_step step = {&walk->view->table->columns[plan->constraints[i].column], -1,
+        struct shortcut_step step = {&walk->contents->table->columns[plan->constraints[i].column], -1,
                                      plan->constraints[i].comparison};
         for (size_t k = 0; k < keys->count; k++)
             step.lookup = keys->keys[k].column == plan->constraints[i].column ? (int)k : step.lookup;
@@ -15,7 +15,7 @@ void shortcut_learn(struct shortcut *shortcut, const struct index_walk *walk, co
         lookups += step.lookup >= 0;
         shortcut->steps[i] = step;
     }
-    shortcut->rows = walk->view->rows;
+    shortcut->rows = walk->contents->rows;
     if (lookups == keys->count && walk->stretches.capacity)
         shortcut->step_count = plan->constraint_count;
 }
@@ -27,9 +27,9 @@ static void find_edge(struct edge *edge, const struct index_walk *walk, struct b
     uint32_t place = first_above(&(struct ascending){walk, column}, stretch, key, bookmark->place);
     *edge = (struct edge){column, INT64_MIN, INT64_MAX, bookmark->place = place};
     if (place > stretch.low)
-        edge->low = column_key(column, walk->view, index_row(walk->index, place - 1));
+        edge->low = column_key(column, walk->contents, index_row(walk->index, place - 1));
     if (place < stretch.high)
-        edge->high = column_key(column, walk->view, index_row(walk->index, place));
+        edge->high = column_key(column, walk->contents, index_row(walk->index, place));
 }
 
 /* Many searches in a row often fall between the same two rows. */
@@ -48,7 +48,7 @@ bool shortcut_take(const struct shortcut *shortcut, struct index_walk *walk, str
     size_t count = shortcut->step_count;
     int64_t keys[MAX_CONSTRAINTS], looked_up[MAX_LOOKUP_KEYS] = {0};
     for (size_t i = 0; i < count; i++) {
-        int64_t shift = steps[i].column->type == COLUMN_TIME ? walk->view->shift : 0;
+        int64_t shift = steps[i].column->type == COLUMN_TIME ? walk->contents->shift : 0;
         if (sqlite3_value_type(values[i]) != SQLITE_INTEGER ||
             __builtin_sub_overflow(sqlite3_value_int64(values[i]), shift, &keys[i]) || keys[i] == NULL_KEY)
             return false;

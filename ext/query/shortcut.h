@@ -6,7 +6,7 @@
 #include "ext/query/bookmarks.h"
 
 struct shortcut {
-    const char *rows;  /* of the view that it is for */
+    const char *rows;  /* of the contents that it is for */
     size_t step_count; /* 0 if there is no shortcut */
     /* One for each constraint of the plan. */
     struct shortcut_step {

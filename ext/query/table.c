@@ -2,21 +2,21 @@
 
 #include <math.h>
 
-static const struct strings *pool_of(const struct column *column, const struct view *view)
+static const struct strings *pool_of(const struct column *column, const struct contents *contents)
 {
-    return column->type == COLUMN_OWN_STRING ? view->own_strings : &view->trace->strings;
+    return column->type == COLUMN_OWN_STRING ? contents->own_strings : &contents->trace->strings;
 }
 
-struct span column_text(const struct column *column, const struct view *view, int64_t key)
+struct span column_text(const struct column *column, const struct contents *contents, int64_t key)
 {
     return column->type == COLUMN_LABEL ? span_of(column->labels[key])
-                                        : strings_text(pool_of(column, view), (string_id)key);
+                                        : strings_text(pool_of(column, contents), (string_id)key);
 }
 
-int64_t column_key_of_text(const struct column *column, const struct view *view, struct span text)
+int64_t column_key_of_text(const struct column *column, const struct contents *contents, struct span text)
 {
     if (column->type != COLUMN_LABEL) {
-        string_id id = strings_find(pool_of(column, view), text);
+        string_id id = strings_find(pool_of(column, contents), text);
         return id ? (int64_t)id : NULL_KEY;
     }
     for (int64_t key = 0; column->labels[key]; key++) {
@@ -26,11 +26,11 @@ int64_t column_key_of_text(const struct column *column, const struct view *view,
     return NULL_KEY;
 }
 
-int column_compare(const struct column *column, const struct view *view, int64_t a, int64_t b)
+int column_compare(const struct column *column, const struct contents *contents, int64_t a, int64_t b)
 {
     if (a == b || a == NULL_KEY || b == NULL_KEY || !column_sorts_by_text(column))
         return (a > b) - (a < b);
-    return span_compare(column_text(column, view, a), column_text(column, view, b));
+    return span_compare(column_text(column, contents, a), column_text(column, contents, b));
 }
 
 const char *column_declared_type(const struct column *column)
@@ -55,9 +55,9 @@ double real_from_key(int64_t key)
     return real;
 }
 
-struct view view_of_table(const struct view *view, const struct table *table)
+struct contents contents_of_table(const struct contents *contents, const struct table *table)
 {
-    struct view other = {table, view->loaded, view->trace, .shift = view->shift};
+    struct contents other = {table, contents->loaded, contents->trace, .shift = contents->shift};
     table->select_rows(&other);
     return other;
 }

@@ -11,7 +11,7 @@
 #define NULL_KEY INT64_MIN
 
 /* One table of one trace. */
-struct view {
+struct contents {
     const struct table *table;
     struct loaded_trace *loaded;
     const struct trace *trace;         /* NULL if the query can do without an import */
@@ -28,19 +28,19 @@ struct view {
     /* What the rows and their indexes last as long as: the import, unless one of these is set. */
     struct derived *owner;
     bool is_cursors_own; /* the cursor must end its search before it changes them */
-    bool fleeting;       /* they are too few or too brief to be worth an index */
+    bool never_indexed;  /* they are too few or too brief to be worth an index */
 };
 
-static inline const void *view_row(const struct view *view, size_t position)
+static inline const void *contents_row(const struct contents *contents, size_t position)
 {
-    return view->rows + position * view->row_size;
+    return contents->rows + position * contents->row_size;
 }
 
 /* What a computed column is given. */
 struct cell {
     sqlite3_context *result; /* NULL for a COLUMN_COMPUTED_TEXT, which calls cell_give_text instead */
     const struct column *column;
-    const struct view *view;
+    const struct contents *contents;
     const void *row;
     struct buffer *text; /* empty, to build the value in */
     void *state;         /* the row source's */
@@ -69,13 +69,13 @@ struct column { /* NOLINT(clang-analyzer-optin.performance.Padding): in the orde
     const char *name;
     const char *description;
     enum column_type type;
-    int64_t (*get)(const struct view *view, const void *row);
+    int64_t (*get)(const struct contents *contents, const void *row);
     enum spread spread;
     bool needs_import; /* of `events` only */
     bool on_demand;    /* its source's make_column comes first */
     bool never_null;   /* SQLite asks for an order for min() only of such a column */
     bool hidden;       /* `*` leaves it out */
-    uint16_t slot;     /* without a getter, its place in `view.keys`, or else in the row, an array of keys */
+    uint16_t slot; /* without a getter, its place in `contents.keys`, or else in the row, an array of keys */
 
     const char *const *labels;                /* ends with NULL */
     bool (*compute)(const struct cell *cell); /* sets the result, or fails the job */
@@ -102,7 +102,7 @@ struct table {
     double relative_size; /* to cpu_slices, in a typical trace */
 
     /* Where the rows come from: see row_sources.h. Unless it names a source, a table has imported_rows. */
-    void (*select_rows)(struct view *view);                            /* for imported_rows */
+    void (*select_rows)(struct contents *contents);                    /* for imported_rows */
     bool (*list_rows)(struct request *request, struct result *result); /* for kept_rows and fresh_rows */
     const struct row_source *source;
     const void *data; /* for its source */
@@ -121,9 +121,10 @@ static inline int table_argument_count(const struct table *table)
     return count;
 }
 
-static inline int64_t column_get(const struct column *column, const struct view *view, const void *row)
+static inline int64_t column_get(const struct column *column, const struct contents *contents,
+                                 const void *row)
 {
-    return column->get ? column->get(view, row) : ((const int64_t *)row)[column->slot];
+    return column->get ? column->get(contents, row) : ((const int64_t *)row)[column->slot];
 }
 
 static inline bool column_has_key(const struct column *column)
@@ -149,16 +150,17 @@ static inline uint32_t text_hash(struct span text)
     return (uint32_t)hash_span(text) | 1;
 }
 
-static inline int64_t column_key(const struct column *column, const struct view *view, size_t position)
+static inline int64_t column_key(const struct column *column, const struct contents *contents,
+                                 size_t position)
 {
     if (column->get && column_has_key(column))
-        return column->get(view, view_row(view, position));
+        return column->get(contents, contents_row(contents, position));
     if (column->type == COLUMN_ID)
         return (int64_t)position + 1;
     if (column->type == COLUMN_COMPUTED_TEXT)
-        return view->text_hashes[position];
-    return view->keys ? view->keys[column->slot][position]
-                      : column_get(column, view, view_row(view, position));
+        return contents->text_hashes[position];
+    return contents->keys ? contents->keys[column->slot][position]
+                          : column_get(column, contents, contents_row(contents, position));
 }
 
 /* Keys that sort as the reals do. NaN is NULL, as it is in SQLite. */
@@ -166,14 +168,14 @@ int64_t real_key(double real);
 double real_from_key(int64_t key);
 
 /* The imported rows of another table of the same trace. */
-struct view view_of_table(const struct view *view, const struct table *table);
+struct contents contents_of_table(const struct contents *contents, const struct table *table);
 
 /* Between the key and the text of a text column. A text that no row can have gives NULL_KEY. */
-struct span column_text(const struct column *column, const struct view *view, int64_t key);
-int64_t column_key_of_text(const struct column *column, const struct view *view, struct span text);
+struct span column_text(const struct column *column, const struct contents *contents, int64_t key);
+int64_t column_key_of_text(const struct column *column, const struct contents *contents, struct span text);
 
 /* Orders two keys as SQLite orders their values. */
-int column_compare(const struct column *column, const struct view *view, int64_t a, int64_t b);
+int column_compare(const struct column *column, const struct contents *contents, int64_t a, int64_t b);
 
 /* "INTEGER", "REAL", "TEXT", "NUMERIC" or "". */
 const char *column_declared_type(const struct column *column);

@@ -15,20 +15,22 @@ static inline void pass_over(const struct index_walk *walk, struct stretch *stre
     else
         stretch->low += (uint32_t)count;
     if (walk->index->rows.items && stretch->high - stretch->low > PREFETCH_DISTANCE)
-        __builtin_prefetch(view_row(walk->view, walk->index->rows.items[stretch->low + PREFETCH_DISTANCE]));
+        __builtin_prefetch(
+            contents_row(walk->contents, walk->index->rows.items[stretch->low + PREFETCH_DISTANCE]));
 }
 
 static bool passes_checks(const struct index_walk *walk, size_t position)
 {
-    const struct column *columns = walk->view->table->columns;
+    const struct column *columns = walk->contents->table->columns;
     for (size_t i = 0; i < walk->check_count; i++) {
         if (!range_holds(walk->checks[i].range,
-                         column_key(&columns[walk->checks[i].column], walk->view, position)))
+                         column_key(&columns[walk->checks[i].column], walk->contents, position)))
             return false;
     }
     for (size_t i = 0; walk->listed && i < walk->listed->list_count; i++) {
         int column = walk->listed->lists[i].column;
-        if (!conditions_list_has(walk->listed, column, column_key(&columns[column], walk->view, position)))
+        if (!conditions_list_has(walk->listed, column,
+                                 column_key(&columns[column], walk->contents, position)))
             return false;
     }
     return true;
@@ -71,9 +73,9 @@ static bool comes_before(const struct index_walk *walk, struct stretch a, struct
     size_t row_a = index_row(walk->index, next_place(walk, a)),
            row_b = index_row(walk->index, next_place(walk, b));
     for (size_t k = walk->first_sort_key; k < keys->count; k++) {
-        const struct column *column = &walk->view->table->columns[keys->keys[k].column];
-        int order = column_compare(column, walk->view, column_key(column, walk->view, row_a),
-                                   column_key(column, walk->view, row_b));
+        const struct column *column = &walk->contents->table->columns[keys->keys[k].column];
+        int order = column_compare(column, walk->contents, column_key(column, walk->contents, row_a),
+                                   column_key(column, walk->contents, row_b));
         if (order)
             return (order < 0) != keys->keys[k].descending;
     }

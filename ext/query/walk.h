@@ -14,7 +14,7 @@ struct stretch {
 enum { MAX_ZONED_CHECKS = 2 };
 
 struct index_walk {
-    const struct view *view;
+    const struct contents *contents;
     struct job *job;
     const struct index *index;
     size_t

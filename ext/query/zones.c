@@ -13,8 +13,8 @@ static void widen(struct range *zone, struct range part)
     zone->high = later_of(part.high, zone->high);
 }
 
-struct zones *zones_build(const struct column *column, const struct view *view, const uint32_t *positions,
-                          size_t count, struct job *job)
+struct zones *zones_build(const struct column *column, const struct contents *contents,
+                          const uint32_t *positions, size_t count, struct job *job)
 {
     size_t sizes[ZONE_LEVELS], total = 0;
     for (size_t level = 0; level < ZONE_LEVELS; level++)
@@ -34,7 +34,7 @@ struct zones *zones_build(const struct column *column, const struct view *view, 
             free(zones);
             return NULL;
         }
-        int64_t key = column_key(column, view, positions ? positions[i] : i);
+        int64_t key = column_key(column, contents, positions ? positions[i] : i);
         widen(&zones->nodes[i >> ZONE_BITS], (struct range){key, key});
     }
     for (size_t level = 1; level < ZONE_LEVELS; level++) {

@@ -18,10 +18,10 @@ struct zones {
     struct range nodes[];
 };
 
-/* Over `count` rows: those at `positions`, or the view's own if that is NULL. Free it with free(). NULL on
+/* Over `count` rows: those at `positions`, or the contents' own if that is NULL. Free it with free(). NULL on
  * failure. */
-struct zones *zones_build(const struct column *column, const struct view *view, const uint32_t *positions,
-                          size_t count, struct job *job);
+struct zones *zones_build(const struct column *column, const struct contents *contents,
+                          const uint32_t *positions, size_t count, struct job *job);
 
 /* How many rows, from `at` on in the given direction, cannot have a key in `range`. It may count past the
  * end. */

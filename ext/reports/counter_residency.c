@@ -33,11 +33,11 @@ static void add_group(struct result *result, const struct total *totals, size_t 
 
 static bool list_residency(struct request *request, struct result *result)
 {
-    const struct counters *counters = &request->view.trace->counters;
+    const struct counters *counters = &request->contents.trace->counters;
     struct job *job = &request->job;
-    string_id category = find_string(request->view.trace, "power"), name_ids[COUNT_OF(names)] = {0};
+    string_id category = find_string(request->contents.trace, "power"), name_ids[COUNT_OF(names)] = {0};
     for (size_t i = 0; names[i]; i++)
-        name_ids[i] = find_string(request->view.trace, names[i]);
+        name_ids[i] = find_string(request->contents.trace, names[i]);
     struct tally tally = {0};
     for (size_t i = 0; i < counters->samples.count && sweep_continues(job, i); i++) {
         const struct counter_sample *sample = &counters->samples.items[i];
@@ -68,11 +68,11 @@ static const struct column columns[] = {
 };
 
 const struct table counter_residency_table = {
-    "counter_residency",
-    "How long did each CPU spend at each frequency and in each idle state?",
-    columns,
-    COUNT_OF(columns),
-    0.01,
+    .name = "counter_residency",
+    .description = "How long did each CPU spend at each frequency and in each idle state?",
+    .columns = columns,
+    .column_count = COUNT_OF(columns),
+    .relative_size = 0.01,
     .list_rows = list_residency,
     .source = &kept_rows,
     .is_report = true,

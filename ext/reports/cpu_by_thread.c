@@ -9,7 +9,7 @@ struct usage {
 
 static bool list_usage(struct request *request, struct result *result)
 {
-    const struct trace *trace = request->view.trace;
+    const struct trace *trace = request->contents.trace;
     struct job *job = &request->job;
     struct usage *usage = array_by_utid(trace, sizeof *usage, job);
     for (size_t i = 0; i < trace->sched.cpu_slices.count && sweep_continues(job, i); i++) {
@@ -26,7 +26,7 @@ static bool list_usage(struct request *request, struct result *result)
     }
     sort_in_job(ranks.items, utids.items, utids.count, job);
     for (size_t i = 0; i < utids.count && sweep_continues(job, i); i++) {
-        result_add_thread(result, &request->view, utids.items[i]);
+        result_add_thread(result, &request->contents, utids.items[i]);
         result_add(result, usage[utids.items[i]].count);
         result_add(result, usage[utids.items[i]].total_dur);
         result_add(result, usage[utids.items[i]].max_dur);
@@ -45,11 +45,11 @@ static const struct column columns[] = {
 };
 
 const struct table cpu_by_thread_table = {
-    "cpu_by_thread",
-    "How much CPU time did each thread use?",
-    columns,
-    COUNT_OF(columns),
-    0.01,
+    .name = "cpu_by_thread",
+    .description = "How much CPU time did each thread use?",
+    .columns = columns,
+    .column_count = COUNT_OF(columns),
+    .relative_size = 0.01,
     .list_rows = list_usage,
     .source = &kept_rows,
     .is_report = true,

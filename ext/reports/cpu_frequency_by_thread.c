@@ -78,10 +78,10 @@ static void tally_stays(const struct trace *trace, struct tally *tally, struct j
 static bool list_frequencies(struct request *request, struct result *result)
 {
     struct tally tally = {0};
-    tally_stays(request->view.trace, &tally, &request->job);
+    tally_stays(request->contents.trace, &tally, &request->job);
     tally_sort(&tally);
     for (size_t i = 0; i < tally.totals.count && sweep_continues(&request->job, i); i++) {
-        result_add_thread(result, &request->view, (row_id)tally.totals.items[i].group);
+        result_add_thread(result, &request->contents, (row_id)tally.totals.items[i].group);
         result_add(result, tally.totals.items[i].value);
         result_add(result, tally.totals.items[i].dur);
     }
@@ -99,11 +99,11 @@ static const struct column columns[] = {
 };
 
 const struct table cpu_frequency_by_thread_table = {
-    "cpu_frequency_by_thread",
-    "How much of each thread's CPU time was at each frequency?",
-    columns,
-    COUNT_OF(columns),
-    0.01,
+    .name = "cpu_frequency_by_thread",
+    .description = "How much of each thread's CPU time was at each frequency?",
+    .columns = columns,
+    .column_count = COUNT_OF(columns),
+    .relative_size = 0.01,
     .list_rows = list_frequencies,
     .source = &kept_rows,
     .is_report = true,

@@ -28,7 +28,7 @@ struct link {
 };
 
 struct walk {
-    const struct view *states;
+    const struct contents *states;
     const struct index *by_thread;
     struct result *result;
     VEC(struct link) chain;
@@ -37,7 +37,7 @@ struct walk {
 
 static const struct state_row *state_at(const struct walk *walk, size_t place)
 {
-    return view_row(walk->states, index_row(walk->by_thread, place));
+    return contents_row(walk->states, index_row(walk->by_thread, place));
 }
 
 static void add_part(struct walk *walk, size_t depth, int64_t end, enum thread_state state,
@@ -106,14 +106,14 @@ static void take_step(struct walk *walk)
 
 static bool list_path(struct request *request, struct result *result)
 {
-    const struct view *view = &request->view;
+    const struct contents *contents = &request->contents;
     struct job *job = &request->job;
     int64_t slice_id;
     if (!request_integer(request, 0, &slice_id) || slice_id < 1 ||
-        (uint64_t)slice_id > view->trace->slices.rows.count)
+        (uint64_t)slice_id > contents->trace->slices.rows.count)
         return true;
-    const struct slice *slice = ROW(view->trace->slices.rows, slice_id);
-    struct view states = view_of_table(view, &thread_states_table);
+    const struct slice *slice = ROW(contents->trace->slices.rows, slice_id);
+    struct contents states = contents_of_table(contents, &thread_states_table);
     struct index_keys keys = {{{(uint16_t)table_find_column(&thread_states_table, SPAN("utid"))}}, 1};
     struct index *by_thread = index_acquire(&states, &keys, job);
     if (!by_thread)
@@ -129,11 +129,12 @@ static bool list_path(struct request *request, struct result *result)
 }
 
 const struct table critical_path_table = {
-    "critical_path",
-    "For a slice, the chain of wakers that its thread waited on. A wakeup from an interrupt ends the chain.",
-    columns,
-    COUNT_OF(columns),
-    1e-7,
+    .name = "critical_path",
+    .description = "For a slice, the chain of wakers that its thread waited on. A wakeup from an interrupt "
+                   "ends the chain.",
+    .columns = columns,
+    .column_count = COUNT_OF(columns),
+    .relative_size = 1e-7,
     .list_rows = list_path,
     .source = &fresh_rows,
     .arguments = {{"slice_id", "INTEGER"}},

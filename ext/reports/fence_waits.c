@@ -81,9 +81,9 @@ static void find_waits(const struct trace *trace, struct row_list *rows, struct 
 
 /* `value` is an expression of `fence`. */
 #define FENCE_GETTER(name, value)                                                                            \
-    static int64_t name(const struct view *view, const void *row)                                            \
+    static int64_t name(const struct contents *contents, const void *row)                                    \
     {                                                                                                        \
-        const struct fence *fence = fence_of(view->trace, row);                                              \
+        const struct fence *fence = fence_of(contents->trace, row);                                          \
         return fence ? (value) : NULL_KEY;                                                                   \
     }
 
@@ -92,10 +92,10 @@ FENCE_GETTER(get_timeline, id_key(fence->timeline))
 FENCE_GETTER(get_context, fence->context)
 FENCE_GETTER(get_seqno, fence->seqno)
 FENCE_GETTER(get_signal_utid, id_key(fence->signal_utid))
-FENCE_GETTER(get_signaller, thread_name_key(thread_of(view, fence->signal_utid)))
-GETTER(get_fence_id, struct fence_wait, id_key(row->fence_id))
-GETTER(get_signal_ts, struct fence_wait, signal_ts_of(view->trace, row))
-GETTER(get_signal_to_run, struct fence_wait, row->signal_to_run)
+FENCE_GETTER(get_signaller, thread_name_key(thread_of(contents, fence->signal_utid)))
+GETTER(get_fence_id, const struct fence_wait *row, id_key(row->fence_id))
+GETTER(get_signal_ts, const struct fence_wait *row, signal_ts_of(contents->trace, row))
+GETTER(get_signal_to_run, const struct fence_wait *row, row->signal_to_run)
 
 static const struct column columns[] = {
     {"slice_id", "The wait, as in thread_slices.id.", COLUMN_INTEGER, get_slice_id, SPREAD_NARROW},
@@ -121,12 +121,12 @@ static const struct column columns[] = {
 static const struct sweeper sweeper = SWEEPER(struct fence_wait, find_waits);
 
 const struct table fence_waits_table = {
-    "fence_waits",
-    "Who waited on which fence, who signalled it, and how soon did the waiter run again? "
-    "gpu_jobs tells which job a fence stands for.",
-    columns,
-    COUNT_OF(columns),
-    0.01,
+    .name = "fence_waits",
+    .description = "Who waited on which fence, who signalled it, and how soon did the waiter run again? "
+                   "gpu_jobs tells which job a fence stands for.",
+    .columns = columns,
+    .column_count = COUNT_OF(columns),
+    .relative_size = 0.01,
     .source = &swept_rows,
     .data = &sweeper,
     .is_report = true,

@@ -83,7 +83,7 @@ static int compare_names(const void *a, const void *b)
 
 static bool list_devices(struct request *request, struct result *result)
 {
-    const struct trace *trace = request->view.trace;
+    const struct trace *trace = request->contents.trace;
     struct job *job = &request->job;
     struct devices devices = {.read = find_string(trace, "read"), .write = find_string(trace, "write")};
     string_id category = find_string(trace, "block");
@@ -119,11 +119,11 @@ static const struct column columns[] = {
 };
 
 const struct table io_by_device_table = {
-    "io_by_device",
-    "How much did each block device do, and how long did its requests take?",
-    columns,
-    COUNT_OF(columns),
-    0.01,
+    .name = "io_by_device",
+    .description = "How much did each block device do, and how long did its requests take?",
+    .columns = columns,
+    .column_count = COUNT_OF(columns),
+    .relative_size = 0.01,
     .list_rows = list_devices,
     .source = &kept_rows,
     .is_report = true,

@@ -17,8 +17,8 @@ static void find_stalls(const struct trace *trace, struct row_list *rows, struct
     measure_stalls(trace, rows, job);
 }
 
-GETTER(get_unknown_dur, struct measured_stall, get_dur(view, row) - time_known(&row->spent))
-GETTER(get_reclaimed, struct stall, slice_arg_key(view->trace, row->slice, "nr_reclaimed"))
+GETTER(get_unknown_dur, const struct measured_stall *row, get_dur(contents, row) - time_known(&row->spent))
+GETTER(get_reclaimed, const struct stall *row, slice_arg_key(contents->trace, row->slice, "nr_reclaimed"))
 
 static const struct column columns[] = {
     {"slice_id", "The reclaim, as in thread_slices.id.", COLUMN_INTEGER, get_slice_id, SPREAD_NARROW},
@@ -39,12 +39,13 @@ static const struct column columns[] = {
 static const struct sweeper sweeper = SWEEPER(struct measured_stall, find_stalls);
 
 const struct table reclaim_stalls_table = {
-    "reclaim_stalls",
-    "Who stalled in direct reclaim, inside which of the application's slices, and where did the time go? "
-    "reclaims has the other kinds too.",
-    columns,
-    COUNT_OF(columns),
-    0.01,
+    .name = "reclaim_stalls",
+    .description =
+        "Who stalled in direct reclaim, inside which of the application's slices, and where did the time go? "
+        "reclaims has the other kinds too.",
+    .columns = columns,
+    .column_count = COUNT_OF(columns),
+    .relative_size = 0.01,
     .source = &swept_rows,
     .data = &sweeper,
     .is_report = true,

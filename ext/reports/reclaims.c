@@ -217,10 +217,10 @@ static void find_reclaims(const struct trace *trace, struct row_list *rows, stru
     free(sweep.threads);
 }
 
-static int64_t pages_reclaimed(const struct view *view, const struct reclaim *row)
+static int64_t pages_reclaimed(const struct contents *contents, const struct reclaim *row)
 {
     if (row->kind != KSWAPD)
-        return slice_arg_key(view->trace, row->measured.stall.slice, "nr_reclaimed");
+        return slice_arg_key(contents->trace, row->measured.stall.slice, "nr_reclaimed");
     return row->amounts[row->amounts[BALANCE_RECLAIMED] != NULL_KEY ? BALANCE_RECLAIMED : LRU_RECLAIMED];
 }
 
@@ -233,17 +233,17 @@ static bool has_shrinkers(const struct trace *trace)
     return false;
 }
 
-GETTER(get_kind, struct reclaim, row->kind)
-GETTER(get_is_stall, struct reclaim, row->kind < KSWAPD)
-GETTER(get_shrinker_dur, struct reclaim,
-       has_shrinkers(view->trace) ? row->measured.spent.in[SPENT_SHRINKING] : NULL_KEY)
-GETTER(get_throttled_dur, struct reclaim, row->amounts[RECLAIM_THROTTLE])
-GETTER(get_memcg_id, struct stall, slice_arg_key(view->trace, row->slice, "memcg_id"))
-GETTER(get_scanned, struct reclaim, row->amounts[RECLAIM_SCAN])
-GETTER(get_reclaimed, struct reclaim, pages_reclaimed(view, row))
-GETTER(get_written, struct reclaim, row->amounts[RECLAIM_WRITE])
-GETTER(get_examined, struct reclaim, row->amounts[RECLAIM_EXAMINE])
-GETTER(get_lru_reclaimed, struct reclaim, row->amounts[LRU_RECLAIMED])
+GETTER(get_kind, const struct reclaim *row, row->kind)
+GETTER(get_is_stall, const struct reclaim *row, row->kind < KSWAPD)
+GETTER(get_shrinker_dur, const struct reclaim *row,
+       has_shrinkers(contents->trace) ? row->measured.spent.in[SPENT_SHRINKING] : NULL_KEY)
+GETTER(get_throttled_dur, const struct reclaim *row, row->amounts[RECLAIM_THROTTLE])
+GETTER(get_memcg_id, const struct stall *row, slice_arg_key(contents->trace, row->slice, "memcg_id"))
+GETTER(get_scanned, const struct reclaim *row, row->amounts[RECLAIM_SCAN])
+GETTER(get_reclaimed, const struct reclaim *row, pages_reclaimed(contents, row))
+GETTER(get_written, const struct reclaim *row, row->amounts[RECLAIM_WRITE])
+GETTER(get_examined, const struct reclaim *row, row->amounts[RECLAIM_EXAMINE])
+GETTER(get_lru_reclaimed, const struct reclaim *row, row->amounts[LRU_RECLAIMED])
 
 static const struct column columns[] = {
     {"slice_id", "As in thread_slices.id; NULL for a wake of kcompactd, which is in async_slices.",
@@ -281,11 +281,11 @@ static const struct column columns[] = {
 static const struct sweeper sweeper = SWEEPER(struct reclaim, find_reclaims);
 
 const struct table reclaims_table = {
-    "reclaims",
-    "Who reclaimed or compacted memory, in any way, and what did it achieve?",
-    columns,
-    COUNT_OF(columns),
-    0.01,
+    .name = "reclaims",
+    .description = "Who reclaimed or compacted memory, in any way, and what did it achieve?",
+    .columns = columns,
+    .column_count = COUNT_OF(columns),
+    .relative_size = 0.01,
     .source = &swept_rows,
     .data = &sweeper,
     .is_report = true,

@@ -61,13 +61,14 @@ static bool has_progress_handlers(void)
  * user's settings, such as query_only, do not reach. */
 static bool run(struct request *request, struct result *result)
 {
-    const struct table *report = request->view.table;
+    const struct table *report = request->contents.table;
     struct job *job = &request->job;
     enum { STEPS_BETWEEN_POLLS = 20000 };
     sqlite3 *db;
     int code = sqlite3_open_v2(":memory:", &db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);
     struct session *session =
-        code == SQLITE_OK ? session_create_pinned(db, request->session->catalog, request->view.loaded) : NULL;
+        code == SQLITE_OK ? session_create_pinned(db, request->session->catalog, request->contents.loaded)
+                          : NULL;
     if (session) {
         code = catalog_register(session);
         session_release(session);

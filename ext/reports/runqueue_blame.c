@@ -55,7 +55,7 @@ static size_t first_ending_after(const struct trace *trace, struct stays *stays,
 
 /* Where parts go, and which of them are wanted. */
 struct making {
-    const struct view *view;
+    const struct contents *contents;
     struct row_list *parts;
     struct job *job;
     struct range times;                  /* parts that do not touch these may be left out */
@@ -88,7 +88,7 @@ static void add_part(struct making *making, struct queue_wait *rest, int64_t end
 /* Each stay that the wait meets has two rowids: for the idle time before it, and for itself. */
 static void add_parts(struct making *making, struct blame *blame, struct queue_wait rest, int64_t rowid)
 {
-    const struct trace *trace = making->view->trace;
+    const struct trace *trace = making->contents->trace;
     struct stays *stays = rest.cpu < blame->cpu_count ? &blame->cpus[rest.cpu] : NULL;
     size_t at = stays ? first_ending_after(trace, stays, rest.time.ts) : 0;
     size_t first_wanted = stays && making->times.low > rest.time.ts
@@ -143,7 +143,7 @@ static void number_parts(const struct trace *trace, struct blame *blame, struct 
 
 static bool make_blame(struct request *request, void *made, size_t *bytes)
 {
-    const struct trace *trace = request->view.trace;
+    const struct trace *trace = request->contents.trace;
     struct job *job = &request->job;
     struct blame *blame = made;
     blame->cpus = calloc(trace->cpus.count + 1, sizeof *blame->cpus);
@@ -156,7 +156,7 @@ static bool make_blame(struct request *request, void *made, size_t *bytes)
     struct row_list waits = {.row_size = sizeof(struct queue_wait)}, parts = waits;
     size_t most_kept = 1000000 + 4 * trace->sched.states.count;
     find_queue_waits(trace, &waits, job);
-    struct making making = {&request->view, &parts, job, EVERYTHING};
+    struct making making = {&request->contents, &parts, job, EVERYTHING};
     for (size_t i = 0; i < waits.count && parts.count <= most_kept && sweep_continues(job, i); i++)
         add_parts(&making, blame, *(struct queue_wait *)row_list_at(&waits, i), 0);
     blame->too_many = parts.count > most_kept;
@@ -170,11 +170,11 @@ static bool make_blame(struct request *request, void *made, size_t *bytes)
     return job->status == JOB_OK;
 }
 
-GETTER(get_state_id, struct queue_wait, row->state_id)
-GETTER(get_cpu, struct queue_wait, row->cpu == NO_CPU ? NULL_KEY : row->cpu)
-GETTER(get_culprit_utid, struct queue_wait, id_key(row->culprit))
-GETTER(get_culprit_tid, struct queue_wait, tid_key(thread_of(view, row->culprit)))
-GETTER(get_culprit_name, struct queue_wait, thread_name_key(thread_of(view, row->culprit)))
+GETTER(get_state_id, const struct queue_wait *row, row->state_id)
+GETTER(get_cpu, const struct queue_wait *row, row->cpu == NO_CPU ? NULL_KEY : row->cpu)
+GETTER(get_culprit_utid, const struct queue_wait *row, id_key(row->culprit))
+GETTER(get_culprit_tid, const struct queue_wait *row, tid_key(thread_of(contents, row->culprit)))
+GETTER(get_culprit_name, const struct queue_wait *row, thread_name_key(thread_of(contents, row->culprit)))
 
 enum { STATE_ID, TS, DUR, END_TS, FIRST_CULPRIT_COLUMN = 11 };
 
@@ -198,14 +198,14 @@ static bool has_wanted_culprit(const struct making *making, const struct queue_w
     const struct conditions *wanted = making->conditions;
     for (size_t i = wanted->count; i-- && wanted->each[i].column >= FIRST_CULPRIT_COLUMN;) {
         int column = wanted->each[i].column;
-        int64_t key = columns[column].get(making->view, part);
+        int64_t key = columns[column].get(making->contents, part);
         if (!range_holds(wanted->each[i].range, key) || !conditions_list_has(wanted, column, key))
             return false;
     }
     return true;
 }
 
-static bool may_have_wanted_parts(const struct view *view, const struct conditions *wanted,
+static bool may_have_wanted_parts(const struct contents *contents, const struct conditions *wanted,
                                   const struct queue_wait *wait)
 {
     for (const struct condition *condition = wanted->each; condition < wanted->each + wanted->count;
@@ -215,7 +215,7 @@ static bool may_have_wanted_parts(const struct view *view, const struct conditio
             if (!ranges_overlap(condition->range, (struct range){wait->time.ts, wait->time.end}))
                 return false;
         } else if (column != DUR && column < FIRST_CULPRIT_COLUMN) {
-            int64_t key = columns[column].get(view, wait);
+            int64_t key = columns[column].get(contents, wait);
             if (!range_holds(condition->range, key) || !conditions_list_has(wanted, column, key))
                 return false;
         }
@@ -259,9 +259,9 @@ static uint64_t find_wanted_waits(const struct making *making, struct blame *bla
         const struct queue_wait *wait = row_list_at(&blame->rows, i);
         if (wait->state_id > states.high)
             break;
-        if (may_have_wanted_parts(making->view, wanted, wait) &&
+        if (may_have_wanted_parts(making->contents, wanted, wait) &&
             sweep_check(making->job, VEC_PUSH(waits, (uint32_t)i)))
-            parts += count_parts(making->view->trace, blame, wait, making->times);
+            parts += count_parts(making->contents->trace, blame, wait, making->times);
     }
     return parts;
 }
@@ -280,8 +280,9 @@ static bool make_wanted_parts(struct request *request, struct blame *blame, stru
     struct conditions wanted = {0};
     made->rows.count = made->rowids.count = 0;
     made->rows.row_size = sizeof(struct queue_wait);
-    sweep_check(job, conditions_build(&wanted, &request->view, &request->plan, request->values));
-    struct making making = {&request->view, &made->rows, job, wanted_times(&wanted), &wanted, &made->rowids};
+    sweep_check(job, conditions_build(&wanted, &request->contents, &request->plan, request->values));
+    struct making making = {&request->contents,    &made->rows, job,
+                            wanted_times(&wanted), &wanted,     &made->rowids};
     bool asks_for_culprit = wanted.count && wanted.each[wanted.count - 1].column >= FIRST_CULPRIT_COLUMN;
     bool too_many = find_wanted_waits(&making, blame, &waits) > MAX_ROWS_OF_SEARCH && !asks_for_culprit;
     for (size_t i = 0; !too_many && i < waits.count && sweep_continues(job, i); i++) {
@@ -301,7 +302,7 @@ static bool make_wanted_parts(struct request *request, struct blame *blame, stru
 static bool give_rowid(struct request *request)
 {
     const struct wanted_parts *made = request->state;
-    if (request->view.fleeting && request->row.exists)
+    if (request->contents.never_indexed && request->row.exists)
         request->row.id = made->rowids.items[request->row.id - 1];
     return true;
 }
@@ -313,8 +314,8 @@ static bool start(struct request *request)
     struct blame *blame = made_from_trace(request, &recipe);
     if (!blame || (blame->too_many && !make_wanted_parts(request, blame, made)))
         return false;
-    row_list_show(blame->too_many ? &made->rows : &blame->rows, &request->view);
-    request->view.fleeting = blame->too_many;
+    row_list_show(blame->too_many ? &made->rows : &blame->rows, &request->contents);
+    request->contents.never_indexed = blame->too_many;
     return request_search(request) && give_rowid(request);
 }
 
@@ -333,11 +334,11 @@ static void leave(struct request *request)
 static const struct row_source source = {start, advance, leave, sizeof(struct wanted_parts)};
 
 const struct table runqueue_blame_table = {
-    "runqueue_blame",
-    "Who had the CPU that a runnable thread was waiting for?",
-    columns,
-    COUNT_OF(columns),
-    2,
+    .name = "runqueue_blame",
+    .description = "Who had the CPU that a runnable thread was waiting for?",
+    .columns = columns,
+    .column_count = COUNT_OF(columns),
+    .relative_size = 2,
     .source = &source,
     .is_report = true,
 };

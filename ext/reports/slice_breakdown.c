@@ -63,7 +63,7 @@ static bool measure_one(const struct trace *trace, struct breakdowns *all, size_
 /* A query most likely reads either a first few of its rows or all. */
 static bool sweep_is_cheaper(const struct request *request, const struct breakdowns *all)
 {
-    const struct trace *trace = request->view.trace;
+    const struct trace *trace = request->contents.trace;
     size_t cost_of_sweep = trace->sched.states.count + trace->slices.rows.count;
     if (all->cost <= cost_of_sweep / 32)
         return false;
@@ -74,7 +74,7 @@ static bool sweep_is_cheaper(const struct request *request, const struct breakdo
 static bool make_column(struct request *request, int column, size_t position)
 {
     (void)column;
-    const struct trace *trace = request->view.trace;
+    const struct trace *trace = request->contents.trace;
     struct breakdowns *all = *(struct breakdowns **)request->state;
     if (all->all_measured || (position != ALL_ROWS && all->rows[position].measured))
         return true;
@@ -86,9 +86,9 @@ static bool make_column(struct request *request, int column, size_t position)
 static bool make_breakdowns(struct request *request, void *made, size_t *bytes)
 {
     struct breakdowns *all = made;
-    size_t count = request->view.trace->slices.rows.count + 1;
+    size_t count = request->contents.trace->slices.rows.count + 1;
     *bytes = count * sizeof *all->rows;
-    all->activities = classify_kinds(request->view.trace);
+    all->activities = classify_kinds(request->contents.trace);
     all->rows = calloc(count, sizeof *all->rows);
     return sweep_check(&request->job, all->rows);
 }
@@ -102,39 +102,42 @@ static bool start(struct request *request)
 {
     static const struct recipe recipe = {sizeof(struct breakdowns), make_breakdowns, release_breakdowns};
     struct breakdowns **all = request->state;
-    request->view.data = *all = made_from_trace(request, &recipe);
+    request->contents.data = *all = made_from_trace(request, &recipe);
     if (!*all)
         return false;
-    SELECT_ROWS(&request->view, request->view.trace->slices.rows, true);
+    SELECT_ROWS(&request->contents, request->contents.trace->slices.rows, true);
     return request_search(request);
 }
 
 static const struct row_source source = {start, request_advance, .state_size = sizeof(struct breakdowns *),
                                          .make_column = make_column};
 
-static const struct breakdown *breakdown_of(const struct view *view, const struct slice *slice)
+static const struct breakdown *breakdown_of(const struct contents *contents, const struct slice *slice)
 {
-    return &((const struct breakdowns *)view->data)->rows[slice - view->trace->slices.rows.items];
+    return &((const struct breakdowns *)contents->data)->rows[slice - contents->trace->slices.rows.items];
 }
 
-static int64_t time_in_state(const struct view *view, const struct slice *slice, enum activity activity)
+static int64_t time_in_state(const struct contents *contents, const struct slice *slice,
+                             enum activity activity)
 {
-    const struct time_spent *spent = &breakdown_of(view, slice)->spent;
+    const struct time_spent *spent = &breakdown_of(contents, slice)->spent;
     return spent->touches_known_state ? spent->in[activity] : NULL_KEY;
 }
 
-GETTER(get_category, struct slice, category_of(view->trace, row))
-GETTER(get_name, struct slice, id_key(row->name))
-GETTER(get_depth, struct slice, row->depth)
-GETTER(get_unfinished, struct slice, row->unfinished)
-GETTER(get_self, struct slice, later_of(get_dur(view, row) - breakdown_of(view, row)->children_dur, 0))
-GETTER(get_running, struct slice, time_in_state(view, row, SPENT_RUNNING))
-GETTER(get_runnable, struct slice, time_in_state(view, row, SPENT_RUNNABLE))
-GETTER(get_sleeping, struct slice, time_in_state(view, row, SPENT_SLEEPING))
-GETTER(get_blocked, struct slice, time_in_state(view, row, SPENT_UNINTERRUPTIBLE))
-GETTER(get_unknown, struct slice, get_dur(view, row) - time_known(&breakdown_of(view, row)->spent))
-GETTER(get_reclaim, struct slice, breakdown_of(view, row)->spent.in[SPENT_RECLAIMING])
-GETTER(get_fence_wait, struct slice, breakdown_of(view, row)->spent.in[SPENT_ON_FENCES])
+GETTER(get_category, const struct slice *row, category_of(contents->trace, row))
+GETTER(get_name, const struct slice *row, id_key(row->name))
+GETTER(get_depth, const struct slice *row, row->depth)
+GETTER(get_unfinished, const struct slice *row, row->unfinished)
+GETTER(get_self, const struct slice *row,
+       later_of(get_dur(contents, row) - breakdown_of(contents, row)->children_dur, 0))
+GETTER(get_running, const struct slice *row, time_in_state(contents, row, SPENT_RUNNING))
+GETTER(get_runnable, const struct slice *row, time_in_state(contents, row, SPENT_RUNNABLE))
+GETTER(get_sleeping, const struct slice *row, time_in_state(contents, row, SPENT_SLEEPING))
+GETTER(get_blocked, const struct slice *row, time_in_state(contents, row, SPENT_UNINTERRUPTIBLE))
+GETTER(get_unknown, const struct slice *row,
+       get_dur(contents, row) - time_known(&breakdown_of(contents, row)->spent))
+GETTER(get_reclaim, const struct slice *row, breakdown_of(contents, row)->spent.in[SPENT_RECLAIMING])
+GETTER(get_fence_wait, const struct slice *row, breakdown_of(contents, row)->spent.in[SPENT_ON_FENCES])
 
 /* clang-format off */
 #define MEASURED(name, description, getter) {name, description, COLUMN_INTEGER, getter, SPREAD_MEDIUM, .on_demand = true}
@@ -164,6 +167,11 @@ static const struct column columns[] = {
 };
 
 const struct table slice_breakdown_table = {
-    "slice_breakdown", "Where did each slice's time go?", columns, COUNT_OF(columns), 0.3, .source = &source,
+    .name = "slice_breakdown",
+    .description = "Where did each slice's time go?",
+    .columns = columns,
+    .column_count = COUNT_OF(columns),
+    .relative_size = 0.3,
+    .source = &source,
     .is_report = true,
 };

@@ -34,9 +34,9 @@ void measure_stalls(const struct trace *trace, struct row_list *rows, struct job
                         &((struct measured_stall *)rows->items)->spent, rows->row_size, job);
 }
 
-static int64_t name_of_slice(const struct view *view, row_id id)
+static int64_t name_of_slice(const struct contents *contents, row_id id)
 {
-    return id ? id_key(ROW(view->trace->slices.rows, id)->name) : NULL_KEY;
+    return id ? id_key(ROW(contents->trace->slices.rows, id)->name) : NULL_KEY;
 }
 
 static int64_t time_if_scheduled(const struct measured_stall *row, int64_t time)
@@ -45,10 +45,10 @@ static int64_t time_if_scheduled(const struct measured_stall *row, int64_t time)
 }
 
 #define SHARED_GETTER(name, type, value)                                                                     \
-    int64_t name(const struct view *view, const void *opaque)                                                \
+    int64_t name(const struct contents *contents, const void *opaque)                                        \
     {                                                                                                        \
         const type *row = opaque;                                                                            \
-        (void)view;                                                                                          \
+        (void)contents;                                                                                      \
         return value;                                                                                        \
     }
 
@@ -61,13 +61,13 @@ static string_id stack_of_stall(const struct trace *trace, const struct stall *s
 
 SHARED_GETTER(get_slice_id, struct stall, id_key(row->slice_id))
 SHARED_GETTER(get_stalled_slice_id, struct stall, id_key(row->markers.innermost))
-SHARED_GETTER(get_stalled_slice, struct stall, name_of_slice(view, row->markers.innermost))
+SHARED_GETTER(get_stalled_slice, struct stall, name_of_slice(contents, row->markers.innermost))
 SHARED_GETTER(get_outer_slice_id, struct stall, id_key(row->markers.outermost))
-SHARED_GETTER(get_outer_slice, struct stall, name_of_slice(view, row->markers.outermost))
+SHARED_GETTER(get_outer_slice, struct stall, name_of_slice(contents, row->markers.outermost))
 SHARED_GETTER(get_stall_unfinished, struct stall, row->slice->unfinished)
-SHARED_GETTER(get_alloc_order, struct stall, slice_arg_key(view->trace, row->slice, "order"))
-SHARED_GETTER(get_gfp, struct stall, slice_arg_key(view->trace, row->slice, "gfp"))
-SHARED_GETTER(get_stall_stack, struct stall, id_key(stack_of_stall(view->trace, row)))
+SHARED_GETTER(get_alloc_order, struct stall, slice_arg_key(contents->trace, row->slice, "order"))
+SHARED_GETTER(get_gfp, struct stall, slice_arg_key(contents->trace, row->slice, "gfp"))
+SHARED_GETTER(get_stall_stack, struct stall, id_key(stack_of_stall(contents->trace, row)))
 SHARED_GETTER(get_stall_running, struct measured_stall, time_if_scheduled(row, row->spent.in[SPENT_RUNNING]))
 SHARED_GETTER(get_stall_runnable, struct measured_stall,
               time_if_scheduled(row, row->spent.in[SPENT_RUNNABLE]))

@@ -32,20 +32,20 @@ struct stall stall_of_slice(const struct trace *trace, row_id id, const struct m
 /* Fills in `spent`, in rows that begin with a struct measured_stall. */
 void measure_stalls(const struct trace *trace, struct row_list *rows, struct job *job);
 
-int64_t get_slice_id(const struct view *view, const void *row);
-int64_t get_stalled_slice_id(const struct view *view, const void *row);
-int64_t get_stalled_slice(const struct view *view, const void *row);
-int64_t get_outer_slice_id(const struct view *view, const void *row);
-int64_t get_outer_slice(const struct view *view, const void *row);
-int64_t get_stall_unfinished(const struct view *view, const void *row);
-int64_t get_alloc_order(const struct view *view, const void *row);
-int64_t get_gfp(const struct view *view, const void *row);
-int64_t get_stall_stack(const struct view *view, const void *row);
+int64_t get_slice_id(const struct contents *contents, const void *row);
+int64_t get_stalled_slice_id(const struct contents *contents, const void *row);
+int64_t get_stalled_slice(const struct contents *contents, const void *row);
+int64_t get_outer_slice_id(const struct contents *contents, const void *row);
+int64_t get_outer_slice(const struct contents *contents, const void *row);
+int64_t get_stall_unfinished(const struct contents *contents, const void *row);
+int64_t get_alloc_order(const struct contents *contents, const void *row);
+int64_t get_gfp(const struct contents *contents, const void *row);
+int64_t get_stall_stack(const struct contents *contents, const void *row);
 
 /* Of a struct measured_stall. */
-int64_t get_stall_running(const struct view *view, const void *row);
-int64_t get_stall_runnable(const struct view *view, const void *row);
-int64_t get_stall_blocked(const struct view *view, const void *row);
+int64_t get_stall_running(const struct contents *contents, const void *row);
+int64_t get_stall_runnable(const struct contents *contents, const void *row);
+int64_t get_stall_blocked(const struct contents *contents, const void *row);
 
 /* clang-format off */
 #define STALLED_SLICE_COLUMNS \

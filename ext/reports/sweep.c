@@ -27,11 +27,11 @@ int64_t slice_arg_key(const struct trace *trace, const struct slice *slice, cons
     return NULL_KEY;
 }
 
-void row_list_show(const struct row_list *rows, struct view *view)
+void row_list_show(const struct row_list *rows, struct contents *contents)
 {
-    view->rows = rows->items;
-    view->count = rows->count;
-    view->row_size = rows->row_size;
+    contents->rows = rows->items;
+    contents->count = rows->count;
+    contents->row_size = rows->row_size;
 }
 
 void row_list_free(struct row_list *rows)
@@ -42,10 +42,10 @@ void row_list_free(struct row_list *rows)
 
 bool sweeper_make(struct request *request, void *rows, size_t *bytes)
 {
-    const struct sweeper *sweeper = request->view.table->data;
+    const struct sweeper *sweeper = request->contents.table->data;
     struct row_list *list = rows;
     list->row_size = sweeper->row_size;
-    sweeper->sweep(request->view.trace, list, &request->job);
+    sweeper->sweep(request->contents.trace, list, &request->job);
     *bytes = list->count * list->row_size;
     return request->job.status == JOB_OK;
 }
@@ -57,24 +57,24 @@ void sweeper_release(void *rows)
 
 static bool start_swept(struct request *request)
 {
-    struct view *view = &request->view;
+    struct contents *contents = &request->contents;
     const struct row_list *rows =
-        made_from_trace(request, &((const struct sweeper *)view->table->data)->recipe);
+        made_from_trace(request, &((const struct sweeper *)contents->table->data)->recipe);
     if (!rows)
         return false;
-    row_list_show(rows, view);
-    view->in_time_order = true;
+    row_list_show(rows, contents);
+    contents->in_time_order = true;
     return request_search(request);
 }
 
 const struct row_source swept_rows = {start_swept, request_advance};
 
-void result_add_thread(struct result *result, const struct view *view, row_id utid)
+void result_add_thread(struct result *result, const struct contents *contents, row_id utid)
 {
-    const struct thread *thread = thread_of(view, utid);
+    const struct thread *thread = thread_of(contents, utid);
     result_add(result, utid);
     result_add(result, tid_key(thread));
     result_add(result, thread_name_key(thread));
-    result_add(result, pid_key(view, thread->upid));
-    result_add(result, process_name_key(view, thread->upid));
+    result_add(result, pid_key(contents, thread->upid));
+    result_add(result, process_name_key(contents, thread->upid));
 }

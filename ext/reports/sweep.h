@@ -67,7 +67,7 @@ static inline void *row_list_add(struct row_list *rows, struct job *job)
     return sweep_check(job, has_room) ? row_list_at(rows, rows->count++) : NULL;
 }
 
-void row_list_show(const struct row_list *rows, struct view *view);
+void row_list_show(const struct row_list *rows, struct contents *contents);
 void row_list_free(struct row_list *rows);
 
 /* The source of a report with many rows, which are structs that its getters read. Its table's `data` is a
@@ -88,7 +88,7 @@ void sweeper_release(void *rows);
 /* clang-format on */
 
 /* The five cells of RESULT_THREAD_COLUMNS. */
-void result_add_thread(struct result *result, const struct view *view, row_id utid);
+void result_add_thread(struct result *result, const struct contents *contents, row_id utid);
 
 /* For rows in which a utid follows a struct interval. */
 /* clang-format off */

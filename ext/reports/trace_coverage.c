@@ -55,10 +55,10 @@ static const struct needs all_needs[] = {
     {"wakeup_latencies", {"sched_switch " WAKEUPS}},
 };
 
-static bool has_any(const struct view *view, struct span names)
+static bool has_any(const struct contents *contents, struct span names)
 {
     while (names.size) {
-        if (trace_file_count(view->loaded->file, span_take_until(&names, '|')))
+        if (trace_file_count(contents->loaded->file, span_take_until(&names, '|')))
             return true;
     }
     return false;
@@ -70,31 +70,31 @@ static void append_name(struct buffer *list, struct span name)
     buffer_append(list, name);
 }
 
-static void list_missing(const struct view *view, const char *events, struct buffer *missing)
+static void list_missing(const struct contents *contents, const char *events, struct buffer *missing)
 {
     for (struct span rest = span_of(events ? events : ""); rest.size;) {
         struct span names = span_take_until(&rest, ' ');
-        if (!has_any(view, names))
+        if (!has_any(contents, names))
             append_name(missing, span_take_until(&names, '|'));
     }
 }
 
 /* Unless one way is whole, lists what is missing from the first that the trace has the first event of, or
  * else from the first of all. */
-static void list_missing_of_best_way(const struct view *view, const struct needs *needs,
+static void list_missing_of_best_way(const struct contents *contents, const struct needs *needs,
                                      struct buffer *missing)
 {
     const char *begun = NULL;
     for (int way = 0; way < MAX_WAYS && needs->ways[way]; way++) {
         struct span events = span_of(needs->ways[way]);
-        list_missing(view, needs->ways[way], missing);
+        list_missing(contents, needs->ways[way], missing);
         if (!missing->size || missing->failed)
             return;
         buffer_clear(missing);
-        if (!begun && has_any(view, span_take_until(&events, ' ')))
+        if (!begun && has_any(contents, span_take_until(&events, ' ')))
             begun = needs->ways[way];
     }
-    list_missing(view, begun ? begun : needs->ways[0], missing);
+    list_missing(contents, begun ? begun : needs->ways[0], missing);
 }
 
 static void add_list(struct result *result, const struct buffer *list)
@@ -105,13 +105,13 @@ static void add_list(struct result *result, const struct buffer *list)
 
 static bool list_coverage(struct request *request, struct result *result)
 {
-    const struct view *view = &request->view;
+    const struct contents *contents = &request->contents;
     for (const struct needs *needs = all_needs; needs < all_needs + COUNT_OF(all_needs); needs++) {
         struct buffer missing = {0}, optional = {0};
-        list_missing_of_best_way(view, needs, &missing);
-        if (needs->needs_slices && !view->trace->slices.rows.count)
+        list_missing_of_best_way(contents, needs, &missing);
+        if (needs->needs_slices && !contents->trace->slices.rows.count)
             append_name(&missing, SPAN(MARKERS));
-        list_missing(view, needs->optional, &optional);
+        list_missing(contents, needs->optional, &optional);
         result_add_text(result, span_of(needs->report));
         result_add(result, !missing.size);
         add_list(result, &missing);
@@ -131,11 +131,11 @@ static const struct column columns[] = {
 };
 
 const struct table trace_coverage_table = {
-    "trace_coverage",
-    "Why is that report empty? Which events does it need that this trace lacks?",
-    columns,
-    COUNT_OF(columns),
-    1e-8,
+    .name = "trace_coverage",
+    .description = "Why is that report empty? Which events does it need that this trace lacks?",
+    .columns = columns,
+    .column_count = COUNT_OF(columns),
+    .relative_size = 1e-8,
     .list_rows = list_coverage,
     .source = &fresh_rows,
 };

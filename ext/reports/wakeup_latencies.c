@@ -30,13 +30,13 @@ static void find_wakeups(const struct trace *trace, struct row_list *rows, struc
 
 static const char *const reason_labels[] = {"wakeup", "new", NULL};
 
-GETTER(get_latency, struct wakeup_row, row->unfinished ? NULL_KEY : get_dur(view, row))
-GETTER(get_reason, struct wakeup_row, row->is_new)
-GETTER(get_cpu, struct wakeup_row, row->cpu == NO_CPU ? NULL_KEY : row->cpu)
-GETTER(get_waker_utid, struct wakeup_row, id_key(row->waker))
-GETTER(get_waker_tid, struct wakeup_row, tid_key(thread_of(view, row->waker)))
-GETTER(get_waker_name, struct wakeup_row, thread_name_key(thread_of(view, row->waker)))
-GETTER(get_waker_context, struct wakeup_row, context_key(row->waker_context))
+GETTER(get_latency, const struct wakeup_row *row, row->unfinished ? NULL_KEY : get_dur(contents, row))
+GETTER(get_reason, const struct wakeup_row *row, row->is_new)
+GETTER(get_cpu, const struct wakeup_row *row, row->cpu == NO_CPU ? NULL_KEY : row->cpu)
+GETTER(get_waker_utid, const struct wakeup_row *row, id_key(row->waker))
+GETTER(get_waker_tid, const struct wakeup_row *row, tid_key(thread_of(contents, row->waker)))
+GETTER(get_waker_name, const struct wakeup_row *row, thread_name_key(thread_of(contents, row->waker)))
+GETTER(get_waker_context, const struct wakeup_row *row, context_key(row->waker_context))
 
 static const struct column columns[] = {
     {"ts", "When the thread was woken.", COLUMN_TIME, get_ts, SPREAD_MEDIUM, .never_null = true},
@@ -57,12 +57,13 @@ static const struct column columns[] = {
 static const struct sweeper sweeper = SWEEPER(struct wakeup_row, find_wakeups);
 
 const struct table wakeup_latencies_table = {
-    "wakeup_latencies",
-    "How long did each wakeup take to reach a CPU, and who was the waker? runqueue_blame tells who was in "
-    "the way.",
-    columns,
-    COUNT_OF(columns),
-    0.8,
+    .name = "wakeup_latencies",
+    .description = "How long did each wakeup take to reach a CPU, and who was the waker? runqueue_blame "
+                   "tells who was in "
+                   "the way.",
+    .columns = columns,
+    .column_count = COUNT_OF(columns),
+    .relative_size = 0.8,
     .source = &swept_rows,
     .data = &sweeper,
     .is_report = true,

@@ -4,27 +4,28 @@
 
 #include "ext/query/table.h"
 
-/* Defines `name` as the getter that gives `value`, an expression of `view` and of `row`, a `const type *`. */
-#define GETTER(name, type, value)                                                                            \
-    static int64_t name(const struct view *view, const void *opaque)                                         \
+/* Defines the function `name`, which gives the `key` of a row. The key may also use the table's `contents`.
+ */
+#define GETTER(name, row_declaration, key)                                                                   \
+    static int64_t name(const struct contents *contents, const void *opaque)                                 \
     {                                                                                                        \
-        const type *row = opaque;                                                                            \
-        (void)view;                                                                                          \
-        return value;                                                                                        \
+        row_declaration = opaque;                                                                            \
+        (void)contents;                                                                                      \
+        return key;                                                                                          \
     }
 
-#define SELECT_ROWS(view, vec, sorted)                                                                       \
-    ((view)->rows = (const char *)(vec).items, (view)->count = (vec).count,                                  \
-     (view)->row_size = sizeof *(vec).items, (view)->in_time_order = (sorted))
+#define SELECT_ROWS(contents, vec, sorted)                                                                   \
+    ((contents)->rows = (const char *)(vec).items, (contents)->count = (vec).count,                          \
+     (contents)->row_size = sizeof *(vec).items, (contents)->in_time_order = (sorted))
 
 /* The rows must be in time order. */
-static inline void select_row_set(struct view *view, const struct row_type *type)
+static inline void select_row_set(struct contents *contents, const struct row_type *type)
 {
-    struct row_set set = row_set_of(view->trace, type);
-    view->rows = set.items;
-    view->count = set.count;
-    view->row_size = type->row_size;
-    view->in_time_order = true;
+    struct row_set set = row_set_of(contents->trace, type);
+    contents->rows = set.items;
+    contents->count = set.count;
+    contents->row_size = type->row_size;
+    contents->in_time_order = true;
 }
 
 /* For ids and string ids, where 0 is "none". */
@@ -47,9 +48,9 @@ static inline int64_t natural_key(int64_t number)
 /* `row` is one of `vec`. */
 #define STACK_KEY(column, vec, row) id_key(stack_at(&(column), (size_t)((row) - (vec).items)))
 
-static inline const struct thread *thread_of(const struct view *view, row_id utid)
+static inline const struct thread *thread_of(const struct contents *contents, row_id utid)
 {
-    return utid ? *ROW(view->trace->threads.all, utid) : NULL;
+    return utid ? *ROW(contents->trace->threads.all, utid) : NULL;
 }
 
 static inline int64_t tid_key(const struct thread *thread)
@@ -62,14 +63,14 @@ static inline int64_t thread_name_key(const struct thread *thread)
     return thread ? id_key(thread->name) : NULL_KEY;
 }
 
-static inline int64_t pid_key(const struct view *view, row_id upid)
+static inline int64_t pid_key(const struct contents *contents, row_id upid)
 {
-    return upid ? ROW(view->trace->threads.processes, upid)->pid : NULL_KEY;
+    return upid ? ROW(contents->trace->threads.processes, upid)->pid : NULL_KEY;
 }
 
-static inline int64_t process_name_key(const struct view *view, row_id upid)
+static inline int64_t process_name_key(const struct contents *contents, row_id upid)
 {
-    return upid ? id_key(ROW(view->trace->threads.processes, upid)->name) : NULL_KEY;
+    return upid ? id_key(ROW(contents->trace->threads.processes, upid)->name) : NULL_KEY;
 }
 
 /* By enum thread_state. */
@@ -84,20 +85,20 @@ static inline int64_t context_key(enum irq_context context)
 }
 
 /* For rows that start with a struct interval. */
-int64_t get_ts(const struct view *view, const void *row);
-int64_t get_dur(const struct view *view, const void *row);
-int64_t get_end_ts(const struct view *view, const void *row);
+int64_t get_ts(const struct contents *contents, const void *row);
+int64_t get_dur(const struct contents *contents, const void *row);
+int64_t get_end_ts(const struct contents *contents, const void *row);
 
 /* For rows in which a utid follows that. */
-int64_t get_utid(const struct view *view, const void *row);
-int64_t get_upid(const struct view *view, const void *row);
-int64_t get_tid(const struct view *view, const void *row);
-int64_t get_pid(const struct view *view, const void *row);
-int64_t get_thread_name(const struct view *view, const void *row);
-int64_t get_process_name(const struct view *view, const void *row);
+int64_t get_utid(const struct contents *contents, const void *row);
+int64_t get_upid(const struct contents *contents, const void *row);
+int64_t get_tid(const struct contents *contents, const void *row);
+int64_t get_pid(const struct contents *contents, const void *row);
+int64_t get_thread_name(const struct contents *contents, const void *row);
+int64_t get_process_name(const struct contents *contents, const void *row);
 
 /* For rows that start with a struct directory_entry. */
-int64_t get_event_stack(const struct view *view, const void *row);
+int64_t get_event_stack(const struct contents *contents, const void *row);
 
 /* clang-format off */
 #define ID_COLUMN {"id", "Unique in this table, and the same on every read of the same file.", COLUMN_ID}

@@ -1,8 +1,8 @@
 #include "ext/tables/common.h"
 
-static const struct counter *counter_of(const struct view *view, const struct counter_sample *sample)
+static const struct counter *counter_of(const struct contents *contents, const struct counter_sample *sample)
 {
-    return ROW(view->trace->counters.all, sample->counter);
+    return ROW(contents->trace->counters.all, sample->counter);
 }
 
 static int64_t cpu_key(unsigned cpu)
@@ -10,12 +10,12 @@ static int64_t cpu_key(unsigned cpu)
     return cpu == NO_CPU ? NULL_KEY : (int64_t)cpu;
 }
 
-GETTER(get_category, struct counter_sample, counter_of(view, row)->category)
-GETTER(get_name, struct counter_sample, counter_of(view, row)->name)
-GETTER(get_cpu, struct counter_sample, cpu_key(counter_of(view, row)->cpu))
-GETTER(get_counter_upid, struct counter_sample, id_key(counter_of(view, row)->upid))
-GETTER(get_counter_pid, struct counter_sample, pid_key(view, counter_of(view, row)->upid))
-GETTER(get_unfinished, struct counter_sample, row->unfinished)
+GETTER(get_category, const struct counter_sample *row, counter_of(contents, row)->category)
+GETTER(get_name, const struct counter_sample *row, counter_of(contents, row)->name)
+GETTER(get_cpu, const struct counter_sample *row, cpu_key(counter_of(contents, row)->cpu))
+GETTER(get_counter_upid, const struct counter_sample *row, id_key(counter_of(contents, row)->upid))
+GETTER(get_counter_pid, const struct counter_sample *row, pid_key(contents, counter_of(contents, row)->upid))
+GETTER(get_unfinished, const struct counter_sample *row, row->unfinished)
 
 static bool compute_value(const struct cell *cell)
 {
@@ -40,11 +40,16 @@ static const struct column columns[] = {
     UNFINISHED_COLUMN(get_unfinished),
 };
 
-static void select_counters(struct view *view)
+static void select_counters(struct contents *contents)
 {
-    SELECT_ROWS(view, view->trace->counters.samples, true);
+    SELECT_ROWS(contents, contents->trace->counters.samples, true);
 }
 
-const struct table counters_table = {"counters", "Values over time; each sample lasts until the next.",
-                                     columns,    COUNT_OF(columns),
-                                     2,          select_counters};
+const struct table counters_table = {
+    .name = "counters",
+    .description = "Values over time; each sample lasts until the next.",
+    .columns = columns,
+    .column_count = COUNT_OF(columns),
+    .relative_size = 2,
+    .select_rows = select_counters,
+};

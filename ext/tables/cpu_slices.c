@@ -1,10 +1,11 @@
 #include "ext/tables/common.h"
 
-GETTER(get_cpu, struct cpu_slice, row->cpu)
-GETTER(get_comm, struct cpu_slice, id_key(row->comm))
-GETTER(get_priority, struct cpu_slice, row->priority == UNKNOWN_PRIORITY ? NULL_KEY : row->priority)
-GETTER(get_end_state, struct cpu_slice, id_key(row->end_state))
-GETTER(get_unfinished, struct cpu_slice, row->end_state == NO_STRING)
+GETTER(get_cpu, const struct cpu_slice *row, row->cpu)
+GETTER(get_comm, const struct cpu_slice *row, id_key(row->comm))
+GETTER(get_priority, const struct cpu_slice *row,
+       row->priority == UNKNOWN_PRIORITY ? NULL_KEY : row->priority)
+GETTER(get_end_state, const struct cpu_slice *row, id_key(row->end_state))
+GETTER(get_unfinished, const struct cpu_slice *row, row->end_state == NO_STRING)
 
 static const struct column columns[] = {
     INTERVAL_COLUMNS,
@@ -16,14 +17,16 @@ static const struct column columns[] = {
     UNFINISHED_COLUMN(get_unfinished),
 };
 
-static void select_cpu_slices(struct view *view)
+static void select_cpu_slices(struct contents *contents)
 {
-    SELECT_ROWS(view, view->trace->sched.cpu_slices, true);
+    SELECT_ROWS(contents, contents->trace->sched.cpu_slices, true);
 }
 
-const struct table cpu_slices_table = {"cpu_slices",
-                                       "What ran on each CPU, from one context switch to the next.",
-                                       columns,
-                                       COUNT_OF(columns),
-                                       1,
-                                       select_cpu_slices};
+const struct table cpu_slices_table = {
+    .name = "cpu_slices",
+    .description = "What ran on each CPU, from one context switch to the next.",
+    .columns = columns,
+    .column_count = COUNT_OF(columns),
+    .relative_size = 1,
+    .select_rows = select_cpu_slices,
+};

@@ -3,55 +3,56 @@
 #include "ext/query/event_access.h"
 #include "parsers/base/utf8.h"
 
-static const struct thread *thread_of_event(const struct view *view, const struct directory_entry *entry)
+static const struct thread *thread_of_event(const struct contents *contents,
+                                            const struct directory_entry *entry)
 {
-    return thread_at(view->trace, entry->tid, entry->cpu, entry->ts, entry->locator);
+    return thread_at(contents->trace, entry->tid, entry->cpu, entry->ts, entry->locator);
 }
 
-int64_t get_event_ts(const struct view *view, const void *row)
+int64_t get_event_ts(const struct contents *contents, const void *row)
 {
-    (void)view;
+    (void)contents;
     const struct directory_entry *entry = row;
     return entry->untimed ? NULL_KEY : entry->ts;
 }
 
-int64_t get_event_cpu(const struct view *view, const void *row)
+int64_t get_event_cpu(const struct contents *contents, const void *row)
 {
-    (void)view;
+    (void)contents;
     return known_cpu_key(((const struct directory_entry *)row)->cpu);
 }
 
-int64_t get_event_stack(const struct view *view, const void *row)
+int64_t get_event_stack(const struct contents *contents, const void *row)
 {
-    return id_key(stack_of_event(view->trace, ((const struct directory_entry *)row)->locator));
+    return id_key(stack_of_event(contents->trace, ((const struct directory_entry *)row)->locator));
 }
 
-int64_t get_event_utid(const struct view *view, const void *row)
+int64_t get_event_utid(const struct contents *contents, const void *row)
 {
-    const struct thread *thread = thread_of_event(view, row);
+    const struct thread *thread = thread_of_event(contents, row);
     return thread ? id_key(thread->utid) : NULL_KEY;
 }
 
-int64_t get_event_tid(const struct view *view, const void *row)
+int64_t get_event_tid(const struct contents *contents, const void *row)
 {
-    (void)view;
+    (void)contents;
     return natural_key(((const struct directory_entry *)row)->tid);
 }
 
-int64_t get_event_thread_name(const struct view *view, const void *row)
+int64_t get_event_thread_name(const struct contents *contents, const void *row)
 {
-    return thread_name_key(thread_of_event(view, row));
+    return thread_name_key(thread_of_event(contents, row));
 }
 
-static int64_t get_task_name(const struct view *view, const void *row)
+static int64_t get_task_name(const struct contents *contents, const void *row)
 {
-    const struct event_access *access = view->data;
-    return access->empty_trace ? id_key(access->comm) : get_event_thread_name(view, row);
+    const struct event_access *access = contents->data;
+    return access->empty_trace ? id_key(access->comm) : get_event_thread_name(contents, row);
 }
 
-GETTER(get_name, struct directory_entry, row->name)
-GETTER(get_context, struct directory_entry, context_key(row->context))
-GETTER(get_line, struct directory_entry, id_key(row->line))
+GETTER(get_name, const struct directory_entry *row, row->name)
+GETTER(get_context, const struct directory_entry *row, context_key(row->context))
+GETTER(get_line, const struct directory_entry *row, id_key(row->line))
 
 static bool compute_payload(const struct cell *cell)
 {
@@ -106,6 +107,10 @@ static const struct column columns[] = {
 };
 
 const struct table events_table = {
-    "events", "Every event, known or not, in the order of the lines or else of time.",
-    columns,  COUNT_OF(columns),
-    8,        .source = &events_source};
+    .name = "events",
+    .description = "Every event, known or not, in the order of the lines or else of time.",
+    .columns = columns,
+    .column_count = COUNT_OF(columns),
+    .relative_size = 8,
+    .source = &events_source,
+};

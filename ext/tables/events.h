@@ -5,11 +5,11 @@
 #include "ext/tables/common.h"
 
 /* For rows that start with a struct directory_entry. */
-int64_t get_event_ts(const struct view *view, const void *row);
-int64_t get_event_cpu(const struct view *view, const void *row);
-int64_t get_event_utid(const struct view *view, const void *row);
-int64_t get_event_tid(const struct view *view, const void *row);
-int64_t get_event_thread_name(const struct view *view, const void *row);
+int64_t get_event_ts(const struct contents *contents, const void *row);
+int64_t get_event_cpu(const struct contents *contents, const void *row);
+int64_t get_event_utid(const struct contents *contents, const void *row);
+int64_t get_event_tid(const struct contents *contents, const void *row);
+int64_t get_event_thread_name(const struct contents *contents, const void *row);
 
 struct event_access;
 

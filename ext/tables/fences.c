@@ -7,19 +7,19 @@ static int64_t latency_of(const struct fence *fence)
     return started && signalled && !fence->ambiguous ? fence->stage_ts[FENCE_SIGNAL] - fence->ts : NULL_KEY;
 }
 
-GETTER(get_first_ts, struct fence, row->ts)
-GETTER(get_latency, struct fence, latency_of(row))
-GETTER(get_driver, struct fence, id_key(row->driver))
-GETTER(get_timeline, struct fence, id_key(row->timeline))
-GETTER(get_context, struct fence, row->context)
-GETTER(get_seqno, struct fence, row->seqno)
-GETTER(get_init_ts, struct fence, natural_key(row->stage_ts[FENCE_INIT]))
-GETTER(get_emit_ts, struct fence, natural_key(row->stage_ts[FENCE_EMIT]))
-GETTER(get_enable_ts, struct fence, natural_key(row->stage_ts[FENCE_ENABLE]))
-GETTER(get_signal_ts, struct fence, natural_key(row->stage_ts[FENCE_SIGNAL]))
-GETTER(get_destroy_ts, struct fence, natural_key(row->stage_ts[FENCE_DESTROY]))
-GETTER(get_start_utid, struct fence, id_key(row->utid))
-GETTER(get_signal_utid, struct fence, id_key(row->signal_utid))
+GETTER(get_first_ts, const struct fence *row, row->ts)
+GETTER(get_latency, const struct fence *row, latency_of(row))
+GETTER(get_driver, const struct fence *row, id_key(row->driver))
+GETTER(get_timeline, const struct fence *row, id_key(row->timeline))
+GETTER(get_context, const struct fence *row, row->context)
+GETTER(get_seqno, const struct fence *row, row->seqno)
+GETTER(get_init_ts, const struct fence *row, natural_key(row->stage_ts[FENCE_INIT]))
+GETTER(get_emit_ts, const struct fence *row, natural_key(row->stage_ts[FENCE_EMIT]))
+GETTER(get_enable_ts, const struct fence *row, natural_key(row->stage_ts[FENCE_ENABLE]))
+GETTER(get_signal_ts, const struct fence *row, natural_key(row->stage_ts[FENCE_SIGNAL]))
+GETTER(get_destroy_ts, const struct fence *row, natural_key(row->stage_ts[FENCE_DESTROY]))
+GETTER(get_start_utid, const struct fence *row, id_key(row->utid))
+GETTER(get_signal_utid, const struct fence *row, id_key(row->signal_utid))
 
 static const struct column columns[] = {
     ID_COLUMN,
@@ -40,10 +40,16 @@ static const struct column columns[] = {
      SPREAD_NARROW},
 };
 
-static void select_fences(struct view *view)
+static void select_fences(struct contents *contents)
 {
-    SELECT_ROWS(view, view->trace->fences, true);
+    SELECT_ROWS(contents, contents->trace->fences, true);
 }
 
 const struct table fences_table = {
-    "fences", "One row for each fence's life.", columns, COUNT_OF(columns), 0.1, select_fences};
+    .name = "fences",
+    .description = "One row for each fence's life.",
+    .columns = columns,
+    .column_count = COUNT_OF(columns),
+    .relative_size = 0.1,
+    .select_rows = select_fences,
+};

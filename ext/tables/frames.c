@@ -2,16 +2,16 @@
 
 #include "ext/tables/common.h"
 
-GETTER(get_frame_upid, struct app_frame, id_key(row->upid))
-GETTER(get_frame_pid, struct app_frame, pid_key(view, row->upid))
-GETTER(get_app_name, struct app_frame, process_name_key(view, row->upid))
-GETTER(get_layer, struct app_frame, id_key(row->layer))
-GETTER(get_token, struct app_frame, natural_key(row->token))
-GETTER(get_expected_dur, struct app_frame, natural_key(row->expected_dur))
-GETTER(get_present, struct app_frame, id_key(row->present))
-GETTER(get_jank, struct app_frame, id_key(row->jank))
-GETTER(get_slice_id, struct app_frame, id_key(frame_drawing_slice(view->trace, row)))
-GETTER(get_unfinished, struct app_frame, row->unfinished)
+GETTER(get_frame_upid, const struct app_frame *row, id_key(row->upid))
+GETTER(get_frame_pid, const struct app_frame *row, pid_key(contents, row->upid))
+GETTER(get_app_name, const struct app_frame *row, process_name_key(contents, row->upid))
+GETTER(get_layer, const struct app_frame *row, id_key(row->layer))
+GETTER(get_token, const struct app_frame *row, natural_key(row->token))
+GETTER(get_expected_dur, const struct app_frame *row, natural_key(row->expected_dur))
+GETTER(get_present, const struct app_frame *row, id_key(row->present))
+GETTER(get_jank, const struct app_frame *row, id_key(row->jank))
+GETTER(get_slice_id, const struct app_frame *row, id_key(frame_drawing_slice(contents->trace, row)))
+GETTER(get_unfinished, const struct app_frame *row, row->unfinished)
 
 static const struct column columns[] = {
     INTERVAL_COLUMNS,
@@ -28,11 +28,16 @@ static const struct column columns[] = {
     UNFINISHED_COLUMN(get_unfinished),
 };
 
-static void select_frames(struct view *view)
+static void select_frames(struct contents *contents)
 {
-    select_row_set(view, &app_frames);
+    select_row_set(contents, &app_frames);
 }
 
-const struct table frames_table = {"frames", "One row for each frame that an Android app drew.",
-                                   columns,  COUNT_OF(columns),
-                                   0.01,     select_frames};
+const struct table frames_table = {
+    .name = "frames",
+    .description = "One row for each frame that an Android app drew.",
+    .columns = columns,
+    .column_count = COUNT_OF(columns),
+    .relative_size = 0.01,
+    .select_rows = select_frames,
+};

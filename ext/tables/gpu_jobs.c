@@ -6,20 +6,22 @@ static int64_t time_between(int64_t from, int64_t to)
     return from == NO_TIME || to < from ? NULL_KEY : to - from;
 }
 
-GETTER(get_ring, struct gpu_job, id_key(row->ring))
-GETTER(get_context, struct gpu_job, natural_key(row->context))
-GETTER(get_seqno, struct gpu_job, natural_key(row->seqno))
-GETTER(get_submit_ts, struct gpu_job, natural_key(row->stage_ts[GPU_SUBMIT]))
-GETTER(get_run_ts, struct gpu_job, natural_key(row->stage_ts[GPU_RUN]))
-GETTER(get_start_ts, struct gpu_job, natural_key(row->start_ts))
-GETTER(get_done_ts, struct gpu_job, natural_key(row->stage_ts[GPU_DONE]))
-GETTER(get_queue_dur, struct gpu_job, time_between(row->stage_ts[GPU_SUBMIT], row->stage_ts[GPU_RUN]))
-GETTER(get_busy_dur, struct gpu_job, time_between(row->start_ts, row->stage_ts[GPU_DONE]))
-GETTER(get_latency, struct gpu_job, time_between(row->stage_ts[GPU_SUBMIT], row->stage_ts[GPU_DONE]))
-GETTER(get_fence, struct gpu_job, id_key(row->fence))
-GETTER(get_waited_for_fence, struct gpu_job, id_key(row->waited_for_fence))
-GETTER(get_waited_for_job, struct gpu_job, id_key(row->waited_for_job))
-GETTER(get_device, struct gpu_job, id_key(row->device))
+GETTER(get_ring, const struct gpu_job *row, id_key(row->ring))
+GETTER(get_context, const struct gpu_job *row, natural_key(row->context))
+GETTER(get_seqno, const struct gpu_job *row, natural_key(row->seqno))
+GETTER(get_submit_ts, const struct gpu_job *row, natural_key(row->stage_ts[GPU_SUBMIT]))
+GETTER(get_run_ts, const struct gpu_job *row, natural_key(row->stage_ts[GPU_RUN]))
+GETTER(get_start_ts, const struct gpu_job *row, natural_key(row->start_ts))
+GETTER(get_done_ts, const struct gpu_job *row, natural_key(row->stage_ts[GPU_DONE]))
+GETTER(get_queue_dur, const struct gpu_job *row,
+       time_between(row->stage_ts[GPU_SUBMIT], row->stage_ts[GPU_RUN]))
+GETTER(get_busy_dur, const struct gpu_job *row, time_between(row->start_ts, row->stage_ts[GPU_DONE]))
+GETTER(get_latency, const struct gpu_job *row,
+       time_between(row->stage_ts[GPU_SUBMIT], row->stage_ts[GPU_DONE]))
+GETTER(get_fence, const struct gpu_job *row, id_key(row->fence))
+GETTER(get_waited_for_fence, const struct gpu_job *row, id_key(row->waited_for_fence))
+GETTER(get_waited_for_job, const struct gpu_job *row, id_key(row->waited_for_job))
+GETTER(get_device, const struct gpu_job *row, id_key(row->device))
 
 static const struct column columns[] = {
     {"ring", "The hardware's queue that it ran on.", COLUMN_STRING, get_ring},
@@ -48,15 +50,20 @@ static const struct column columns[] = {
      .never_null = true},
 };
 
-static void select_jobs(struct view *view)
+static void select_jobs(struct contents *contents)
 {
-    struct row_set jobs = row_set_of(view->trace, &gpu_job_rows);
-    view->rows = jobs.items;
-    view->count = jobs.count;
-    view->row_size = sizeof(struct gpu_job);
-    view->in_time_order = true;
+    struct row_set jobs = row_set_of(contents->trace, &gpu_job_rows);
+    contents->rows = jobs.items;
+    contents->count = jobs.count;
+    contents->row_size = sizeof(struct gpu_job);
+    contents->in_time_order = true;
 }
 
-const struct table gpu_jobs_table = {"gpu_jobs", "One row for each GPU job, from submission to completion.",
-                                     columns,    COUNT_OF(columns),
-                                     0.05,       select_jobs};
+const struct table gpu_jobs_table = {
+    .name = "gpu_jobs",
+    .description = "One row for each GPU job, from submission to completion.",
+    .columns = columns,
+    .column_count = COUNT_OF(columns),
+    .relative_size = 0.05,
+    .select_rows = select_jobs,
+};

@@ -12,12 +12,12 @@ static const char *const kind_labels[PROBLEM_KIND_COUNT + 1] = {
     [PROBLEM_MISSING_NEWLINE] = "missing_newline",
 };
 
-GETTER(get_line, struct problem_row, id_key(row->line))
-GETTER(get_severity, struct problem_row, row->kind >= PROBLEM_FIRST_WARNING)
-GETTER(get_kind, struct problem_row, row->kind)
-GETTER(get_event, struct problem_row, id_key(row->event))
-GETTER(get_message, struct problem_row, id_key(row->message))
-GETTER(get_text, struct problem_row, id_key(row->text))
+GETTER(get_line, const struct problem_row *row, id_key(row->line))
+GETTER(get_severity, const struct problem_row *row, row->kind >= PROBLEM_FIRST_WARNING)
+GETTER(get_kind, const struct problem_row *row, row->kind)
+GETTER(get_event, const struct problem_row *row, id_key(row->event))
+GETTER(get_message, const struct problem_row *row, id_key(row->message))
+GETTER(get_text, const struct problem_row *row, id_key(row->text))
 
 static const struct column columns[] = {
     ID_COLUMN,
@@ -30,11 +30,16 @@ static const struct column columns[] = {
     {"text", "The line itself, up to 4,096 bytes.", COLUMN_STRING, get_text},
 };
 
-static void select_import_errors(struct view *view)
+static void select_import_errors(struct contents *contents)
 {
-    SELECT_ROWS(view, view->trace->problems.rows, false);
+    SELECT_ROWS(contents, contents->trace->problems.rows, false);
 }
 
-const struct table import_errors_table = {"import_errors", "Everything that was not understood.",
-                                          columns,         COUNT_OF(columns),
-                                          0.001,           select_import_errors};
+const struct table import_errors_table = {
+    .name = "import_errors",
+    .description = "Everything that was not understood.",
+    .columns = columns,
+    .column_count = COUNT_OF(columns),
+    .relative_size = 0.001,
+    .select_rows = select_import_errors,
+};

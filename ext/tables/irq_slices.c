@@ -1,13 +1,13 @@
 #include "ext/tables/common.h"
 
-GETTER(get_cpu, struct irq_slice, row->cpu)
-GETTER(get_category, struct irq_slice, view->trace->kinds.categories[row->kind])
-GETTER(get_name, struct irq_slice, id_key(row->name))
-GETTER(get_unfinished, struct irq_slice, row->unfinished)
+GETTER(get_cpu, const struct irq_slice *row, row->cpu)
+GETTER(get_category, const struct irq_slice *row, contents->trace->kinds.categories[row->kind])
+GETTER(get_name, const struct irq_slice *row, id_key(row->name))
+GETTER(get_unfinished, const struct irq_slice *row, row->unfinished)
 
 static bool compute_args(const struct cell *cell)
 {
-    interrupt_append_args(cell->view->trace, cell->row, cell->text);
+    interrupt_append_args(cell->contents->trace, cell->row, cell->text);
     return cell_give_text(cell);
 }
 
@@ -20,11 +20,16 @@ static const struct column columns[] = {
     {"args", "Its number and result, as a JSON object.", COLUMN_COMPUTED_TEXT, .compute = compute_args},
 };
 
-static void select_irq_slices(struct view *view)
+static void select_irq_slices(struct contents *contents)
 {
-    SELECT_ROWS(view, view->trace->interrupts.rows, true);
+    SELECT_ROWS(contents, contents->trace->interrupts.rows, true);
 }
 
 const struct table irq_slices_table = {
-    "irq_slices",     "Interrupts on each CPU, from entry to exit.", columns, COUNT_OF(columns), 1,
-    select_irq_slices};
+    .name = "irq_slices",
+    .description = "Interrupts on each CPU, from entry to exit.",
+    .columns = columns,
+    .column_count = COUNT_OF(columns),
+    .relative_size = 1,
+    .select_rows = select_irq_slices,
+};

@@ -2,10 +2,10 @@
 
 #include "ext/tables/common.h"
 
-GETTER(get_priority, struct log_entry, id_key(row->priority))
-GETTER(get_tag, struct log_entry, id_key(row->tag))
-GETTER(get_message, struct log_entry, id_key(row->message))
-GETTER(get_buffer, struct log_entry, id_key(row->buffer))
+GETTER(get_priority, const struct log_entry *row, id_key(row->priority))
+GETTER(get_tag, const struct log_entry *row, id_key(row->tag))
+GETTER(get_message, const struct log_entry *row, id_key(row->message))
+GETTER(get_buffer, const struct log_entry *row, id_key(row->buffer))
 
 static const struct column columns[] = {
     ID_COLUMN,
@@ -17,10 +17,16 @@ static const struct column columns[] = {
     {"buffer", "Which log it is in, as main, system, events or crash.", COLUMN_STRING, get_buffer},
 };
 
-static void select_logs(struct view *view)
+static void select_logs(struct contents *contents)
 {
-    select_row_set(view, &log_entries);
+    select_row_set(contents, &log_entries);
 }
 
 const struct table logs_table = {
-    "logs", "One row for each entry of Android's logcat.", columns, COUNT_OF(columns), 0.01, select_logs};
+    .name = "logs",
+    .description = "One row for each entry of Android's logcat.",
+    .columns = columns,
+    .column_count = COUNT_OF(columns),
+    .relative_size = 0.01,
+    .select_rows = select_logs,
+};

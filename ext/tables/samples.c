@@ -2,10 +2,10 @@
 
 #include "ext/tables/common.h"
 
-GETTER(get_sample_cpu, struct sample, row->cpu == NO_CPU ? NULL_KEY : row->cpu)
-GETTER(get_name, struct sample, id_key(row->name))
-GETTER(get_period, struct sample, natural_key(row->period))
-GETTER(get_stack, struct sample, id_key(row->stack))
+GETTER(get_sample_cpu, const struct sample *row, row->cpu == NO_CPU ? NULL_KEY : row->cpu)
+GETTER(get_name, const struct sample *row, id_key(row->name))
+GETTER(get_period, const struct sample *row, natural_key(row->period))
+GETTER(get_stack, const struct sample *row, id_key(row->stack))
 
 static const struct column columns[] = {
     ID_COLUMN,
@@ -18,11 +18,16 @@ static const struct column columns[] = {
      SPREAD_MEDIUM},
 };
 
-static void select_samples(struct view *view)
+static void select_samples(struct contents *contents)
 {
-    select_row_set(view, &profile_samples);
+    select_row_set(contents, &profile_samples);
 }
 
-const struct table samples_table = {"samples", "One row for each sample that a profiler took.",
-                                    columns,   COUNT_OF(columns),
-                                    0.1,       select_samples};
+const struct table samples_table = {
+    .name = "samples",
+    .description = "One row for each sample that a profiler took.",
+    .columns = columns,
+    .column_count = COUNT_OF(columns),
+    .relative_size = 0.1,
+    .select_rows = select_samples,
+};

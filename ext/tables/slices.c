@@ -1,21 +1,22 @@
 /* thread_slices and async_slices, whose rows are alike. */
 #include "ext/tables/common.h"
 
-GETTER(get_category, struct slice, view->trace->kinds.categories[row->kind])
-GETTER(get_name, struct slice, id_key(row->name))
-GETTER(get_track, struct slice, id_key(row->track))
-GETTER(get_start_cpu, struct slice, row->cpu == NO_CPU ? NULL_KEY : row->cpu)
-GETTER(get_depth, struct slice, row->depth)
-GETTER(get_parent_id, struct slice, id_key(row->parent))
-GETTER(get_end_utid, struct slice, id_key(row->end_utid))
-GETTER(get_unfinished, struct slice, row->unfinished)
-GETTER(get_nested_stack, struct slice,
-       STACK_KEY(view->trace->stacks.of_slices, view->trace->slices.rows, row))
-GETTER(get_async_stack, struct slice, STACK_KEY(view->trace->stacks.of_async, view->trace->async.rows, row))
+GETTER(get_category, const struct slice *row, contents->trace->kinds.categories[row->kind])
+GETTER(get_name, const struct slice *row, id_key(row->name))
+GETTER(get_track, const struct slice *row, id_key(row->track))
+GETTER(get_start_cpu, const struct slice *row, row->cpu == NO_CPU ? NULL_KEY : row->cpu)
+GETTER(get_depth, const struct slice *row, row->depth)
+GETTER(get_parent_id, const struct slice *row, id_key(row->parent))
+GETTER(get_end_utid, const struct slice *row, id_key(row->end_utid))
+GETTER(get_unfinished, const struct slice *row, row->unfinished)
+GETTER(get_nested_stack, const struct slice *row,
+       STACK_KEY(contents->trace->stacks.of_slices, contents->trace->slices.rows, row))
+GETTER(get_async_stack, const struct slice *row,
+       STACK_KEY(contents->trace->stacks.of_async, contents->trace->async.rows, row))
 
 static bool compute_args(const struct cell *cell)
 {
-    slice_append_args(cell->view->trace, cell->row, cell->text);
+    slice_append_args(cell->contents->trace, cell->row, cell->text);
     return cell_give_text(cell);
 }
 
@@ -33,17 +34,19 @@ static const struct column nested_columns[] = {
     STACK_COLUMN("The call stack where it began.", get_nested_stack),
 };
 
-static void select_thread_slices(struct view *view)
+static void select_thread_slices(struct contents *contents)
 {
-    SELECT_ROWS(view, view->trace->slices.rows, true);
+    SELECT_ROWS(contents, contents->trace->slices.rows, true);
 }
 
-const struct table thread_slices_table = {"thread_slices",
-                                          "Work that nests on a thread: markers, reclaim, fence waits.",
-                                          nested_columns,
-                                          COUNT_OF(nested_columns),
-                                          0.3,
-                                          select_thread_slices};
+const struct table thread_slices_table = {
+    .name = "thread_slices",
+    .description = "Work that nests on a thread: markers, reclaim, fence waits.",
+    .columns = nested_columns,
+    .column_count = COUNT_OF(nested_columns),
+    .relative_size = 0.3,
+    .select_rows = select_thread_slices,
+};
 
 static const struct column async_columns[] = {
     INTERVAL_COLUMNS,
@@ -57,14 +60,16 @@ static const struct column async_columns[] = {
     STACK_COLUMN("The call stack where it began.", get_async_stack),
 };
 
-static void select_async_slices(struct view *view)
+static void select_async_slices(struct contents *contents)
 {
-    SELECT_ROWS(view, view->trace->async.rows, true);
+    SELECT_ROWS(contents, contents->trace->async.rows, true);
 }
 
-const struct table async_slices_table = {"async_slices",
-                                         "Work that overlaps: block requests, syncs, async markers.",
-                                         async_columns,
-                                         COUNT_OF(async_columns),
-                                         0.2,
-                                         select_async_slices};
+const struct table async_slices_table = {
+    .name = "async_slices",
+    .description = "Work that overlaps: block requests, syncs, async markers.",
+    .columns = async_columns,
+    .column_count = COUNT_OF(async_columns),
+    .relative_size = 0.2,
+    .select_rows = select_async_slices,
+};

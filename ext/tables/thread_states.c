@@ -22,18 +22,19 @@ static row_id waker_of(const struct state_row *row)
     return row->state == STATE_RUNNABLE ? row->waker : 0;
 }
 
-GETTER(get_state, struct state_row, row->state)
-GETTER(get_raw_state, struct state_row, id_key(row->letters))
-GETTER(get_cpu, struct state_row, row->state == STATE_RUNNING ? (int64_t)row->cpu : NULL_KEY)
-GETTER(get_reason, struct state_row, row->reason ? row->reason - 1 : NULL_KEY)
-GETTER(get_waker_utid, struct state_row, id_key(waker_of(row)))
-GETTER(get_waker_tid, struct state_row, tid_key(thread_of(view, waker_of(row))))
-GETTER(get_waker_name, struct state_row, thread_name_key(thread_of(view, waker_of(row))))
-GETTER(get_waker_context, struct state_row, context_key(row->waker_context))
-GETTER(get_io_wait, struct state_row, row->has_io_wait ? row->io_wait : NULL_KEY)
-GETTER(get_function, struct state_row, row->has_io_wait ? id_key(row->blocked_function) : NULL_KEY)
-GETTER(get_unfinished, struct state_row, row->unfinished)
-GETTER(get_stack, struct state_row, STACK_KEY(view->trace->stacks.of_states, view->trace->sched.states, row))
+GETTER(get_state, const struct state_row *row, row->state)
+GETTER(get_raw_state, const struct state_row *row, id_key(row->letters))
+GETTER(get_cpu, const struct state_row *row, row->state == STATE_RUNNING ? (int64_t)row->cpu : NULL_KEY)
+GETTER(get_reason, const struct state_row *row, row->reason ? row->reason - 1 : NULL_KEY)
+GETTER(get_waker_utid, const struct state_row *row, id_key(waker_of(row)))
+GETTER(get_waker_tid, const struct state_row *row, tid_key(thread_of(contents, waker_of(row))))
+GETTER(get_waker_name, const struct state_row *row, thread_name_key(thread_of(contents, waker_of(row))))
+GETTER(get_waker_context, const struct state_row *row, context_key(row->waker_context))
+GETTER(get_io_wait, const struct state_row *row, row->has_io_wait ? row->io_wait : NULL_KEY)
+GETTER(get_function, const struct state_row *row, row->has_io_wait ? id_key(row->blocked_function) : NULL_KEY)
+GETTER(get_unfinished, const struct state_row *row, row->unfinished)
+GETTER(get_stack, const struct state_row *row,
+       STACK_KEY(contents->trace->stacks.of_states, contents->trace->sched.states, row))
 
 static const struct column columns[] = {
     INTERVAL_COLUMNS,
@@ -56,11 +57,16 @@ static const struct column columns[] = {
     STACK_COLUMN("The call stack of the switch that took it off a CPU.", get_stack),
 };
 
-static void select_thread_states(struct view *view)
+static void select_thread_states(struct contents *contents)
 {
-    SELECT_ROWS(view, view->trace->sched.states, true);
+    SELECT_ROWS(contents, contents->trace->sched.states, true);
 }
 
 const struct table thread_states_table = {
-    "thread_states",     "What each thread was doing, without gaps.", columns, COUNT_OF(columns), 3,
-    select_thread_states};
+    .name = "thread_states",
+    .description = "What each thread was doing, without gaps.",
+    .columns = columns,
+    .column_count = COUNT_OF(columns),
+    .relative_size = 3,
+    .select_rows = select_thread_states,
+};

@@ -3,13 +3,13 @@
 
 typedef struct thread *thread_pointer;
 
-GETTER(get_thread_tid, thread_pointer, tid_key(*row))
-GETTER(get_name_of_thread, thread_pointer, thread_name_key(*row))
-GETTER(get_thread_upid, thread_pointer, id_key((*row)->upid))
-GETTER(get_thread_pid, thread_pointer, pid_key(view, (*row)->upid))
-GETTER(get_name_of_its_process, thread_pointer, process_name_key(view, (*row)->upid))
-GETTER(get_birth, thread_pointer, natural_key((*row)->start_ts))
-GETTER(get_exit, thread_pointer, natural_key((*row)->end_ts))
+GETTER(get_thread_tid, const thread_pointer *row, tid_key(*row))
+GETTER(get_name_of_thread, const thread_pointer *row, thread_name_key(*row))
+GETTER(get_thread_upid, const thread_pointer *row, id_key((*row)->upid))
+GETTER(get_thread_pid, const thread_pointer *row, pid_key(contents, (*row)->upid))
+GETTER(get_name_of_its_process, const thread_pointer *row, process_name_key(contents, (*row)->upid))
+GETTER(get_birth, const thread_pointer *row, natural_key((*row)->start_ts))
+GETTER(get_exit, const thread_pointer *row, natural_key((*row)->end_ts))
 
 static const struct column thread_columns[] = {
     {"utid", "Unique, even when the kernel reuses a tid.", COLUMN_ID},
@@ -23,17 +23,22 @@ static const struct column thread_columns[] = {
     {"end_ts", "When it exited, if that was seen.", COLUMN_TIME, get_exit},
 };
 
-static void select_threads(struct view *view)
+static void select_threads(struct contents *contents)
 {
-    SELECT_ROWS(view, view->trace->threads.all, false);
+    SELECT_ROWS(contents, contents->trace->threads.all, false);
 }
 
-const struct table threads_table = {"threads",      "Every thread that the trace mentions.",
-                                    thread_columns, COUNT_OF(thread_columns),
-                                    0.15,           select_threads};
+const struct table threads_table = {
+    .name = "threads",
+    .description = "Every thread that the trace mentions.",
+    .columns = thread_columns,
+    .column_count = COUNT_OF(thread_columns),
+    .relative_size = 0.15,
+    .select_rows = select_threads,
+};
 
-GETTER(get_process_pid, struct process, row->pid)
-GETTER(get_name_of_process, struct process, id_key(row->name))
+GETTER(get_process_pid, const struct process *row, row->pid)
+GETTER(get_name_of_process, const struct process *row, id_key(row->name))
 
 static const struct column process_columns[] = {
     {"upid", "Unique, even when the kernel reuses a pid.", COLUMN_ID},
@@ -42,11 +47,16 @@ static const struct column process_columns[] = {
      SPREAD_NARROW},
 };
 
-static void select_processes(struct view *view)
+static void select_processes(struct contents *contents)
 {
-    SELECT_ROWS(view, view->trace->threads.processes, false);
+    SELECT_ROWS(contents, contents->trace->threads.processes, false);
 }
 
 const struct table processes_table = {
-    "processes",     "Every process whose number is known.", process_columns, COUNT_OF(process_columns), 0.15,
-    select_processes};
+    .name = "processes",
+    .description = "Every process whose number is known.",
+    .columns = process_columns,
+    .column_count = COUNT_OF(process_columns),
+    .relative_size = 0.15,
+    .select_rows = select_processes,
+};

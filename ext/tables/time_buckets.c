@@ -4,7 +4,7 @@ enum { MAX_BUCKETS = 10 * 1000 * 1000 };
 
 static bool list_buckets(struct request *request, struct result *result)
 {
-    const struct trace *trace = request->view.trace;
+    const struct trace *trace = request->contents.trace;
     int64_t width;
     if (!request_integer(request, 0, &width) || width <= 0)
         return request_refuse(request, "the width must be a whole number of nanoseconds, above 0");
@@ -27,11 +27,11 @@ static const struct column columns[] = {
 };
 
 const struct table time_buckets_table = {
-    "time_buckets",
-    "Intervals of one width that cover the trace, to join other tables to by overlap.",
-    columns,
-    COUNT_OF(columns),
-    0.01,
+    .name = "time_buckets",
+    .description = "Intervals of one width that cover the trace, to join other tables to by overlap.",
+    .columns = columns,
+    .column_count = COUNT_OF(columns),
+    .relative_size = 0.01,
     .list_rows = list_buckets,
     .source = &kept_rows,
     .arguments = {{"width", "INTEGER"}},

@@ -39,32 +39,32 @@ static const char *const fact_names[] = {
 /* The rows are the names themselves. */
 typedef const char *fact_name;
 
-GETTER(get_name, fact_name, row - fact_names)
+GETTER(get_name, const fact_name *row, row - fact_names)
 
 /* Each CPU has its own buffer, and a busy one overwrites its oldest events sooner than the others. */
-static int64_t latest_first_event(const struct view *view)
+static int64_t latest_first_event(const struct contents *contents)
 {
     int64_t latest = NO_TIME;
-    for (size_t i = 0; i < view->trace->cpus.count; i++) {
-        if (view->trace->cpus.items[i])
-            latest = later_of(latest, view->trace->cpus.items[i]->first_ts);
+    for (size_t i = 0; i < contents->trace->cpus.count; i++) {
+        if (contents->trace->cpus.items[i])
+            latest = later_of(latest, contents->trace->cpus.items[i]->first_ts);
     }
-    return latest == NO_TIME ? NULL_KEY : latest + view->shift;
+    return latest == NO_TIME ? NULL_KEY : latest + contents->shift;
 }
 
-static int64_t number_of(const struct view *view, enum fact fact)
+static int64_t number_of(const struct contents *contents, enum fact fact)
 {
-    const struct trace *trace = view->trace;
+    const struct trace *trace = contents->trace;
     bool has_times = trace->event_count || trace->now > 0; /* of polled counters, say */
     switch (fact) {
     case ALL_CPUS_TS:
-        return latest_first_event(view);
+        return latest_first_event(contents);
     case START_TS:
-        return has_times ? trace->start_ts + view->shift : NULL_KEY;
+        return has_times ? trace->start_ts + contents->shift : NULL_KEY;
     case END_TS:
-        return has_times ? trace->now + view->shift : NULL_KEY;
+        return has_times ? trace->now + contents->shift : NULL_KEY;
     case CPUS:
-        return view->loaded->file->content->facts.cpus;
+        return contents->loaded->file->content->facts.cpus;
     case EVENTS:
         return (int64_t)trace->event_count;
     case LOST_EVENTS:
@@ -100,9 +100,9 @@ static struct span text_of(const struct trace_file *file, enum fact fact)
 
 static bool compute_value(const struct cell *cell)
 {
-    enum fact fact = (enum fact)get_name(cell->view, cell->row);
-    int64_t number = number_of(cell->view, fact);
-    struct span text = text_of(cell->view->loaded->file, fact);
+    enum fact fact = (enum fact)get_name(cell->contents, cell->row);
+    int64_t number = number_of(cell->contents, fact);
+    struct span text = text_of(cell->contents->loaded->file, fact);
     if (number != NULL_KEY)
         sqlite3_result_int64(cell->result, number);
     else if (text.size)
@@ -118,12 +118,18 @@ static const struct column columns[] = {
     {"value", "A number or a text.", COLUMN_COMPUTED_VALUE, .compute = compute_value},
 };
 
-static void select_facts(struct view *view)
+static void select_facts(struct contents *contents)
 {
-    view->rows = (const char *)fact_names;
-    view->count = COUNT_OF(fact_names) - 1;
-    view->row_size = sizeof *fact_names;
+    contents->rows = (const char *)fact_names;
+    contents->count = COUNT_OF(fact_names) - 1;
+    contents->row_size = sizeof *fact_names;
 }
 
 const struct table trace_info_table = {
-    "trace_info", "Facts about the trace as a whole.", columns, COUNT_OF(columns), 1e-8, select_facts};
+    .name = "trace_info",
+    .description = "Facts about the trace as a whole.",
+    .columns = columns,
+    .column_count = COUNT_OF(columns),
+    .relative_size = 1e-8,
+    .select_rows = select_facts,
+};

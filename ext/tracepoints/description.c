@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-GETTER(get_event_id, struct event_row, (int64_t)row->id)
+GETTER(get_event_id, const struct event_row *row, (int64_t)row->id)
 
 static const struct column common_columns[] = {
     {"event_id", "The event, as in events.id.", COLUMN_INTEGER, get_event_id, SPREAD_NARROW},
@@ -86,10 +86,10 @@ static void add_column(struct naming *naming, struct column column)
 /* Computes a column of CLASS_ANY_INTEGER, whose keys are those of its digits. */
 static bool give_any_integer(const struct cell *cell)
 {
-    const struct view *view = cell->view;
-    size_t position = (size_t)((const char *)cell->row - view->rows) / view->row_size;
-    int64_t key = view->keys[cell->column->slot][position], integer;
-    struct span digits = key == NULL_KEY ? SPAN("") : strings_text(view->own_strings, (string_id)key);
+    const struct contents *contents = cell->contents;
+    size_t position = (size_t)((const char *)cell->row - contents->rows) / contents->row_size;
+    int64_t key = contents->keys[cell->column->slot][position], integer;
+    struct span digits = key == NULL_KEY ? SPAN("") : strings_text(contents->own_strings, (string_id)key);
     if (take_integer(&digits, &integer))
         sqlite3_result_int64(cell->result, integer);
     return true;

@@ -51,8 +51,8 @@ static bool list_fields(struct request *request, struct field_list *list)
     struct field_census census = {0};
     VEC(uint32_t) places = {0};
     struct job *job = &request->job;
-    bool ok = field_census_take(&census, request->view.loaded->file, list->schema, request->session->threads,
-                                job) &&
+    bool ok = field_census_take(&census, request->contents.loaded->file, list->schema,
+                                request->session->threads, job) &&
               (VEC_EXTEND(&places, census.fields.count) || job_no_memory(job));
     const struct counted_field *fields = census.fields.items;
     for (size_t i = 0; i < places.count; i++)
@@ -67,7 +67,7 @@ static bool list_fields(struct request *request, struct field_list *list)
     }
     VEC_FREE(&places);
     field_census_free(&census);
-    return ok && result_finish(&list->result, request->view.table, job);
+    return ok && result_finish(&list->result, request->contents.table, job);
 }
 
 static bool rank_events(struct field_list *list, const struct trace_file *file, struct job *job)
@@ -88,7 +88,7 @@ static const struct schema *wanted_schema(const struct request *request)
             continue;
         const char *name = (const char *)sqlite3_value_text(request->values[i]);
         if (name)
-            return schemas_find(request->view.loaded->file->schemas, span_of(name));
+            return schemas_find(request->contents.loaded->file->schemas, span_of(name));
     }
     return NULL;
 }
@@ -96,7 +96,7 @@ static const struct schema *wanted_schema(const struct request *request)
 /* A statement that asks a second time, as a join does, gets all the events at once. */
 static struct field_list *find_list(struct request *request)
 {
-    struct loaded_trace *loaded = request->view.loaded;
+    struct loaded_trace *loaded = request->contents.loaded;
     const struct schema *schema = wanted_schema(request);
     for (struct derived *derived = loaded->derived; derived; derived = derived->next) {
         struct field_list *list = (struct field_list *)derived;
@@ -131,18 +131,18 @@ static void leave(struct request *request)
 /* A row's id must not depend on which list it is in. */
 static bool identify_row(struct request *request)
 {
-    const struct view *view = &request->view;
+    const struct contents *contents = &request->contents;
     const int64_t *row = request->row.data;
     if (!request->row.exists)
         return true;
     const int64_t *first = row;
-    while ((const char *)first > view->rows && first[EVENT - view->table->column_count] == row[EVENT])
-        first -= view->table->column_count;
-    const struct schema *schema =
-        schemas_find(view->loaded->file->schemas, strings_text(view->own_strings, (string_id)row[EVENT]));
+    while ((const char *)first > contents->rows && first[EVENT - contents->table->column_count] == row[EVENT])
+        first -= contents->table->column_count;
+    const struct schema *schema = schemas_find(contents->loaded->file->schemas,
+                                               strings_text(contents->own_strings, (string_id)row[EVENT]));
     const struct field_list *list = *(struct field_list **)request->state;
     request->row.rowid = (int64_t)list->ranks.items[schema->id] * MAX_EVENT_FIELDS +
-                         (row - first) / view->table->column_count + 1;
+                         (row - first) / contents->table->column_count + 1;
     return true;
 }
 
@@ -153,8 +153,8 @@ static bool start(struct request *request)
     if (!request_import(request) || !(*list = find_list(request)))
         return false;
     (*list)->derived.users++;
-    request->view.owner = &(*list)->derived;
-    result_show(&(*list)->result, &request->view);
+    request->contents.owner = &(*list)->derived;
+    result_show(&(*list)->result, &request->contents);
     return request_search(request) && identify_row(request);
 }
 
@@ -173,6 +173,11 @@ static const struct column columns[] = {
     RESULT_TEXT(EXAMPLE, "example", "One of those values, as text.", SPREAD_NARROW),
 };
 
-const struct table event_fields_table = {"event_fields", "The fields of each event in the trace.",
-                                         columns,        COUNT_OF(columns),
-                                         0.01,           .source = &field_rows};
+const struct table event_fields_table = {
+    .name = "event_fields",
+    .description = "The fields of each event in the trace.",
+    .columns = columns,
+    .column_count = COUNT_OF(columns),
+    .relative_size = 0.01,
+    .source = &field_rows,
+};

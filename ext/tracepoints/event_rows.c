@@ -166,13 +166,13 @@ static bool add_key(struct event_rows *rows, size_t slot, const union field_valu
     return (id || !cell->text.size) && VEC_PUSH(&rows->fields[slot].keys, id_key(id));
 }
 
-/* Events come here in order, so the misfit that is named is always the first. */
+/* Events come here in order, so the mistyped field that is named is always the first. */
 static bool check_fit(const struct reading *reading, const struct event *event, struct job *job)
 {
     size_t count = reading->slots.count, fitted = count ? (size_t)event->fields[count].number : 0;
     if (fitted == count)
         return true;
-    reading->rows->misfit = &reading->rows->description->fields.items[reading->slots.items[fitted]];
+    reading->rows->mistyped_field = &reading->rows->description->fields.items[reading->slots.items[fitted]];
     return job_fail(job, "a field has a value of another type");
 }
 
@@ -242,7 +242,7 @@ static bool lacks_something(const struct event_rows *rows)
 bool event_rows_read(struct event_rows *rows, const struct trace_file *file, unsigned threads,
                      struct job *job)
 {
-    rows->misfit = NULL;
+    rows->mistyped_field = NULL;
     if (!lacks_something(rows))
         return true;
     struct reading *reading = calloc(1, sizeof *reading);
@@ -264,9 +264,9 @@ bool event_rows_read(struct event_rows *rows, const struct trace_file *file, uns
     return ok;
 }
 
-void event_rows_show(const struct event_rows *rows, struct view *view)
+void event_rows_show(const struct event_rows *rows, struct contents *contents)
 {
-    SELECT_ROWS(view, rows->rows, !rows->out_of_order);
-    view->keys = rows->keys;
-    view->own_strings = &rows->strings;
+    SELECT_ROWS(contents, rows->rows, !rows->out_of_order);
+    contents->keys = rows->keys;
+    contents->own_strings = &rows->strings;
 }

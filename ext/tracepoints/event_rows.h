@@ -26,7 +26,7 @@ struct event_rows {
     struct strings strings;
 
     /* Set by a read that met a value which its column cannot hold. */
-    const struct described_field *misfit;
+    const struct described_field *mistyped_field;
 };
 
 /* For the events between these times, and perhaps some others. NULL if memory ran out. */
@@ -39,7 +39,7 @@ void event_rows_destroy(struct derived *derived);
 bool event_rows_read(struct event_rows *rows, const struct trace_file *file, unsigned threads,
                      struct job *job);
 
-/* Makes them the view's rows. */
-void event_rows_show(const struct event_rows *rows, struct view *view);
+/* Makes them the contents' rows. */
+void event_rows_show(const struct event_rows *rows, struct contents *contents);
 
 #endif

@@ -1,5 +1,5 @@
 #include "ext/query/event_access.h"
-#include "ext/tracepoints/span_pairing.h"
+#include "ext/tracepoints/event_pairing.h"
 
 #include <stdlib.h>
 
@@ -70,7 +70,7 @@ static bool find_key_columns(struct request *request, struct span_side *side, st
 static bool try_side(struct request *request, struct span_side *side, struct span event, struct span keys,
                      bool is_end, bool thorough)
 {
-    struct loaded_trace *loaded = request->view.loaded;
+    struct loaded_trace *loaded = request->contents.loaded;
     unsigned threads = request->session->threads;
     /* Pairing by thread needs no field, and so no look at which there are. */
     struct description *description = span_trim(keys).size
@@ -92,7 +92,7 @@ static bool read_side(struct request *request, struct span_side *side, struct sp
 {
     if (try_side(request, side, event, keys, is_end, false))
         return true;
-    if (!side->rows || !side->rows->misfit || request->job.status != JOB_FAILED)
+    if (!side->rows || !side->rows->mistyped_field || request->job.status != JOB_FAILED)
         return false;
     request->job.status = JOB_OK;
     return try_side(request, side, event, keys, is_end, true);
@@ -104,11 +104,11 @@ static bool make_spans(struct request *request, struct kept_spans *kept)
     struct span rest = buffer_span(&kept->arguments);
     struct span begin = span_take_until(&rest, '\0'), end = span_take_until(&rest, '\0');
     struct span keys = span_take_until(&rest, '\0');
-    if (!trace_file_count(request->view.loaded->file, begin))
+    if (!trace_file_count(request->contents.loaded->file, begin))
         return true;
     if (!read_side(request, &pairing->begins, begin, keys, false) ||
         !read_side(request, &pairing->ends, end, keys, true) ||
-        !pair_spans(pairing, request->view.trace, &request->job))
+        !pair_spans(pairing, request->contents.trace, &request->job))
         return false;
     kept->derived.bytes = pairing->begins.rows->derived.bytes + pairing->ends.rows->derived.bytes +
                           VEC_BYTES(&pairing->spans) + strings_bytes(&pairing->keys);
@@ -117,7 +117,7 @@ static bool make_spans(struct request *request, struct kept_spans *kept)
 
 static struct kept_spans *find_spans(struct request *request, struct span arguments)
 {
-    for (struct derived *derived = request->view.loaded->derived; derived; derived = derived->next) {
+    for (struct derived *derived = request->contents.loaded->derived; derived; derived = derived->next) {
         struct kept_spans *kept = (struct kept_spans *)derived;
         if (derived->destroy == destroy_spans && span_equals(buffer_span(&kept->arguments), arguments))
             return kept;
@@ -130,7 +130,7 @@ static struct kept_spans *find_spans(struct request *request, struct span argume
     kept->derived.destroy = destroy_spans;
     buffer_append(&kept->arguments, arguments);
     if (kept->arguments.failed ? job_no_memory(&request->job) : make_spans(request, kept)) {
-        loaded_trace_keep(request->view.loaded, &kept->derived);
+        loaded_trace_keep(request->contents.loaded, &kept->derived);
         return kept;
     }
     destroy_spans(&kept->derived);
@@ -160,12 +160,12 @@ static bool start(struct request *request)
     if (!request_import(request) || !(cursor->kept = find_spans(request, buffer_span(&cursor->arguments))))
         return false;
     cursor->kept->derived.users++;
-    event_access_use(&cursor->events, request->view.loaded->file);
-    struct view *view = &request->view;
-    SELECT_ROWS(view, cursor->kept->pairing.spans, true);
-    view->owner = &cursor->kept->derived;
-    view->data = &cursor->kept->pairing;
-    view->own_strings = &cursor->kept->pairing.keys;
+    event_access_use(&cursor->events, request->contents.loaded->file);
+    struct contents *contents = &request->contents;
+    SELECT_ROWS(contents, cursor->kept->pairing.spans, true);
+    contents->owner = &cursor->kept->derived;
+    contents->data = &cursor->kept->pairing;
+    contents->own_strings = &cursor->kept->pairing.keys;
     return request_search(request);
 }
 
@@ -179,35 +179,35 @@ static void leave(struct request *request)
 
 static const struct row_source span_rows = {start, request_advance, leave, sizeof(struct spans_cursor)};
 
-static const struct event_row *begin_of(const struct view *view, const struct paired_span *span)
+static const struct event_row *begin_of(const struct contents *contents, const struct paired_span *span)
 {
-    return ROW(((const struct pairing *)view->data)->begins.rows->rows, span->begin);
+    return ROW(((const struct pairing *)contents->data)->begins.rows->rows, span->begin);
 }
 
-static const struct event_row *end_of(const struct view *view, const struct paired_span *span)
+static const struct event_row *end_of(const struct contents *contents, const struct paired_span *span)
 {
-    return ROW(((const struct pairing *)view->data)->ends.rows->rows, span->end);
+    return ROW(((const struct pairing *)contents->data)->ends.rows->rows, span->end);
 }
 
-GETTER(get_key, struct paired_span, id_key(row->key))
-GETTER(get_start_cpu, struct paired_span, known_cpu_key(begin_of(view, row)->entry.cpu))
-GETTER(get_stack, struct paired_span, get_event_stack(view, begin_of(view, row)))
-GETTER(get_end_utid, struct paired_span, id_key(row->end_utid))
-GETTER(get_begin_id, struct paired_span, (int64_t)begin_of(view, row)->id)
-GETTER(get_end_id, struct paired_span, row->end ? (int64_t)end_of(view, row)->id : NULL_KEY)
-GETTER(get_unfinished, struct paired_span, !row->end)
+GETTER(get_key, const struct paired_span *row, id_key(row->key))
+GETTER(get_start_cpu, const struct paired_span *row, known_cpu_key(begin_of(contents, row)->entry.cpu))
+GETTER(get_stack, const struct paired_span *row, get_event_stack(contents, begin_of(contents, row)))
+GETTER(get_end_utid, const struct paired_span *row, id_key(row->end_utid))
+GETTER(get_begin_id, const struct paired_span *row, (int64_t)begin_of(contents, row)->id)
+GETTER(get_end_id, const struct paired_span *row, row->end ? (int64_t)end_of(contents, row)->id : NULL_KEY)
+GETTER(get_unfinished, const struct paired_span *row, !row->end)
 
 static bool compute_args(const struct cell *cell)
 {
     struct spans_cursor *cursor = cell->state;
-    return give_event_args(cell, &cursor->events, &begin_of(cell->view, cell->row)->entry);
+    return give_event_args(cell, &cursor->events, &begin_of(cell->contents, cell->row)->entry);
 }
 
 static bool compute_end_args(const struct cell *cell)
 {
     struct spans_cursor *cursor = cell->state;
     const struct paired_span *span = cell->row;
-    return !span->end || give_event_args(cell, &cursor->events, &end_of(cell->view, span)->entry);
+    return !span->end || give_event_args(cell, &cursor->events, &end_of(cell->contents, span)->entry);
 }
 
 static const struct column columns[] = {
@@ -226,11 +226,11 @@ static const struct column columns[] = {
 };
 
 const struct table event_spans_table = {
-    "event_spans",
-    "The durations between any two events, paired by thread or by the values of some columns.",
-    columns,
-    COUNT_OF(columns),
-    0.3,
+    .name = "event_spans",
+    .description = "The durations between any two events, paired by thread or by the values of some columns.",
+    .columns = columns,
+    .column_count = COUNT_OF(columns),
+    .relative_size = 0.3,
     .source = &span_rows,
     .arguments = {{"begin_event", "TEXT"}, {"end_event", "TEXT"}, {"key_columns", "TEXT", .optional = true}},
     .example = "'mydrv_submit', 'mydrv_done', 'tag'",

@@ -22,7 +22,7 @@ struct tracepoint_cursor {
 
 static const struct tracepoint_table *table_of(const struct request *request)
 {
-    return (const struct tracepoint_table *)request->view.table;
+    return (const struct tracepoint_table *)request->contents.table;
 }
 
 static void drop_rows(struct tracepoint_cursor *cursor)
@@ -50,7 +50,7 @@ static bool same_columns(const struct description *a, const struct description *
 /* Whether the table is the one that its name would give if the statement were prepared now. */
 static bool follows_current_trace(const struct request *request)
 {
-    return table_of(request)->module && request->view.loaded == request->session->current.loaded;
+    return table_of(request)->module && request->contents.loaded == request->session->current.loaded;
 }
 
 static bool has_column(const struct description *now, const struct description *then,
@@ -91,11 +91,11 @@ static bool check_columns(struct request *request, bool thorough)
     struct session *session = request->session;
     struct span event = span_of(table->table.name);
     struct description *now =
-        description_of(request->view.loaded, event, thorough, session->threads, &request->job);
+        description_of(request->contents.loaded, event, thorough, session->threads, &request->job);
     if (!now)
         return false;
     bool same = same_columns(now, table->description) ||
-                (trace_file_count(request->view.loaded->file, event) && serves_statement(request, now));
+                (trace_file_count(request->contents.loaded->file, event) && serves_statement(request, now));
     description_release(now);
     if (same)
         return true;
@@ -115,30 +115,30 @@ static bool check_columns(struct request *request, bool thorough)
 static bool read_wanted(struct request *request)
 {
     struct event_rows *rows = ((struct tracepoint_cursor *)request->state)->rows;
-    if (event_rows_read(rows, request->view.loaded->file, request->session->threads, &request->job))
+    if (event_rows_read(rows, request->contents.loaded->file, request->session->threads, &request->job))
         return true;
-    const struct described_field *misfit = rows->misfit;
-    if (!misfit || request->job.status != JOB_FAILED)
+    const struct described_field *mistyped_field = rows->mistyped_field;
+    if (!mistyped_field || request->job.status != JOB_FAILED)
         return false;
     request->job.status = JOB_OK;
     return (!follows_current_trace(request) || check_columns(request, true)) &&
            request_refuse(request,
                           "its column %s was declared %s, but this trace has other values; make a table for "
                           "this trace with CREATE VIRTUAL TABLE temp.t USING tracepoint(path, event)",
-                          misfit->column, class_name(misfit->class));
+                          mistyped_field->column, class_name(mistyped_field->class));
 }
 
 static bool make_column(struct request *request, int column, size_t position)
 {
     (void)position;
     struct event_rows *rows = ((struct tracepoint_cursor *)request->state)->rows;
-    size_t slot = request->view.table->columns[column].slot;
+    size_t slot = request->contents.table->columns[column].slot;
     return rows->keys[slot] || ((rows->fields[slot].wanted = true) && read_wanted(request));
 }
 
 static struct event_rows *kept_rows_of(const struct request *request)
 {
-    for (struct derived *derived = request->view.loaded->derived; derived; derived = derived->next) {
+    for (struct derived *derived = request->contents.loaded->derived; derived; derived = derived->next) {
         if (derived->destroy == event_rows_destroy &&
             same_columns(((struct event_rows *)derived)->description, table_of(request)->description))
             return (struct event_rows *)derived;
@@ -158,7 +158,7 @@ static bool wanted_times(const struct request *request, struct range *times)
         }
     }
     struct conditions conditions = {0};
-    bool built = conditions_build(&conditions, &request->view, &plan, values);
+    bool built = conditions_build(&conditions, &request->contents, &plan, values);
     *times = conditions_range(&conditions, plan.ts_column);
     conditions_free(&conditions);
     return built;
@@ -170,7 +170,7 @@ static bool choose_rows(struct request *request)
 {
     enum { SHORT_SHARE = 4 };
     struct tracepoint_cursor *cursor = request->state;
-    struct view *view = &request->view;
+    struct contents *contents = &request->contents;
     if (cursor->rows && !cursor->own_rows)
         return true;
     drop_rows(cursor);
@@ -181,11 +181,11 @@ static bool choose_rows(struct request *request)
     struct range times;
     if (!wanted_times(request, &times))
         return false;
-    const struct trace *trace = view->trace;
+    const struct trace *trace = contents->trace;
     int64_t covered = (times.high < trace->now ? times.high : trace->now) / 2 -
                       (times.low > trace->start_ts ? times.low : trace->start_ts) / 2;
     bool own = covered < (trace->now - trace->start_ts) / 2 / SHORT_SHARE &&
-               statement_run_may_scan(request->run, view->loaded);
+               statement_run_may_scan(request->run, contents->loaded);
     if (!own)
         times = EVERYTHING;
     if (!(cursor->rows = event_rows_create(table_of(request)->description, times.low, times.high)))
@@ -193,7 +193,7 @@ static bool choose_rows(struct request *request)
     cursor->rows->derived.users = 1;
     cursor->own_rows = own;
     if (!own)
-        loaded_trace_keep(view->loaded, &cursor->rows->derived);
+        loaded_trace_keep(contents->loaded, &cursor->rows->derived);
     return true;
 }
 
@@ -226,9 +226,9 @@ static bool start(struct request *request)
     }
     if (!read_wanted(request))
         return false;
-    event_rows_show(cursor->rows, &request->view);
-    request->view.fleeting = cursor->own_rows;
-    request->view.owner = cursor->own_rows ? NULL : &cursor->rows->derived;
+    event_rows_show(cursor->rows, &request->contents);
+    request->contents.never_indexed = cursor->own_rows;
+    request->contents.owner = cursor->own_rows ? NULL : &cursor->rows->derived;
     return request_search(request) && identify_row(request);
 }
 

@@ -4,7 +4,7 @@
 
 #include "parsers/events/schema.h"
 #include "parsers/model/context.h"
-#include "parsers/model/problem.h"
+#include "parsers/model/problem_kinds.h"
 
 #define EVENT_MAX_FIELDS 16
 

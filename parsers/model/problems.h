@@ -2,7 +2,7 @@
 #ifndef FTRACE_MODEL_PROBLEMS_H
 #define FTRACE_MODEL_PROBLEMS_H
 
-#include "parsers/model/problem.h"
+#include "parsers/model/problem_kinds.h"
 #include "parsers/model/rows.h"
 
 enum { MAX_PROBLEMS_OF_A_KIND = 1000, MAX_PROBLEM_TEXT = 4096 };

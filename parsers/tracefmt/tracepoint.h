@@ -3,9 +3,9 @@
 #define FTRACE_TRACEFMT_TRACEPOINT_H
 
 #include "parsers/base/strings.h"
+#include "parsers/tracefmt/binary_records.h"
 #include "parsers/tracefmt/binding.h"
 #include "parsers/tracefmt/evaluate.h"
-#include "parsers/tracefmt/tracepoints.h"
 #include "parsers/tracefmt/typed_layout.h"
 
 struct tracepoint {

@@ -2,8 +2,8 @@
 
 import struct
 
-from perf_writer import SAMPLE, feature_sections, take_apart, with_data_size
 from support import BUILD, FIXTURES, fixture_bytes
+from support.perf_writer import SAMPLE, feature_sections, take_apart, with_data_size
 
 KALLSYMS = FIXTURES / "linux-7.2-perf-data/kallsyms.txt.zst"
 FINISHED_ROUND = 68

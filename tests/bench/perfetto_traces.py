@@ -1,7 +1,7 @@
 """The large Perfetto trace that the benchmark makes for itself."""
 
-from perfetto_writer import fields_of, read_varint, varint
 from support import BUILD, fixture_bytes
+from support.perfetto_writer import fields_of, read_varint, varint
 
 BUNDLE, INTERNED, FOLLOWS_LOSS, IS_FIRST = 1, 12, 42, 87
 # From here on every time takes seven bytes, so that moving a copy changes no length.

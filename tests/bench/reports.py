@@ -3,8 +3,8 @@
 import time
 
 import traces
-from shapes import SHAPES, shaped_trace
 from support import columns_of, connect, one, rows
+from support.shapes import SHAPES, shaped_trace
 from timing import querying
 
 FEW_ROWS = {

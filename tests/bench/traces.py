@@ -4,8 +4,8 @@ import random
 import re
 import subprocess
 
-from generate import line, switch
 from support import BUILD, fixture_bytes
+from support.generate import line, switch
 
 FOLDER = BUILD / "bench"
 FEW_COPIES = 4  # for the parts that make several files

@@ -1,7 +1,7 @@
 # make test-ports tries the other machines that docs/install.md names. Each has a target of its own too.
 # They need Debian, whose packages give the libraries.
 
-PORT_TESTS := tests/test_cases.py tests/test_unit.py --numprocesses=auto
+PORT_TESTS := tests/cases/test_cases.py tests/unit/test_unit.py --numprocesses=auto
 PORT_FLAGS := -O2 -Werror
 
 .PHONY: test-ports test-arm64 test-musl compile-macos test-wheel
@@ -27,7 +27,7 @@ build/arm64/shell/sqlite3:
 	printf '#!/bin/sh\nexec $(ARM64_EMULATOR) $(ARM64_ROOT)/usr/bin/sqlite3 "$$@"\n' >$@
 	chmod +x $@
 
-test-arm64: PORT_TESTS += $(TOO_SLOW_TO_EMULATE:%=--deselect=tests/test_unit.py::test_program[test_%])
+test-arm64: PORT_TESTS += $(TOO_SLOW_TO_EMULATE:%=--deselect=tests/unit/test_unit.py::test_program[test_%])
 test-arm64: build/arm64/shell/sqlite3
 	+$(call port_test,arm64,FTRACE_EMULATOR="$(ARM64_EMULATOR)") CC=aarch64-linux-gnu-gcc AR=aarch64-linux-gnu-ar \
 	    CPPFLAGS=--sysroot=$(ARM64_ROOT) LDFLAGS='--sysroot=$(ARM64_ROOT) -Wl,-rpath-link,$(ARM64_LIBRARIES)'

@@ -1,9 +1,9 @@
 /* The engine's containers and number parsers, against plain reimplementations and the C library. */
 #include "parsers/base/map.h"
 #include "parsers/base/number.h"
+#include "parsers/base/simd.h"
 #include "parsers/base/sort.h"
 #include "parsers/base/utf8.h"
-#include "parsers/base/words.h"
 #include "parsers/model/rows.h"
 #include "tests/unit/check.h"
 

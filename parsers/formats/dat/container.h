@@ -7,7 +7,7 @@
 #include "parsers/formats/dat/clock.h"
 #include "parsers/input/decompress.h"
 #include "parsers/input/source.h"
-#include "parsers/model/problem.h"
+#include "parsers/model/problem_kinds.h"
 #include "parsers/tracefmt/tracing_data.h"
 
 enum { FILE_BITS = 39, LAST_BOOT_LIMIT = 16 };

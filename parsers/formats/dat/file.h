@@ -5,7 +5,7 @@
 #include "parsers/formats/dat/chunks.h"
 #include "parsers/formats/dat/last_boot.h"
 #include "parsers/formats/format.h"
-#include "parsers/tracefmt/tracepoints.h"
+#include "parsers/tracefmt/binary_records.h"
 
 /* A block is `size` chunks of one stream, from the chunk numbered `offset`. Its `resume` is the earliest time
  * of the stream's next block, or AFTER_ALL_EVENTS. */

@@ -10,7 +10,7 @@
 #include "parsers/formats/perf/attrs.h"
 #include "parsers/formats/perf/symbols.h"
 #include "parsers/formats/perf/tasks.h"
-#include "parsers/tracefmt/tracepoints.h"
+#include "parsers/tracefmt/binary_records.h"
 
 #define KERNEL_FILE "[kernel.kallsyms]"
 

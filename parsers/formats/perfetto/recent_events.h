@@ -3,7 +3,7 @@
 #ifndef FTRACE_PERFETTO_RECENT_EVENTS_H
 #define FTRACE_PERFETTO_RECENT_EVENTS_H
 
-#include "parsers/base/words.h"
+#include "parsers/base/simd.h"
 #include "parsers/events/event.h"
 
 enum { RECENT_EVENT_BITS = 8, LONGEST_RECENT_EVENT = sizeof(four_words) };

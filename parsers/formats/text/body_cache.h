@@ -4,7 +4,7 @@
 #ifndef FTRACE_TEXT_BODY_CACHE_H
 #define FTRACE_TEXT_BODY_CACHE_H
 
-#include "parsers/base/words.h"
+#include "parsers/base/simd.h"
 #include "parsers/events/batch.h"
 
 enum { MAX_CACHED_BODY = 256, BODY_SLOT_BITS = 12, SIGHTING_BITS = 12 };

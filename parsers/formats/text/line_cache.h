@@ -7,7 +7,7 @@
 #define FTRACE_TEXT_LINE_CACHE_H
 
 #include "parsers/base/number.h"
-#include "parsers/base/words.h"
+#include "parsers/base/simd.h"
 #include "parsers/formats/text/prefix.h"
 
 enum { CACHED_TASKS = 4096, TASK_SLOT_BITS = 12, MAX_CACHED_NAME = 2 * SCAN_WIDTH, NAME_SLOT_BITS = 9 };

@@ -150,7 +150,7 @@ NEVER_INLINE bool parse_new_body(struct parse *parse, struct span line, struct t
     return true;
 }
 
-/* A line whose task columns are familiar, and whose body is not, though its name may be. */
+/* A line whose task columns are cached, and whose body is not, though its name may be. */
 static bool parse_half_known_line(struct parse *parse, struct span line, const struct split_line *split)
 {
     const struct task_columns *task = &split->likely_task->task;
@@ -357,7 +357,7 @@ bool parse_lines(struct line_parser *parser, struct span text, uint64_t offset, 
     ahead.reach = 1;
     for (ahead.at = text.at; ahead.at < parse.end;) {
         const struct split_line *split;
-        if (!take_familiar_lines(&parse, &ahead, &split))
+        if (!take_cached_lines(&parse, &ahead, &split))
             return false;
         if (ahead.at < parse.end)
             ahead.at = parse_line(&parse, ahead.at, split);

@@ -1,4 +1,4 @@
-/* What lines.c, familiar_lines.c and further_lines.c share. */
+/* What lines.c, cached_lines.c and further_lines.c share. */
 #ifndef FTRACE_TEXT_PARSE_H
 #define FTRACE_TEXT_PARSE_H
 
@@ -88,8 +88,7 @@ struct lines_ahead {
 
 /* Reads on for as long as lines are wholly in the caches, and leaves room in the batch for one more record.
  * If it stops at a line whose task is known, it gives that line. False if memory ran out. */
-bool take_familiar_lines(struct parse *parse, struct lines_ahead *ahead,
-                         const struct split_line **half_known);
+bool take_cached_lines(struct parse *parse, struct lines_ahead *ahead, const struct split_line **half_known);
 
 /* Takes a line that starts no record as part of the last event, if it can be one. */
 bool continue_last_event(struct parse *parse, struct span line);

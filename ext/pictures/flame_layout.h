@@ -1,0 +1,35 @@
+/* The frames of a flame graph: stacks that start alike share a frame, as wide as their weights together. */
+#ifndef FTRACE_EXT_PICTURES_FLAME_LAYOUT_H
+#define FTRACE_EXT_PICTURES_FLAME_LAYOUT_H
+
+#include "ext/functions/call.h"
+
+enum { FLAME_MAX_DEPTH = 160 };
+
+struct weighted_stack {
+    struct span text; /* frames joined by semicolons */
+    double weight;
+};
+
+struct flame_frame {
+    struct span name;
+    double start, weight, self; /* `self` is of the stacks that end here */
+    int depth;                  /* from 1 */
+    size_t merged;              /* if not 0, it stands for this many narrow neighbours, and has no name */
+};
+
+struct flame_layout {
+    VEC(struct flame_frame) frames;
+    double total;
+    double narrowest; /* the least weight that gets a frame */
+    int depth;
+    bool thinned;    /* some frames were too narrow */
+    bool lowered;    /* the levels above `depth` had nothing as wide as a pixel */
+    size_t too_deep; /* stacks whose innermost frames are past FLAME_MAX_DEPTH */
+};
+
+/* Lays out one or more distinct stacks of positive weight, and reorders them. The caller frees the frames. */
+bool flame_lay_out(struct flame_layout *layout, struct weighted_stack *stacks, size_t count, int pixels,
+                   struct job *job);
+
+#endif

@@ -1,0 +1,222 @@
+"""What a Perfetto trace holds beside the kernel's events."""
+
+import json
+import struct
+
+from support import one, problems, rows
+from support.perfetto_writer import (
+    BOOTTIME,
+    CLEARS,
+    FOLLOWS_LOSS,
+    MONOTONIC,
+    RAW,
+    REALTIME,
+    bundle,
+    compact,
+    marker,
+    message,
+    numbered,
+    packed,
+    packet,
+    snapshot,
+)
+
+# ruff: noqa: F811
+
+NEEDS_STATE = (13, 2)
+BEGIN, END, INSTANT, COUNTER = ((9, kind) for kind in range(1, 5))
+
+
+def test_process_trees(load):
+    tree = [
+        (1, [(1, 10), (3, "/bin/app"), (3, "--flag")]),
+        (1, [(1, 20), (3, "sshd: user")]),
+        (1, [(1, 30), (3, "kworker/0:0H-kblockd"), (9, 1)]),
+        (1, [(1, 40), (3, "kworker/R-rcu_gp"), (9, 1)]),
+        (2, numbered(11, "stale", 10)),
+        (2, numbered(12, "quiet", 10)),
+    ]
+    db = load(bundle(0, compact([(5, 1, 11, 120, "worker")])), packet((2, tree), sequence=3))
+    assert rows(db, "SELECT pid, name FROM processes ORDER BY pid") == [
+        (10, "/bin/app"),
+        (20, "sshd:"),
+        (30, "kworker/0:0H"),
+        (40, "kworker/R-rcu_gp"),
+    ]
+    assert rows(db, "SELECT tid, name FROM threads WHERE pid = 10 ORDER BY 1") == [
+        (10, None),
+        (11, "worker"),
+        (12, "quiet"),
+    ]
+
+
+def test_polled_counters(load):
+    system = [(1, numbered(2, 3)), (2, numbered(1, 4)), (2, numbered(9999, 1)), (14, numbered(5, 6))]
+    process = [(1, [(1, 10), (4, 2), (7, 1), (10, -900)])]
+    db = load(packet((7, system), ts=10), packet((9, process), ts=20), packet((7, system[:1]), ts=30))
+    assert rows(db, "SELECT ts, dur, category, name, pid, value FROM counters") == [
+        (10, 20, "meminfo", "MemFree", None, 3072),
+        (10, 20, "vmstat", "nr_free_pages", None, 4),
+        (10, 20, "psi", "memory some", None, 6),
+        (20, 10, "process_stats", "rss_anon", 10, 2048),
+        (20, 10, "process_stats", "swap", 10, 1024),
+        (20, 10, "process_stats", "oom_score_adj", 10, -900),
+        (30, 0, "meminfo", "MemFree", None, 3072),
+    ]
+    assert one(db, "SELECT count(*) FROM events") == 0
+
+
+def test_logs_and_clocks(load, tmp_path):
+    ratio = message((1, "ratio")) + b"\x1d" + struct.pack("<f", 0.1)
+    entries = [
+        (1, [*numbered(3, 10, 11), (5, 9_000_700), (6, "Tag"), (7, 5), (8, "after a clock change")]),
+        (1, [*numbered(2, 10, 10), (5, 5_000_050), (6, "am_kill"), (9, numbered("pid", -1)), (9, ratio)]),
+    ]
+    db = load(
+        snapshot({BOOTTIME: 100, MONOTONIC: 60, REALTIME: 5_000_100}),
+        bundle(0, marker(200, 10, "note")),
+        packet((39, entries), ts=900, sequence=3),
+        snapshot({BOOTTIME: 600, MONOTONIC: 90, REALTIME: 9_000_600}),
+    )
+    assert rows(db, "SELECT ts, tid, pid, priority, buffer, tag, message FROM logs") == [
+        (50, 10, 10, None, "events", "am_kill", "pid=-1 ratio=0.1"),
+        (700, 11, 10, "warn", "system", "Tag", "after a clock change"),
+    ]
+    assert one(db, "SELECT value FROM trace_info WHERE name = 'start_ts'") == 200
+    for clock, ts in (("parent", 160), ("realtime", 5_000_200)):
+        assert one(db, "SELECT ts FROM events(?, ?)", str(tmp_path / "trace0"), clock) == ts
+
+
+def test_frames(load):
+    def frame(ts, kind, *values):
+        return packet((76, [(kind, numbered(*values))]), (58, MONOTONIC), ts=ts, sequence=3)
+
+    db = load(
+        snapshot({BOOTTIME: 1000, MONOTONIC: 0}),
+        frame(10, 3, 1, 77, 0, 10, "layer"),
+        frame(26, 5, 1),
+        frame(12, 4, 2, 77, 0, 10, "layer", 2, 0, 0, 64 | 128),
+        frame(42, 5, 2),
+        frame(50, 4, 3, 78, 0, 10, "layer", 1, 1, 0, 1),
+        frame(-5000, 4, 4, 79, 0, 10, "layer"),
+        frame(11, 2, 5, 77, 20),
+        frame(40, 5, 5),
+        bundle(0, marker(1005, 20, "I|20|Choreographer#doFrame 77")),
+        bundle(0, marker(1013, 10, "B|10|Choreographer#doFrame 77"), marker(1060, 10, "E|10")),
+    )
+    columns = "ts, dur, pid, layer, token, expected_dur, present, jank, slice_id, unfinished"
+    assert rows(db, f"SELECT {columns} FROM frames") == [
+        (1012, 30, 10, "layer", 77, 16, "late", "app deadline|buffer stuffing", 2, 0),
+        (1050, 10, 10, "layer", 78, None, "on time", None, None, 1),
+    ]
+    assert problems(db) == ["unsupported_value"]
+
+
+def test_samples(load):
+    interned = [
+        (7, numbered(1, packed([1, 2, 3]))),
+        *[(6, numbered(*frame)) for frame in ((1, 1), (2, None, 1), (3,))],
+        (5, numbered(1, "main")),
+        (19, [(1, 1), (7, 1), (7, 2)]),
+        *[(17, numbered(*part)) for part in ((1, "lib"), (2, "libc.so"))],
+    ]
+    defaults = (59, [(58, RAW), (12, [(1, [(2, 100), (4, 10)])])])
+    db = load(
+        snapshot({BOOTTIME: 1000, RAW: 0}),
+        packet(CLEARS, defaults),
+        packet((66, numbered(1, 10, 11, 1, 2, 500)), (12, interned), ts=5),
+        packet((66, [(1, 1), (17, 3)]), ts=6),
+        packet((66, numbered(1, 0, 0, None, 1, 800)), ts=7),
+    )
+    assert rows(db, "SELECT ts, cpu, pid, tid, name, period, stack FROM samples") == [
+        (1005, 1, 10, 11, "cycles", 500, "main;[libc.so];[unknown]"),
+        (1007, 1, None, 0, "cycles", 300, None),
+    ]
+    assert problems(db) == ["lost_events"]
+
+
+def track_event(ts, *fields, envelope=(), sequence=2):
+    return packet((11, list(fields)), *envelope, ts=ts, sequence=sequence)
+
+
+THREAD_TRACK = packet((60, [(1, 1), (4, [(1, 10), (2, 11), (5, "main")])]), sequence=9)
+PROCESS_TRACK = packet((60, [(1, 2), (3, [(1, 10), (6, "app")])]), sequence=9)
+
+
+def test_track_events_on_an_incremental_clock(load):
+    names = (12, [(2, numbered(1, "outer")), (1, numbered(1, "gfx")), (3, numbered(1, "n"))])
+    nested = (4, [(10, "box"), (11, [(10, "sides"), (12, [(5, 1.5)]), (12, [(2, 1)])])])
+    db = load(
+        packet(CLEARS, (59, [(58, 64), (11, [(11, 1)])])),
+        snapshot({BOOTTIME: 5000, 64: (7, 1, 1000)}, sequence=2),
+        track_event(1, BEGIN, (10, 1), (3, 1), (4, [(1, 1), (4, -2)]), envelope=[names, NEEDS_STATE]),
+        packet((99, b"skipped"), ts=1),
+        track_event(1, INSTANT, (23, "tick"), nested),
+        track_event(9000, END, (11, 1), (4, [(10, "why"), (6, 'a"b')]), sequence=3),
+        THREAD_TRACK,
+        PROCESS_TRACK,
+    )
+    found = rows(db, "SELECT ts, dur, name, depth, thread_name, process_name, args FROM thread_slices")
+    assert [(*row[:-1], json.loads(row[-1])) for row in found] == [
+        (6000, 3000, "outer", 0, "main", "app", {"n": -2, "category": "gfx", "why": 'a"b'}),
+        (8000, 0, "tick", 1, "main", "app", {"box": {"sides": [1.5, True]}}),
+    ]
+    assert rows(db, "SELECT DISTINCT start_cpu FROM thread_slices") == [(None,)]
+    assert problems(db) == []
+
+
+def test_other_tracks(load):
+    db = load(
+        packet((60, [(1, 3), (5, 2), (2, "loads")])),
+        packet((60, [(1, 4), (5, 2), (2, "bytes"), (8, [(4, 10), (5, 1)])])),
+        packet((60, [(1, 5), (5, 5), (2, "ratio"), (8, [])])),
+        *(track_event(ts, BEGIN, (11, 3), (23, name)) for ts, name in ((1, "outer"), (2, "inner"))),
+        *(track_event(ts, END, (11, 3)) for ts in (3, 9)),
+        *(track_event(ts, COUNTER, (11, 4), (30, 2), envelope=[CLEARS] * (ts == 6)) for ts in (4, 5, 6)),
+        track_event(7, COUNTER, (11, 5), (44, 0.25)),
+        PROCESS_TRACK,
+    )
+    assert rows(db, "SELECT category, track, name, ts, dur, pid FROM async_slices") == [
+        ("track_event", "loads", "outer", 1, 8, 10),
+        ("track_event", "loads", "inner", 2, 1, 10),
+    ]
+    assert rows(db, "SELECT name, pid, value FROM counters") == [
+        *(("bytes", 10, value) for value in (20, 40, 20)),
+        ("ratio", None, 0.25),
+    ]
+
+
+def test_counter_tracks_that_share_a_name_stay_apart(load):
+    db = load(
+        *(packet((60, [(1, track), (5, 2), (2, "queue"), (8, [])])) for track in (4, 5)),
+        *(track_event(ts, COUNTER, (11, 4 + ts % 2), (30, ts)) for ts in (2, 3, 4, 5)),
+        PROCESS_TRACK,
+    )
+    assert rows(db, "SELECT name, value, dur FROM counters") == [
+        ("queue", 2, 2),
+        ("queue #2", 3, 2),
+        ("queue", 4, 1),
+        ("queue #2", 5, 0),
+    ]
+
+
+def test_rates_are_for_the_time_of_the_kernels_events(load):
+    """A ring buffer that has wrapped can keep older polls than events."""
+    poll, second = (7, [(1, numbered(2, 3))]), 10**9
+    slice_of_a_second = [marker(3 * second, 10, "B|10|frame"), marker(4 * second, 10, "E|10")]
+    db = load(packet(poll, ts=second), bundle(0, *slice_of_a_second), packet(poll, ts=9 * second))
+    path = one(db, "SELECT trace FROM trace_info LIMIT 1")
+    assert rows(db, "SELECT name, before_per_s FROM compare_traces(?1, ?1)", path) == [("frame", 1.0)]
+
+
+def test_a_writer_that_lost_packets(load):
+    db = load(
+        THREAD_TRACK,
+        track_event(1, BEGIN, (11, 1), (23, "cut"), envelope=[CLEARS]),
+        track_event(5, BEGIN, (11, 1), (10, 1), envelope=[FOLLOWS_LOSS, NEEDS_STATE]),
+        track_event(6, BEGIN, (11, 1), (23, "whole"), envelope=[CLEARS]),
+        *(track_event(ts, END, (11, 1)) for ts in (7, 8)),
+    )
+    found = rows(db, "SELECT name, dur, depth, unfinished FROM thread_slices")
+    assert found == [("cut", 0, 0, 1), ("whole", 1, 0, 0)]
+    assert problems(db) == ["lost_events", "lost_events", "unmatched_end"]
