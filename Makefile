@@ -35,7 +35,7 @@ EXT_OBJECTS := $(EXT_SOURCES:%.c=$(BUILD)/%.o)
 
 REGISTRY_LISTS := $(patsubst %,$(BUILD)/%.list,event_family table sql_function trace_format)
 
-.PHONY: all deps demo clean force
+.PHONY: all deps demo docs clean force
 .DELETE_ON_ERROR:
 
 all: $(EXTENSION)
@@ -67,8 +67,13 @@ TEST_PACKAGES := python3-pytest python3-pytest-xdist python3-scipy zstd xz-utils
 deps:
 	@.ci/apt-install $(PACKAGES) $(if $(filter test%,$(MAKECMDGOALS)),$(TEST_PACKAGES))
 
+SQLITE = sqlite3 -batch -bail -init /dev/null -cmd '.load $(abspath $(EXTENSION))'
+
 demo: $(EXTENSION)
-	@sqlite3 -batch -bail -box -init /dev/null :memory: '.load $(abspath $(EXTENSION))' '.read docs/demo.sql'
+	@$(SQLITE) -box :memory: '.read docs/demo.sql'
+
+docs: $(EXTENSION)
+	@$(SQLITE) :memory: '.read docs/reference.sql' >docs/reference.md
 
 clean:
 	rm -rf build ftrace.so ftrace.dylib

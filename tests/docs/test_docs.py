@@ -80,7 +80,7 @@ def test_the_readme_lists_every_page():
     assert set(DOCS.glob("*.md")) <= {file for file, _ in links(ROOT / "README.md")}
 
 
-def test_the_manual_names_all_that_the_help_lists():
-    named = set(re.findall(r"\w+", " ".join(re.findall(r"`([^`]+)`", "".join(map(prose, PAGES))))))
-    listed = rows(connect(), "SELECT iif(kind = 'column', column_name, name) FROM ftrace_help")
-    assert len(listed) > 100 and {name for (name,) in listed} - named == set()
+def test_the_reference_is_what_the_help_says():
+    assert shell(".read docs/reference.sql").stdout == PAGES[DOCS / "reference.md"], "run `make docs`"
+    listed = rows(connect(), "SELECT column_name FROM ftrace_help WHERE kind = 'column'")
+    assert PAGES[DOCS / "reference.md"].count("\n| `") == len(listed) > 100
