@@ -15,7 +15,8 @@ enum fact {
     MEMBER,
     KERNEL,
     MACHINE,
-    ALL_CPUS_TS
+    ALL_CPUS_TS,
+    NOT_READ,
 };
 
 static const char *const fact_names[] = {
@@ -33,6 +34,7 @@ static const char *const fact_names[] = {
     [KERNEL] = "kernel",
     [MACHINE] = "machine",
     [ALL_CPUS_TS] = "all_cpus_ts",
+    [NOT_READ] = "not_read",
     NULL,
 };
 
@@ -98,6 +100,15 @@ static struct span text_of(const struct trace_file *file, enum fact fact)
     }
 }
 
+static void list_not_read(const struct trace *trace, struct buffer *out)
+{
+    for (size_t i = 0; i < MAX_NOT_READ && trace->problems.not_read[i]; i++) {
+        if (i)
+            buffer_append(out, SPAN(", "));
+        utf8_append_repaired(out, strings_text(&trace->strings, trace->problems.not_read[i]));
+    }
+}
+
 static bool compute_value(const struct cell *cell)
 {
     enum fact fact = (enum fact)get_name(cell->contents, cell->row);
@@ -105,6 +116,8 @@ static bool compute_value(const struct cell *cell)
     struct span text = text_of(cell->contents->loaded->file, fact);
     if (number != NULL_KEY)
         sqlite3_result_int64(cell->result, number);
+    else if (fact == NOT_READ)
+        list_not_read(cell->contents->trace, cell->text);
     else if (text.size)
         utf8_append_repaired(cell->text, text);
     return (!cell->text->size && !cell->text->failed) || cell_give_text(cell);
@@ -113,7 +126,7 @@ static bool compute_value(const struct cell *cell)
 static const struct column columns[] = {
     {"name",
      "format, start_ts, end_ts, time_unit, cpus, events, lost_events, errors, warnings, wrappers, member, "
-     "kernel, machine or all_cpus_ts.",
+     "kernel, machine, all_cpus_ts or not_read.",
      COLUMN_LABEL, get_name, .labels = fact_names},
     {"value", "A number or a text.", COLUMN_COMPUTED_VALUE, .compute = compute_value},
 };

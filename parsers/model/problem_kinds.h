@@ -18,6 +18,8 @@ enum problem_kind {
     PROBLEM_TRAILING_DATA,
     PROBLEM_UNSUPPORTED_VALUE,
     PROBLEM_MISSING_NEWLINE,
+    /* No row: its message names a kind of data that was passed over, for trace_info's `not_read`. */
+    PROBLEM_NOT_READ,
     PROBLEM_KIND_COUNT,
     PROBLEM_FIRST_WARNING = PROBLEM_LOST_EVENTS,
 };

@@ -24,17 +24,29 @@ static void add_row(struct trace *trace, enum problem_kind kind, struct problem_
     trace_check(trace, VEC_PUSH(&trace->problems.rows, row));
 }
 
+static void add_not_read(struct trace *trace, const char *what)
+{
+    string_id *kinds = trace->problems.not_read, id = trace_intern(trace, span_of(what));
+    size_t i = 0;
+    while (i < MAX_NOT_READ - 1 && kinds[i] && kinds[i] != id)
+        i++;
+    kinds[i] = i < MAX_NOT_READ - 1 ? id : trace_intern(trace, SPAN("more"));
+}
+
 void problem_add(struct trace *trace, enum problem_kind kind, struct problem_site site, const char *format,
                  ...)
 {
-    if (++trace->problems.counts[kind] > MAX_PROBLEMS_OF_A_KIND)
+    if (kind != PROBLEM_NOT_READ && ++trace->problems.counts[kind] > MAX_PROBLEMS_OF_A_KIND)
         return;
     char message[400];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    add_row(trace, kind, site, message);
+    if (kind == PROBLEM_NOT_READ)
+        add_not_read(trace, message);
+    else
+        add_row(trace, kind, site, message);
 }
 
 uint64_t problems_total(const struct problems *problems, bool warnings)

@@ -5,7 +5,7 @@
 #include "parsers/model/problem_kinds.h"
 #include "parsers/model/rows.h"
 
-enum { MAX_PROBLEMS_OF_A_KIND = 1000, MAX_PROBLEM_TEXT = 4096 };
+enum { MAX_PROBLEMS_OF_A_KIND = 1000, MAX_PROBLEM_TEXT = 4096, MAX_NOT_READ = 100 };
 
 struct problem_row {
     uint32_t line;     /* 0 if none */
@@ -17,6 +17,7 @@ struct problem_row {
 struct problems {
     VEC(struct problem_row) rows;
     uint64_t counts[PROBLEM_KIND_COUNT];
+    string_id not_read[MAX_NOT_READ]; /* each once, up to the first NO_STRING */
 };
 
 /* Where a problem is. Any member may be empty. */
