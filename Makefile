@@ -61,7 +61,7 @@ $(REGISTRY_LISTS): $(BUILD)/%.list: force
 	@sed -n 's/^const struct $* \([a-z0-9_]*\) =.*/REGISTER(\1)/p' $(ENGINE_SOURCES) $(EXT_SOURCES) >$@.new
 	@cmp -s $@.new $@ && rm $@.new || mv $@.new $@
 
-PACKAGES := gcc libc6-dev libsqlite3-dev zlib1g-dev libzstd-dev libarchive-dev sqlite3
+PACKAGES := gcc libc6-dev libsqlite3-dev zlib1g-dev libzstd-dev libarchive-dev sqlite3 python3
 TEST_PACKAGES := python3-pytest python3-pytest-xdist python3-scipy zstd xz-utils bzip2 lz4 zip unzip trace-cmd
 
 deps:

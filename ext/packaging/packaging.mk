@@ -11,17 +11,28 @@ DIST ?= build/dist
 CACHE_LINK = $(if $(filter /usr,$(PREFIX)),,libsqlite-ftrace.so)
 UPDATE_CACHE = $(if $(CACHE_LINK),$(if $(DESTDIR),,[ ! -w /etc ] || /sbin/ldconfig))
 
+# The commands are links to scripts that lie beside the Python package, where Python finds it.
+COMMANDS := ftrace-report ftrace-export
+COMMANDS_HOME = $(DESTDIR)$(PREFIX)/lib/sqlite-ftrace
+
 install: $(EXTENSION)
-	umask 022 && mkdir -p '$(DESTDIR)$(PREFIX)/lib' '$(DESTDIR)$(PREFIX)/bin'
+	umask 022 && mkdir -p '$(COMMANDS_HOME)/sqlite_ftrace' '$(DESTDIR)$(PREFIX)/bin'
 	install -m 644 $(EXTENSION) '$(DESTDIR)$(PREFIX)/lib/ftrace.so'
-	install -m 755 ext/packaging/ftrace-export '$(DESTDIR)$(PREFIX)/bin/ftrace-export'
+	install -m 644 ext/packaging/python/sqlite_ftrace/*.py '$(COMMANDS_HOME)/sqlite_ftrace'
+	ln -sf ../../ftrace.so '$(COMMANDS_HOME)/sqlite_ftrace/'
+	set -e; for name in $(COMMANDS); do \
+	    sed "1s|/usr/bin/python3|$$(command -v '$(PYTHON)' || echo '$(PYTHON)')|" ext/packaging/python/$$name >'$(COMMANDS_HOME)'/$$name; \
+	    chmod 755 '$(COMMANDS_HOME)'/$$name; \
+	    ln -sf ../lib/sqlite-ftrace/$$name '$(DESTDIR)$(PREFIX)/bin/'; \
+	done
 	$(if $(CACHE_LINK),ln -sf ftrace.so '$(DESTDIR)$(PREFIX)/lib/$(CACHE_LINK)')
 	$(UPDATE_CACHE)
 	@[ -n '$(DESTDIR)' ] || ! command -v sqlite3 >/dev/null || sqlite3 :memory: '.load ftrace' 2>/dev/null || \
 	    echo 'The dynamic linker does not search $(PREFIX)/lib. Add it to LD_LIBRARY_PATH, or load by full path.'
 
 uninstall:
-	rm -f $(foreach file,lib/ftrace.so bin/ftrace-export $(CACHE_LINK:%=lib/%),'$(DESTDIR)$(PREFIX)/$(file)')
+	rm -f $(foreach file,lib/ftrace.so $(COMMANDS:%=bin/%) $(CACHE_LINK:%=lib/%),'$(DESTDIR)$(PREFIX)/$(file)')
+	rm -rf '$(COMMANDS_HOME)'
 	$(UPDATE_CACHE)
 
 # dpkg-shlibdeps and dpkg-gencontrol read ./debian, so they run in a staging folder.
@@ -30,7 +41,7 @@ deb: $(EXTENSION)
 	.ci/apt-install dpkg-dev
 	rm -rf $(DEB_STAGE)
 	install -d -m 755 $(DEB_STAGE)/debian/tmp/DEBIAN $(DIST)
-	$(MAKE) install PREFIX=/usr DESTDIR=$(DEB_STAGE)/debian/tmp
+	$(MAKE) install PREFIX=/usr PYTHON=/usr/bin/python3 DESTDIR=$(DEB_STAGE)/debian/tmp
 	strip --strip-unneeded $(DEB_STAGE)/debian/tmp/usr/lib/ftrace.so
 	install -D -m 644 -t $(DEB_STAGE)/debian/tmp/usr/share/doc/sqlite-ftrace README.md
 	install -D -m 644 -t $(DEB_STAGE)/debian/tmp/usr/share/doc/sqlite-ftrace/docs docs/*
@@ -67,6 +78,9 @@ $(BUILD)/wheel/ftrace.so: $(EXT_OBJECTS) $(ENGINE_OBJECTS) $(CARRIED_STREAMS) | 
 	@mkdir -p $(@D)
 	@$(CC) $(CFLAGS) $(LDFLAGS) $(SHARED) -s -o $@ $^ $(call carried,$(ARCHIVE_LIBRARIES) zstd z) \
 	    $(if $(CARRIED_STREAMS),-Xlinker --as-needed) $(LIBS)
+
+# Debian's Python makes no virtual environment, which pip needs there, without this package.
+PACKAGES += $(if $(filter wheel,$(MAKECMDGOALS)),python3-venv)
 
 wheel: $(BUILD)/wheel/ftrace.so
 	mkdir -p $(DIST)

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 
 import pytest
 from support import FIXTURES, ROOT
@@ -29,6 +30,27 @@ def example(page, language, containing=""):
     blocks = re.findall(rf"^```{language}\n(.*?)^```", (ROOT / "docs" / page).read_text(), re.M | re.S)
     [block] = [block for block in blocks if containing in block]
     return block
+
+
+@pytest.fixture(scope="session")
+def wheel(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("dist")
+    make("wheel", f"DIST={folder}")
+    [built] = folder.iterdir()
+    return built
+
+
+def install(folder, source, *options, python=sys.executable):
+    output([python, "-m", "venv", *options, folder])
+    output([folder / "bin/pip", "install", "--no-index", source])
+    return folder / "bin/python"
+
+
+@pytest.fixture(scope="session")
+def conda_python(wheel, tmp_path_factory):
+    """Has the package, and conda-forge's Datasette, IPython, Polars and DuckDB."""
+    python = ROOT / "build/conda/datasette/bin/python"
+    return install(tmp_path_factory.mktemp("venv"), wheel, "--system-site-packages", python=python)
 
 
 @pytest.fixture(autouse=True)

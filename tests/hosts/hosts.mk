@@ -3,6 +3,8 @@
 HOST_PACKAGES := git g++ dpkg-dev python3-venv python3-pandas python3-distributed mypy chromium \
     libxerial-sqlite-jdbc-java $(if $(shell command -v javac),,default-jdk-headless)
 CONDA_VERSION_nodejs := =22
+# One environment has the Python hosts that Debian lacks.
+CONDA_VERSION_datasette := $() pip ipython polars python-duckdb pyarrow
 NODE_HOME := $(abspath build/conda/nodejs)
 
 .PHONY: test-hosts

@@ -69,6 +69,7 @@ def test_options_and_awkward_names():
         ("ftrace-export --force old.db trace.txt", "cannot read"),
         ("ftrace-export --force trace.txt ./trace.txt", "is the trace"),
         ("ftrace-export --force old.db/member old.db", "is the trace"),
+        ("ftrace-export --force trace.txt#1..2 trace.txt", "is the trace"),
         ("ftrace-export trace.txt old.db", "exists"),
         ("ftrace-export trace.txt", "usage"),
         ("trap '' XFSZ; ulimit -f 200; ftrace-export --force trace.txt old.db", "disk"),

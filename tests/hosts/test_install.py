@@ -32,12 +32,13 @@ def test_a_bare_load_works_between_install_and_uninstall(prefix):
         make -s -C '{ROOT}' install {prefix}
         {BARE_LOAD}
         ftrace-export trace.txt trace.db
+        ftrace-report trace.txt -o trace.html >&2
         make -s -C '{ROOT}' uninstall {prefix}
         {BARE_LOAD} || echo gone
         find layers/usr -name '*ftrace*' '(' -type f -o -type l ')'
     """)
     assert printed.split() == [f"{STALLS}|{VERSION}", "gone"]
-    assert Path("trace.db").exists()
+    assert Path("trace.db").exists() and Path("trace.html").exists()
 
 
 def test_destdir_gets_everything(tmp_path):
@@ -52,8 +53,9 @@ def test_the_debian_package(tmp_path):
     make("deb", f"DIST={tmp_path}")
     [package] = tmp_path.glob(f"sqlite-ftrace_{VERSION}_*.deb")
     needs = {need.split()[0] for need in output(["dpkg-deb", "-f", package, "Depends"]).split(",")}
-    assert needs == {"libc6", "zlib1g", "libzstd1", "libarchive13", "sqlite3"}
-    assert on_a_scratch_system(f"dpkg -i '{package}' >&2; {BARE_LOAD}") == f"{STALLS}|{VERSION}\n"
+    assert needs == {"libc6", "zlib1g", "libzstd1", "libarchive13", "sqlite3", "python3"}
+    printed = on_a_scratch_system(f"dpkg -i '{package}' >&2; {BARE_LOAD}; ftrace-report --version")
+    assert printed == f"{STALLS}|{VERSION}\nftrace-report {VERSION}\n"
 
 
 def test_the_static_library(tmp_path):

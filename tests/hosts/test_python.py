@@ -4,12 +4,11 @@ import csv
 import shutil
 import signal
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
-from conftest import STALLS, TRACE, VERSION, example, make, output
-from support import FIXTURES, ROOT
+from conftest import STALLS, TRACE, VERSION, example, install, output
+from support import FIXTURES, ROOT, connect, one
 
 PROBE = """
 import importlib.metadata, os, sqlite3, sqlite_ftrace
@@ -20,33 +19,23 @@ print(importlib.metadata.version("sqlite-ftrace"), os.path.isfile(sqlite_ftrace.
 """
 
 
-def install(folder, source, *options):
-    output([sys.executable, "-m", "venv", *options, folder])
-    output([folder / "bin/pip", "install", "--no-index", source])
-    return folder / "bin/python"
-
-
-@pytest.fixture(scope="module")
-def wheel(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("dist")
-    make("wheel", f"DIST={folder}")
-    [built] = folder.iterdir()
-    return built
-
-
 @pytest.fixture(scope="module")
 def python(wheel, tmp_path_factory):
     """Has the package, and Debian's pandas, Dask and mypy."""
     return install(tmp_path_factory.mktemp("venv"), wheel, "--system-site-packages")
 
 
-def test_from_the_wheel(wheel, tmp_path):
-    assert output([install(tmp_path / "venv", wheel), "-c", PROBE]).split() == [
-        str(STALLS),
-        VERSION,
-        VERSION,
-        "True",
-    ]
+def test_the_documented_install_brings_the_package_and_its_commands(wheel, tmp_path):
+    build, *commands = example("hosts.md", "sh", "venv").splitlines()
+    assert build == "make deps wheel"
+    shutil.copytree(wheel.parent, "build/dist")
+    output(" && ".join([f"export HOME='{tmp_path}'", *commands]))
+    programs = tmp_path / "ftrace-env/bin"
+    assert output([programs / "python", "-c", PROBE]).split() == [str(STALLS), VERSION, VERSION, "True"]
+    alone = {"PATH": str(programs)}
+    assert "reclaim" in output(["ftrace-report", "trace.txt", "-o", "trace.html"], env=alone)
+    output(["ftrace-export", "trace.txt", "trace.db"], env=alone)
+    assert Path("trace.html").stat().st_size and Path("trace.db").stat().st_size
 
 
 def test_from_a_git_url(tmp_path):
@@ -77,7 +66,30 @@ def test_dask_gathers_a_folder_and_reports_what_it_cannot_read(python):
         Path(row["trace"]).name: row for row in csv.DictReader(Path("results.csv").read_text().splitlines())
     }
     assert float(results["tgid.txt"]["stalls"]) == float(results["trace.dat"]["stalls"]) == STALLS
-    assert "cannot read" in results["facts.txt"]["error"] and not results["tgid.txt"]["error"]
+    assert "cannot read" in results["facts.txt"]["trace_error"] and not results["tgid.txt"]["trace_error"]
+
+
+def test_polars(conda_python):
+    printed = output([conda_python, "-c", example("hosts.md", "python", "polars")])
+    assert sum(int(row["len"]) for row in csv.DictReader(printed.splitlines())) == STALLS
+
+
+def test_duckdb(conda_python):
+    longest = one(connect(TRACE), "SELECT max(dur) FROM reclaim_stalls")
+    assert output([conda_python, "-c", example("hosts.md", "python", "duckdb")]) == f"{STALLS} {longest}\n"
+
+
+def test_a_notebook_gets_a_picture_and_the_page(conda_python):
+    script = """
+import sys, IPython
+shell = IPython.InteractiveShell()
+for cell in sys.argv[1:]:
+    formats, _ = shell.display_formatter.format(shell.run_cell(cell).result)
+    print(*((kind, text.split()[0]) for kind, text in formats.items() if kind != "text/plain"), file=sys.stderr)
+"""
+    cells = example("hosts.md", "python", "ftrace_cdf"), "sqlite_ftrace.show(conn)"
+    ran = subprocess.run([conda_python, "-c", script, *cells], capture_output=True, text=True)
+    assert ran.stderr.splitlines() == ["('image/svg+xml', '<svg')", "('text/html', '<iframe')"]
 
 
 def test_it_is_typed(python):

@@ -23,6 +23,15 @@ Requires-Python: >=3.9
 Classifier: Typing :: Typed
 """
 
+ENTRY_POINTS = """\
+[console_scripts]
+ftrace-export = sqlite_ftrace.export:main
+ftrace-report = sqlite_ftrace.report:main
+
+[datasette]
+ftrace = sqlite_ftrace.datasette_plugin
+"""
+
 
 def record_line(name: str, content: bytes) -> str:
     digest = base64.urlsafe_b64encode(hashlib.sha256(content).digest()).rstrip(b"=").decode()
@@ -48,6 +57,7 @@ def write_wheel(wheel_directory: str, extension: Path, *licences: Path) -> str:
     files = {f"{PACKAGE.name}/{path.name}": path.read_bytes() for path in sources}
     files |= {f"{info}/licenses/{path.parent.name}": path.read_bytes() for path in licences}
     files[f"{info}/METADATA"] = METADATA.format(version=version).encode()
+    files[f"{info}/entry_points.txt"] = ENTRY_POINTS.encode()
     files[f"{info}/WHEEL"] = (
         f"Wheel-Version: 1.0\nGenerator: ftrace\nRoot-Is-Purelib: false\nTag: {tag}\n".encode()
     )
