@@ -2,6 +2,7 @@
 #include "ext/functions/analysis.h"
 #include "ext/functions/quantile.h"
 #include "ext/pictures/svg_series.h"
+#include "parsers/base/bisect.h"
 #include "parsers/base/merge_sort.h"
 
 enum { HEIGHT = 300, GAP = 12, RIGHT_MARGIN = 36, FIGURE_WIDTH = 100 };
@@ -79,15 +80,7 @@ static double y_of(const struct cdf *cdf, const struct series *series, size_t va
 static size_t end_of_column(const struct cdf *cdf, const struct series *series, size_t rank)
 {
     int x = x_of(cdf, series, rank);
-    size_t low = rank + 1, high = series->points.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (x_of(cdf, series, middle) <= x)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return BISECT(i, rank + 1, series->points.count, x_of(cdf, series, i) <= x);
 }
 
 /* A tooltip every few pixels along the line, and at its end. */

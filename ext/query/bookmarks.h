@@ -4,6 +4,7 @@
 #define FTRACE_EXT_BOOKMARKS_H
 
 #include "ext/query/walk.h"
+#include "parsers/base/bisect.h"
 
 enum { BOOKMARK_COUNT = 128 };
 
@@ -77,14 +78,7 @@ static inline uint32_t first_above(const struct ascending *keys, struct stretch 
             break;
         probe = above ? high - step : low + step - 1;
     }
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (is_above(keys, middle, key))
-            high = middle;
-        else
-            low = middle + 1;
-    }
-    return (uint32_t)low;
+    return (uint32_t)BISECT(i, low, high, !is_above(keys, i, key));
 }
 
 #endif

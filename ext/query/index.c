@@ -1,5 +1,7 @@
 #include "ext/query/index.h"
 
+#include "parsers/base/bisect.h"
+
 #include <stdlib.h>
 
 struct index *index_of_rows(const struct contents *contents, const struct index_keys *keys,
@@ -67,14 +69,8 @@ static int compare_group(const struct index *index, const struct contents *conte
 static size_t first_group(const struct index *index, const struct contents *contents, const int64_t *values,
                           size_t count, size_t low, int least_order)
 {
-    for (size_t high = index->group_starts.count - 1; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (compare_group(index, contents, middle, values, count) < least_order)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return BISECT(i, low, index->group_starts.count - 1,
+                  compare_group(index, contents, i, values, count) < least_order);
 }
 
 void index_find(const struct index *index, const struct contents *contents, const int64_t *values,

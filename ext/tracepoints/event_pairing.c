@@ -1,5 +1,6 @@
 #include "ext/tracepoints/event_pairing.h"
 
+#include "parsers/base/bisect.h"
 #include "parsers/base/sort.h"
 
 #include <math.h>
@@ -161,21 +162,17 @@ static void begin_span(struct sweep *sweep)
         sweep->latest_open.items[key] = (uint32_t)pairing->spans.count;
 }
 
+static struct record_key noticed_at(const struct gap *gap)
+{
+    return (struct record_key){gap->noticed_ts, gap->noticed_locator};
+}
+
 /* The first of the gaps that was noticed from `begin` on and before `end`. */
 static const struct gap *gap_between(const struct gaps *gaps, struct record_key begin, struct record_key end)
 {
-    size_t low = 0, high = gaps->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (key_precedes(
-                (struct record_key){gaps->items[middle].noticed_ts, gaps->items[middle].noticed_locator},
-                begin))
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    const struct gap *gap = low < gaps->count ? &gaps->items[low] : NULL;
-    return gap && key_precedes((struct record_key){gap->noticed_ts, gap->noticed_locator}, end) ? gap : NULL;
+    size_t first = BISECT(i, 0, gaps->count, key_precedes(noticed_at(&gaps->items[i]), begin));
+    return first < gaps->count && key_precedes(noticed_at(&gaps->items[first]), end) ? &gaps->items[first]
+                                                                                     : NULL;
 }
 
 /* An event whose CPU is not known may have been on any. */

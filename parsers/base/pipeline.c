@@ -37,7 +37,6 @@ struct worker {
     struct run *run;
     pthread_t thread;
     unsigned number, held_count;
-    bool has_chore;
     struct held_step held[PIPELINE_SLOTS_PER_THREAD]; /* oldest first */
 };
 
@@ -57,7 +56,7 @@ static bool can_commit(const struct worker *worker)
 
 static bool can_claim(const struct worker *worker)
 {
-    return worker->held_count < PIPELINE_SLOTS_PER_THREAD && !worker->has_chore && !worker->run->claiming;
+    return worker->held_count < PIPELINE_SLOTS_PER_THREAD && !worker->run->claiming;
 }
 
 static bool must_wait(const struct worker *worker)
@@ -139,14 +138,9 @@ static void commit_oldest(struct worker *worker, struct job *job)
         stop(run, job);
         return;
     }
-    worker->has_chore |= run->pipeline.plan_chore && run->pipeline.plan_chore(run->pipeline.context);
     run->turn = held->step + 1;
     wake_sleepers(run);
     memmove(worker->held, worker->held + 1, --worker->held_count * sizeof *worker->held);
-    if (worker->has_chore && !worker->held_count) {
-        run->pipeline.do_chore(run->pipeline.context);
-        worker->has_chore = false;
-    }
 }
 
 /* A thread whose turn has not come prepares another step rather than wait. */

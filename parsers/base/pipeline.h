@@ -23,11 +23,6 @@ struct pipeline {
     /* Optional: decides what a step is, just before it is prepared. Steps are claimed one at a time and in
      * order, but perhaps while an earlier one is being committed. */
     bool (*claim)(void *context, unsigned slot, struct job *job);
-    /* Optional: slow work that belongs to no step. The first is asked after each commit, as part of it. If it
-     * says so, that thread runs the second as soon as it holds no step, so that the others need not wait for
-     * it. */
-    bool (*plan_chore)(void *context);
-    void (*do_chore)(void *context);
 };
 
 /* Uses the calling thread and up to `threads` - 1 more, or one for each core if `threads` is 0.

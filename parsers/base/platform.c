@@ -49,10 +49,11 @@ bool platform_start_thread(pthread_t *thread, void *(*run)(void *), void *argume
 
 /* An array leaves the heap well before it needs huge pages, because what it leaves behind stays resident. */
 #define SMALLEST_MAPPING ((size_t)512 << 10)
+#define HUGE_PAGE ((size_t)2 << 20)
 
 static size_t whole_pages(size_t size)
 {
-    size_t unit = size < PLATFORM_HUGE_PAGE ? SMALLEST_MAPPING : PLATFORM_HUGE_PAGE;
+    size_t unit = size < HUGE_PAGE ? SMALLEST_MAPPING : HUGE_PAGE;
     return (size + unit - 1) / unit * unit;
 }
 
@@ -62,14 +63,14 @@ void *platform_resize_memory(void *memory, size_t old_size, size_t size)
         return realloc(memory, size);
     bool mapped = old_size >= SMALLEST_MAPPING;
     /* A new mapping starts at a huge page's boundary, where the kernel can arrange that. */
-    bool moves = !mapped || (old_size < PLATFORM_HUGE_PAGE && size >= PLATFORM_HUGE_PAGE);
+    bool moves = !mapped || (old_size < HUGE_PAGE && size >= HUGE_PAGE);
     void *grown =
         moves ? mmap(NULL, whole_pages(size), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
               : mremap(memory, whole_pages(old_size), whole_pages(size), MREMAP_MAYMOVE);
     if (grown == MAP_FAILED)
         return NULL;
     if (moves) {
-        if (size >= PLATFORM_HUGE_PAGE)
+        if (size >= HUGE_PAGE)
             madvise(grown, whole_pages(size), MADV_HUGEPAGE);
         if (old_size)
             memcpy(grown, memory, old_size);
@@ -98,16 +99,6 @@ void platform_release_memory(void *memory, size_t size)
     free(memory);
 }
 #endif
-
-void platform_fetch_pages(void *pages, size_t size)
-{
-#ifdef __linux__
-    enum { POPULATE_WRITE = 23 }; /* from Linux 5.14; older C libraries have no name for it */
-    madvise(pages, size, POPULATE_WRITE);
-#else
-    (void)pages, (void)size;
-#endif
-}
 
 #ifdef __APPLE__
 struct comparison {

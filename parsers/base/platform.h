@@ -24,13 +24,6 @@ bool platform_start_thread(pthread_t *thread, void *(*run)(void *), void *argume
 void *platform_resize_memory(void *memory, size_t old_size, size_t size);
 void platform_release_memory(void *memory, size_t size);
 
-/* Arrays of this size and more come in pages of this size, if the system can do that. */
-#define PLATFORM_HUGE_PAGE ((size_t)2 << 20)
-
-/* Has the system supply whole pages now, if it can, which it otherwise would at their first use. It changes
- * no byte, so another thread may be writing there. */
-void platform_fetch_pages(void *pages, size_t size);
-
 /* As qsort, and `context` is the comparison's third argument. */
 void platform_sort(void *items, size_t count, size_t item_size,
                    int (*compare)(const void *, const void *, void *), void *context);

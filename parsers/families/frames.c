@@ -1,6 +1,7 @@
 /* Android's frame timeline: when each of an app's frames was expected, and when it really came. */
 #include "parsers/model/frames.h"
 
+#include "parsers/base/bisect.h"
 #include "parsers/base/number.h"
 #include "parsers/events/data_records.h"
 #include "parsers/events/family.h"
@@ -157,14 +158,8 @@ static void finish(struct trace *trace, void *opaque)
 row_id frame_drawing_slice(const struct trace *trace, const struct app_frame *frame)
 {
     const struct slice *slices = trace->slices.rows.items;
-    size_t low = 0, count = frame->drawing.utid ? trace->slices.rows.count : 0;
-    for (size_t high = count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (slices[middle].time.ts < frame->drawing.ts)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t count = frame->drawing.utid ? trace->slices.rows.count : 0;
+    size_t low = BISECT(i, 0, count, slices[i].time.ts < frame->drawing.ts);
     while (low < count &&
            (slices[low].utid != frame->drawing.utid || slices[low].name != frame->drawing.name))
         low++;

@@ -22,10 +22,12 @@ enum { RECORD_NUMBER_BITS = 24, MAX_BLOCK_RECORDS = 1 << RECORD_NUMBER_BITS };
 struct block {
     /* None of its records should be earlier. Too low a time only costs memory; too high, a second pass. */
     int64_t earliest;
-    /* The rest is the format's own. */
+    /* The rest is for the format, which uses what it needs. */
     uint64_t offset, size;
-    uint64_t resume;
-    uint32_t stream;
+    uint32_t stream;                 /* which sequence of blocks it is in, such as one CPU's */
+    int64_t next_ts;                 /* of the first event after it in that stream */
+    uint32_t first_item, item_count; /* its place among the file's lines or packets */
+    bool precedes_damage;
 };
 
 /* What trace_info says of the file. */

@@ -197,19 +197,6 @@ static bool receive(void *context, struct pass_step *step, struct job *job)
     return ok && (!import->trace->out_of_memory || job_no_memory(job));
 }
 
-static bool plan_chore(void *context)
-{
-    const struct import *import = context;
-    return fresh_pages_plan(import->trace) || source_could_run_ahead(import->file->source);
-}
-
-static void do_chore(void *context)
-{
-    const struct import *import = context;
-    fresh_pages_fetch(import->trace);
-    source_run_ahead(import->file->source);
-}
-
 static uint32_t cpus_seen(const struct trace *trace)
 {
     size_t count = trace->cpus.count;
@@ -271,20 +258,16 @@ static bool run_pass(struct trace_file *file, struct stragglers *stragglers, uns
                      struct job *job)
 {
     struct import import = {file, stragglers, .second_pass = stragglers->all.count, .held = HELD_IN_ORDER};
-    import.pass = (struct pass){file->content,       stragglers->fetcher.wanted, .sort = true,
-                                .context = &import,  .prepare = summarise,       .plan_chore = plan_chore,
-                                .do_chore = do_chore};
+    import.pass = (struct pass){file->content, stragglers->fetcher.wanted, .sort = true, .context = &import,
+                                .prepare = summarise};
     import.trace = trace_create();
     import.dispatch = import.trace ? dispatch_create(import.trace) : NULL;
     import.expects_stack_entries = may_have_stack_entries(file->schemas);
     if (import.dispatch && import.expects_stack_entries)
         dispatch_expect_stack_entries(import.dispatch);
     file->summaries.count = file->counts.count = 0;
-    /* A second pass also fetches the stragglers, from anywhere in the file. */
     bool ok = (import.dispatch || job_no_memory(job)) &&
-              (import.second_pass || source_begin_passage(file->source, job)) &&
               trace_file_check_read(file, pass_run(&import.pass, threads, receive, job), job);
-    source_end_passage(file->source);
     merge_free(&import.merge);
     pass_free(&import.pass);
     if (ok && missed_stack_entries(&import)) {

@@ -126,7 +126,6 @@ static bool run_unwrapper(struct chain *chain, struct layer *layer, bool *starve
         if (!layer->unwrapper->step(layer->state, &flow, job))
             return false;
     } while (!flow.done && flow_room(&flow) >= UNWRAPPER_LOOKAHEAD &&
-             (!chain->portion || flow.out < into + chain->portion) &&
              (flow.in.size < before.in.size || flow.out > before.out));
     size_t consumed = below->pending.size - flow.in.size, produced = (size_t)(flow.out - into);
     below->pending = flow.in;
@@ -230,14 +229,6 @@ bool chain_next(struct chain *chain, bool patient, struct span *bytes, struct jo
     *bytes = layer->pending;
     layer->pending.size = 0;
     return true;
-}
-
-char *chain_exchange_window(struct chain *chain, char *window)
-{
-    struct layer *layer = &chain->layers[chain->count - 1];
-    char *filled = layer->window;
-    layer->pending.at = layer->window = window;
-    return filled;
 }
 
 bool chain_ended(const struct chain *chain)

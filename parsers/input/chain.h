@@ -29,7 +29,6 @@ struct chain {
     uint64_t file_size; /* 0 for a stream */
     struct source_limits limits;
     binary_trace_test is_binary_trace;
-    size_t portion; /* optional: an unwrapper pauses once it has given this much */
 
     struct layer layers[MAX_WRAPPERS + 1];
     size_t count;
@@ -62,10 +61,6 @@ bool chain_start(struct chain *chain, struct job *job);
 /* The next bytes of the content, valid until the next call. There are none at the end, or if a stream has
  * none yet, for which `patient` waits a moment. Can be repeated after an interruption, but not a failure. */
 bool chain_next(struct chain *chain, bool patient, struct span *bytes, struct job *job);
-
-/* Just after chain_next, lets the caller keep those bytes: it gets the allocation that they lie in, for
- * another of CHAIN_WINDOW bytes. */
-char *chain_exchange_window(struct chain *chain, char *window);
 
 /* Whether chain_next has given everything. */
 bool chain_ended(const struct chain *chain);

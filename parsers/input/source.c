@@ -2,7 +2,6 @@
 
 #include "parsers/base/hash.h"
 #include "parsers/input/archive.h"
-#include "parsers/input/passage.h"
 #include "parsers/input/spooler.h"
 
 #include <errno.h>
@@ -27,10 +26,6 @@ struct source {
     struct chain chain;
     struct spooler *spooler; /* NULL for a plain file */
     uint64_t start;          /* of a plain file's content, after any byte-order mark */
-
-    struct passage *passage; /* NULL unless one is under way */
-    struct chain passing;    /* its chain, which keeps what it found */
-    bool passed;             /* a passage has been to the end */
 };
 
 /* Tells a file that was added to from one that was rewritten with something longer. */
@@ -102,7 +97,6 @@ void source_close(struct source *source)
         return;
     spooler_free(source->spooler);
     chain_free(&source->chain);
-    chain_free(&source->passing);
     close(source->file);
     free(source);
 }
@@ -175,71 +169,14 @@ static bool read_held(struct source *source, uint64_t offset, void *into, size_t
     return true;
 }
 
-/* Others are so slow that the spool is written meanwhile, by a thread that would otherwise wait. */
-static bool unwraps_quickly(const struct source *source)
-{
-    const char *wrappers = source->chain.wrappers;
-    return !source->stream && (strcmp(wrappers, "zstd") == 0 || strcmp(wrappers, "lz4") == 0);
-}
-
-bool source_begin_passage(struct source *source, struct job *job)
-{
-    if (is_complete(source) || !unwraps_quickly(source))
-        return true;
-    const struct chain *first = &source->chain;
-    chain_free(&source->passing);
-    source->passed = false;
-    source->passing = (struct chain){.descriptor = first->descriptor,
-                                     .file_size = first->file_size,
-                                     .limits = first->limits,
-                                     .is_binary_trace = first->is_binary_trace};
-    return archive_find_trace(&source->passing, SPAN(""), job) &&
-           ((source->passage = passage_create(&source->passing)) || job_no_memory(job));
-}
-
-void source_end_passage(struct source *source)
-{
-    source->passed |= source->passage && passage_is_complete(source->passage);
-    passage_free(source->passage);
-    source->passage = NULL;
-    chain_stop(&source->passing);
-}
-
-bool source_could_run_ahead(const struct source *source)
-{
-    return source->passage && passage_could_run_ahead(source->passage);
-}
-
-void source_run_ahead(struct source *source)
-{
-    if (source_could_run_ahead(source))
-        passage_run_ahead(source->passage);
-}
-
-/* Leaves `*copied` false if the passage has gone too far past. */
-static bool read_in_passing(struct passage *passage, uint64_t offset, void *into, size_t *size, bool *copied,
-                            struct job *job)
-{
-    uint64_t available;
-    if (!passage_advance(passage, end_of(offset, *size), &available, job))
-        return false;
-    uint64_t left = offset < available ? available - offset : 0;
-    *size = *size < left ? *size : (size_t)left;
-    *copied = passage_copy(passage, offset, into, *size);
-    return true;
-}
-
 bool source_read(struct source *source, uint64_t offset, void *into, size_t size, size_t *got,
                  struct job *job)
 {
     struct spooler *spooler = source->spooler;
     bool copied = false;
     *got = 0;
-    if (source->passage && !read_in_passing(source->passage, offset, into, &size, &copied, job))
-        return false;
-    if (spooler && !copied &&
-        (!spooler_copy_newest(spooler, offset, into, size, &copied, job) ||
-         (!copied && !spooler_fill(spooler, end_of(offset, size), job))))
+    if (spooler && (!spooler_copy_newest(spooler, offset, into, size, &copied, job) ||
+                    (!copied && !spooler_fill(spooler, end_of(offset, size), job))))
         return false;
     *got = copied ? size : 0;
     return copied || read_held(source, offset, into, size, got, job);
@@ -258,8 +195,6 @@ bool source_read_arrived(struct source *source, uint64_t offset, void *into, siz
 
 bool source_size(struct source *source, uint64_t *size, struct job *job)
 {
-    if (source->passage)
-        return passage_advance(source->passage, UINT64_MAX, size, job);
     if (!source_has_end(source, job) || (source->spooler && !spooler_fill(source->spooler, UINT64_MAX, job)))
         return false;
     *size = size_held(source);
@@ -268,10 +203,9 @@ bool source_size(struct source *source, uint64_t *size, struct job *job)
 
 struct source_ending source_ending(struct source *source)
 {
-    bool passed = source->passage ? passage_is_complete(source->passage) : source->passed;
-    if (!passed && !is_complete(source))
+    if (!is_complete(source))
         return (struct source_ending){.process_dump = SPAN("")};
-    const struct findings *findings = passed ? &source->passing.findings : &source->chain.findings;
+    const struct findings *findings = &source->chain.findings;
     struct stat now;
     bool growing = !source->spooler && fstat(source->file, &now) == 0 && now.st_size > source->opened.st_size;
     return (struct source_ending){findings->truncated, findings->trailing_data, growing,

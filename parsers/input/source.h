@@ -2,7 +2,7 @@
  *
  * A plain regular file is read in place. Anything else (a pipe, a file without a size, a compressed or
  * wrapped trace) is unwrapped into an unlinked temporary file, the spool, only as far as it has been asked
- * for. A passage can do without that. */
+ * for. */
 #ifndef FTRACE_INPUT_SOURCE_H
 #define FTRACE_INPUT_SOURCE_H
 
@@ -71,16 +71,6 @@ bool source_has_end(const struct source *source, struct job *job);
 bool source_read(struct source *source, uint64_t offset, void *into, size_t size, size_t *got,
                  struct job *job);
 
-/* Between these, the source is about to be read once, from start to end. A file that can be unwrapped again
- * as quickly as a copy could be written then gets no copy. Any read still works. No other thread may be using
- * the source during either call, and the second must follow even if the first failed. */
-bool source_begin_passage(struct source *source, struct job *job);
-void source_end_passage(struct source *source);
-
-/* Work for a spare thread during a passage, as in passage.h. */
-bool source_could_run_ahead(const struct source *source);
-void source_run_ahead(struct source *source);
-
 /* As source_read, but takes from a stream only what has arrived. If that is nothing, it waits 20 ms for more.
  * `*ended` if nothing will ever follow what it got. */
 bool source_read_arrived(struct source *source, uint64_t offset, void *into, size_t size, size_t *got,
@@ -89,7 +79,7 @@ bool source_read_arrived(struct source *source, uint64_t offset, void *into, siz
 /* Unwraps everything that is left, and gives the size. Fails on an endless source. */
 bool source_size(struct source *source, uint64_t *size, struct job *job);
 
-/* Valid once source_read has met the end, and until the source is closed or begins a passage. */
+/* Valid once source_read has met the end, and until the source is closed. */
 struct source_ending source_ending(struct source *source);
 
 /* Fails if the file was written to since it was opened, so that what was read may be a mixture. A file that

@@ -1,3 +1,4 @@
+#include "parsers/base/bisect.h"
 #include "parsers/model/trace.h"
 
 static struct map_key queue_key(struct trace *trace, struct async_key key)
@@ -66,15 +67,8 @@ struct slice *async_begin(struct trace *trace, struct async_key key, const struc
 static const struct gap *first_gap_since(const struct trace *trace, const struct gaps *gaps,
                                          const struct slice *slice)
 {
-    size_t low = 0, high = gaps->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (gaps->items[middle].async_rows < id_of(&trace->async, slice))
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < gaps->count ? &gaps->items[low] : NULL;
+    size_t first = BISECT(i, 0, gaps->count, gaps->items[i].async_rows < id_of(&trace->async, slice));
+    return first < gaps->count ? &gaps->items[first] : NULL;
 }
 
 /* An end is believed unless the CPU that began or ended the slice lost events in between: there the key may

@@ -38,7 +38,7 @@ ALWAYS_INLINE struct counter_sample *add_next_sample(struct trace *trace, row_id
 /* NULL if memory ran out. */
 static struct counter_sample *add_sample(struct trace *trace, row_id id)
 {
-    if (!trace_check(trace, id && LARGE_TABLE_RESERVE_ONE(trace, &trace->counters.samples)))
+    if (!trace_check(trace, id && VEC_RESERVE(&trace->counters.samples, trace->counters.samples.count + 1)))
         return NULL;
     const struct counter *counter = ROW(trace->counters.all, id);
     if (!counter->open_sample && counter->cpu != NO_CPU) {

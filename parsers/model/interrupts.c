@@ -25,7 +25,7 @@ static unsigned level_of(const struct trace *trace, const struct open_interrupts
 ALWAYS_INLINE row_id add_row(struct trace *trace, const struct cpu *cpu, const struct slice_kind *kind,
                              int32_t number, string_id name)
 {
-    struct irq_slice *row = LARGE_TABLE_ADD(trace, &trace->interrupts.rows);
+    struct irq_slice *row = VEC_ADD(&trace->interrupts.rows);
     if (!trace_check(trace, row))
         return 0;
     *row = (struct irq_slice){{trace->now, STILL_OPEN}, name, number, NO_STRING, cpu->number,

@@ -18,9 +18,8 @@ ALWAYS_INLINE struct state_row *add_state(struct trace *trace, row_id utid, int6
                                           enum thread_state state)
 {
     struct sched *sched = &trace->sched;
-    struct state_row *row = row_order_note(&sched->state_order, sched->states.count, ts)
-                                ? LARGE_TABLE_ADD(trace, &sched->states)
-                                : NULL;
+    struct state_row *row =
+        row_order_note(&sched->state_order, sched->states.count, ts) ? VEC_ADD(&sched->states) : NULL;
     trace_check(trace, row);
     if (UNLIKELY(!row))
         return &sched->stand_in;
@@ -161,7 +160,7 @@ static void switch_in(struct trace *trace, struct cpu *cpu, struct thread *next,
         finish_early_waking(trace, next);
     if (UNLIKELY(next->queue_cpu != cpu->number) && next->state == STATE_RUNNABLE)
         note_departed_wait(trace, next);
-    struct cpu_slice *slice = LARGE_TABLE_ADD(trace, &sched->cpu_slices);
+    struct cpu_slice *slice = VEC_ADD(&sched->cpu_slices);
     if (trace_check(trace, slice)) {
         *slice = (struct cpu_slice){
             {trace->now, STILL_OPEN}, next->utid, next->name, NO_STRING, cpu->number, priority};

@@ -5,9 +5,8 @@
 static struct slice *add_row(struct trace *trace, struct slice row)
 {
     struct slices *slices = &trace->slices;
-    struct slice *slice = row_order_note(&slices->order, slices->rows.count, row.time.ts)
-                              ? LARGE_TABLE_ADD(trace, &slices->rows)
-                              : NULL;
+    struct slice *slice =
+        row_order_note(&slices->order, slices->rows.count, row.time.ts) ? VEC_ADD(&slices->rows) : NULL;
     slice = trace_check(trace, slice) ? slice : &slices->stand_in;
     *slice = row;
     return slice;

@@ -1,3 +1,4 @@
+#include "parsers/base/bisect.h"
 #include "parsers/base/sort.h"
 #include "parsers/model/trace.h"
 
@@ -224,6 +225,16 @@ static bool known_by(const struct thread *thread, int64_t ts, uint64_t locator)
     return thread->since_ts < ts || (thread->since_ts == ts && thread->since_locator <= locator);
 }
 
+static const struct thread *replaced_at(const struct threads *threads, size_t position)
+{
+    return *ROW(threads->all, threads->replaced.items[position]);
+}
+
+static bool precedes(const struct thread *thread, int32_t tid, int64_t ts, uint64_t locator)
+{
+    return thread->tid == tid ? !thread->predecessor || known_by(thread, ts, locator) : thread->tid < tid;
+}
+
 const struct thread *thread_at(const struct trace *trace, int32_t tid, unsigned cpu, int64_t ts,
                                uint64_t locator)
 {
@@ -234,16 +245,6 @@ const struct thread *thread_at(const struct trace *trace, int32_t tid, unsigned 
     const struct thread *found = latest_holder(threads, tid);
     if (!found || !found->predecessor || known_by(found, ts, locator))
         return found;
-    for (size_t low = 0, high = threads->replaced.count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        const struct thread *thread = *ROW(threads->all, threads->replaced.items[middle]);
-        bool candidate = thread->tid == tid && (!thread->predecessor || known_by(thread, ts, locator));
-        if (candidate)
-            found = thread;
-        if (candidate || thread->tid < tid)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return found;
+    size_t after = BISECT(i, 0, threads->replaced.count, precedes(replaced_at(threads, i), tid, ts, locator));
+    return after && replaced_at(threads, after - 1)->tid == tid ? replaced_at(threads, after - 1) : found;
 }

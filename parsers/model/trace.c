@@ -10,7 +10,6 @@ struct trace *trace_create(void)
     if (!trace)
         return NULL;
     trace->clocks[CLOCK_OF_TRACE].known = true;
-    trace->fresh_pages.lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     return trace;
 }
 
@@ -40,7 +39,6 @@ void trace_free(struct trace *trace)
     threads_free(&trace->threads);
     strings_free(&trace->strings);
     arena_free(&trace->storage);
-    pthread_mutex_destroy(&trace->fresh_pages.lock);
     free(trace);
 }
 

@@ -9,7 +9,6 @@
 #include "parsers/model/async.h"
 #include "parsers/model/counters.h"
 #include "parsers/model/fences.h"
-#include "parsers/model/fresh_pages.h"
 #include "parsers/model/interrupts.h"
 #include "parsers/model/problems.h"
 #include "parsers/model/row_sets.h"
@@ -69,7 +68,6 @@ struct trace {
     struct problems problems;
     struct gaps gaps; /* of all CPUs */
     struct threads threads;
-    struct fresh_pages fresh_pages;
 
     int64_t start_ts;
     struct interval of_events; /* other data, such as polled counters, may start earlier and end later */

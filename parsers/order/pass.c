@@ -156,18 +156,6 @@ static bool commit(void *context, unsigned slot, bool *last, struct job *job)
     return ok;
 }
 
-static bool plan_chore(void *context)
-{
-    const struct pass *pass = context;
-    return pass->plan_chore && pass->plan_chore(pass->context);
-}
-
-static void do_chore(void *context)
-{
-    const struct pass *pass = context;
-    pass->do_chore(pass->context);
-}
-
 bool pass_run(struct pass *pass, unsigned threads,
               bool (*receive)(void *context, struct pass_step *step, struct job *job), struct job *job)
 {
@@ -180,8 +168,7 @@ bool pass_run(struct pass *pass, unsigned threads,
         return false;
     /* Only the calling thread can be interrupted while it waits for a pipe. */
     bool may_block = !lists_its_blocks(pass->file) && source_is_stream(source);
-    return pipeline_run((struct pipeline){pass, load, commit, claim, plan_chore, do_chore},
-                        may_block ? 1 : threads, job);
+    return pipeline_run((struct pipeline){pass, load, commit, claim}, may_block ? 1 : threads, job);
 }
 
 struct pass_step *pass_next(struct pass *pass, struct job *job)

@@ -28,9 +28,6 @@ struct pass {
     void *context;
     /* Optional: more work on a step that has been read. It runs on several threads at once. */
     bool (*prepare)(void *context, struct pass_step *step, struct reader *reader, struct job *job);
-    /* Optional, as in a pipeline. */
-    bool (*plan_chore)(void *context);
-    void (*do_chore)(void *context);
 
     struct job *progress; /* the calling thread's job, which is told how far the pass has come */
     bool eager;           /* as in `struct reader` */

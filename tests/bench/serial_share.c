@@ -28,18 +28,10 @@ static bool prepare(void *context, unsigned slot, size_t step, struct job *job)
     return prepared;
 }
 
-static void do_chore(void *context)
-{
-    double start = seconds_now();
-    timed.do_chore(context);
-    parallel_seconds += seconds_now() - start;
-}
-
 bool __wrap_pipeline_run(struct pipeline pipeline, unsigned threads, struct job *job)
 {
     timed = pipeline;
     pipeline.prepare = prepare;
-    pipeline.do_chore = do_chore;
     return __real_pipeline_run(pipeline, threads, job);
 }
 // NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)

@@ -142,41 +142,6 @@ static void test_each_allocation_failing(void)
     CHECK(failures > 12);
 }
 
-static bool reads_right(struct source *source, struct span text, size_t offset, struct job *job)
-{
-    static char bytes[300000];
-    struct span expected = span_front(span_skip(text, offset), sizeof bytes);
-    size_t got;
-    if (!source_read(source, offset, bytes, sizeof bytes, &got, job))
-        return false;
-    CHECK(span_equals((struct span){bytes, got}, expected));
-    return true;
-}
-
-/* Whichever allocation of a passage fails, the source can be read afterwards. */
-static void test_passage(void)
-{
-    struct span text = repeat(trace, 7), bytes = as_zstd(text);
-    for (long failures = 0;; failures++) {
-        struct job job = {0}, later = {0};
-        struct source *source = source_open(file_of(bytes), "", is_binary_trace, &job);
-        CHECK(source);
-        fail_allocation_after(failures);
-        bool read = source_begin_passage(source, &job) && reads_right(source, text, 77, &job) &&
-                    reads_right(source, text, text.size - 1000, &job);
-        bool failed = allocation_failed();
-        CHECK(read == !failed && job.status == (failed ? JOB_NO_MEMORY : JOB_OK));
-        CHECK(!read || reads_right(source, text, 5, &job)); /* which it has long passed */
-        source_end_passage(source);
-        CHECK(reads_right(source, text, 500000, &later));
-        source_close(source);
-        if (read) {
-            CHECK(failures > 12);
-            return;
-        }
-    }
-}
-
 int main(void)
 {
     trace = long_trace(12000);
@@ -192,6 +157,5 @@ int main(void)
     test_zstd_windows();
     test_limits();
     test_each_allocation_failing();
-    test_passage();
     arena_free(&samples);
 }

@@ -118,8 +118,8 @@ static void link_blocks(struct format_file *file)
         if (block.earliest == TIME_UNKNOWN)
             block.earliest = before ? before->earliest : 0;
         else if (before)
-            before->resume = (uint64_t)block.earliest;
-        block.resume = AFTER_ALL_EVENTS;
+            before->next_ts = block.earliest;
+        block.next_ts = AFTER_ALL_EVENTS;
         file->blocks.items[kept++] = block;
         joined = 0;
     }

@@ -155,7 +155,7 @@ bool dat_read_block(struct reader *base, const struct block *block, struct wante
         if (!read_chunk(&reading, &reader->chunks.items[i]))
             return false;
     if ((reading.follows_loss && !add_page_loss(&reading)) ||
-        (reading.ts > (int64_t)block->resume && !add_disorder(&reading, reading.ts)))
+        (reading.ts > block->next_ts && !add_disorder(&reading, reading.ts)))
         return false;
     batch->note = arena_alloc(&batch->scratch, sizeof reading.losses);
     if (batch->note)

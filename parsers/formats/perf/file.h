@@ -35,9 +35,6 @@ enum { FEATURE_LIMIT = 256 << 20 };
 /* A block's `stream`. Records that were compressed lie in a temporary file. */
 enum { IN_FILE, IN_SPOOL };
 
-/* A block's `resume`. */
-enum { BEFORE_DAMAGE = 1 };
-
 struct recorded_kernel {
     struct span build_id;
     struct span anchor; /* a symbol, usually _text */

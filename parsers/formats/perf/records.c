@@ -171,5 +171,5 @@ bool perf_read_block(struct reader *base, const struct block *block, struct want
         if (!(record.type == PERF_SAMPLE ? add_sample(&reading, &record) : add_other(&reading, &record)))
             return false;
     }
-    return block->resume != BEFORE_DAMAGE || add_gap(&reading);
+    return !block->precedes_damage || add_gap(&reading);
 }

@@ -141,7 +141,7 @@ static bool go_astray(struct scan *scan, struct run *run, struct span bytes)
     run->met_text = scan->file->is_pipe;
     for (size_t i = 0; i < RECORD_HEADER_SIZE; i++)
         run->met_text &= bytes.at[i] == '\n' || (bytes.at[i] >= ' ' && bytes.at[i] <= '~');
-    run->block.resume = run->met_text ? 0 : BEFORE_DAMAGE;
+    run->block.precedes_damage = !run->met_text;
     return close_block(scan, run);
 }
 

@@ -1,5 +1,6 @@
 #include "parsers/formats/perf/tasks.h"
 
+#include "parsers/base/bisect.h"
 #include "parsers/base/buffer.h"
 #include "parsers/base/map.h"
 #include "parsers/base/sort.h"
@@ -126,16 +127,10 @@ bool tasks_settle(struct tasks *tasks, struct job *job)
 
 static uint32_t value_at(const struct periods *periods, int32_t number, int64_t ts)
 {
-    size_t low = 0;
-    for (size_t high = periods->count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        const struct period *period = &periods->items[middle];
-        if (period->number < number || (period->number == number && period->ts <= ts))
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low && periods->items[low - 1].number == number ? periods->items[low - 1].value : 0;
+    const struct period *all = periods->items;
+    size_t end =
+        BISECT(i, 0, periods->count, all[i].number < number || (all[i].number == number && all[i].ts <= ts));
+    return end && all[end - 1].number == number ? all[end - 1].value : 0;
 }
 
 struct span task_name_at(const struct tasks *tasks, int32_t tid, int64_t ts)
@@ -148,15 +143,9 @@ static const struct mapping *find_mapping(const struct tasks *tasks, uint32_t sp
                                           int64_t ts)
 {
     enum { MOST_OVERLAPPING = 16 };
-    size_t end = 0;
-    for (size_t high = tasks->mappings.count; end < high;) {
-        size_t middle = end + (high - end) / 2;
-        const struct mapping *mapping = &tasks->mappings.items[middle];
-        if (mapping->space < space || (mapping->space == space && mapping->start <= address))
-            end = middle + 1;
-        else
-            high = middle;
-    }
+    const struct mapping *all = tasks->mappings.items;
+    size_t end = BISECT(i, 0, tasks->mappings.count,
+                        all[i].space < space || (all[i].space == space && all[i].start <= address));
     const struct mapping *found = NULL;
     for (size_t i = end; i-- && end - i <= MOST_OVERLAPPING && tasks->mappings.items[i].space == space;) {
         const struct mapping *mapping = &tasks->mappings.items[i];

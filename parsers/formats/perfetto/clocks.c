@@ -1,5 +1,6 @@
 #include "parsers/formats/perfetto/clocks.h"
 
+#include "parsers/base/bisect.h"
 #include "parsers/base/number.h"
 #include "parsers/formats/perfetto/wire.h"
 
@@ -128,14 +129,7 @@ bool clocks_to_boot_time(const struct clocks *clocks, struct clock_time time, in
     if (time.clock == BOOT_CLOCK)
         return true;
     const struct clock_reading *readings = clocks->readings.items;
-    size_t low = 0;
-    for (size_t high = clocks->readings.count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (compare_times(readings[middle].time, time) <= 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t low = BISECT(i, 0, clocks->readings.count, compare_times(readings[i].time, time) <= 0);
     /* The latest reading that is not after the time, or else the first. */
     if (low && readings[low - 1].time.clock == time.clock)
         low--;

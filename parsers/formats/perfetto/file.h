@@ -79,10 +79,10 @@ struct perfetto_file {
     struct event_kinds kinds;
 };
 
-/* A block's notes are `stream` in number, from position `resume`. One of no size holds the notices. */
+/* A block's items are notes. One of no size holds the notices. */
 static inline struct note *notes_of(const struct perfetto_file *file, const struct block *block)
 {
-    return file->notes.items + block->resume;
+    return file->notes.items + block->first_item;
 }
 
 static inline struct span kept_text(const struct perfetto_file *file, string_id id)

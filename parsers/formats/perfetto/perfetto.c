@@ -78,7 +78,8 @@ static bool read_block(struct reader *base, const struct block *block, struct wa
         return copy_notices(file, batch) || job_no_memory(job);
     if (!start_block(reader, block, wanted, batch, job))
         return false;
-    for (const struct note *note = notes_of(file, block), *end = note + block->stream; note < end; note++) {
+    for (const struct note *note = notes_of(file, block), *end = note + block->item_count; note < end;
+         note++) {
         size_t first = batch->events.count;
         if (!read_note(reader, block, note, job))
             return false;
@@ -96,7 +97,8 @@ static bool list_originals(struct perfetto_reader *reader, const struct block *b
     batch_clear(batch);
     if (!job_continues(job) || !start_block(reader, block, (struct wanted){0}, batch, job))
         return false;
-    for (const struct note *note = notes_of(file, block), *end = note + block->stream; note < end; note++) {
+    for (const struct note *note = notes_of(file, block), *end = note + block->item_count; note < end;
+         note++) {
         batch->events.count = 0;
         if (note->kind != PAYLOAD_BUNDLE || note->sequence >= last)
             continue;

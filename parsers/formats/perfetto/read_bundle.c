@@ -1,4 +1,5 @@
 /* Turns a bundle into events, merging its three lists. */
+#include "parsers/base/bisect.h"
 #include "parsers/formats/perfetto/event_fields.h"
 #include "parsers/formats/perfetto/filling.h"
 #include "parsers/formats/perfetto/generic_events.h"
@@ -271,14 +272,8 @@ static struct span running_name(const struct bundle *bundle, int64_t ts)
 {
     const struct rename *renames = bundle->file->renames.items;
     int32_t tid = bundle->task.tid;
-    size_t low = 0;
-    for (size_t high = bundle->file->renames.count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (renames[middle].tid < tid || (renames[middle].tid == tid && renames[middle].ts <= ts))
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t low = BISECT(i, 0, bundle->file->renames.count,
+                        renames[i].tid < tid || (renames[i].tid == tid && renames[i].ts <= ts));
     if (low && renames[low - 1].tid == tid && renames[low - 1].ts >= bundle->task.since)
         return kept_text(bundle->file, renames[low - 1].name);
     return bundle->task.priority == NO_PRIORITY ? SPAN("") : bundle->task_name;

@@ -1,5 +1,6 @@
 #include "parsers/formats/perfetto/repeats.h"
 
+#include "parsers/base/bisect.h"
 #include "parsers/base/sort.h"
 
 /* No real trace has more events in one nanosecond. */
@@ -49,14 +50,7 @@ bool repeats_finish(struct repeats *repeats, struct job *job)
 
 static bool is_repeat(const struct repeats *repeats, uint32_t sequence, const struct event *event)
 {
-    size_t low = 0, count = repeats->times.count;
-    for (size_t high = count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (repeats->times.items[middle] < event->ts)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t count = repeats->times.count, low = BISECT(i, 0, count, repeats->times.items[i] < event->ts);
     for (size_t i = low; i < count && i < low + MAX_SIMULTANEOUS && repeats->times.items[i] == event->ts;
          i++) {
         const struct origin *origin = &repeats->all_origins.items[repeats->origins.items[i]];

@@ -164,9 +164,9 @@ static bool take_packets(struct scan *scan, const struct outline *outline, struc
     }
     struct block block = {.offset = outline->block.offset,
                           .size = outline->block.size,
-                          .resume = first_note,
-                          .stream = (uint32_t)(file->notes.count - first_note)};
-    return (scan_renames(scan, outline) && (!block.stream || VEC_PUSH(&file->base.blocks, block))) ||
+                          .first_item = (uint32_t)first_note,
+                          .item_count = (uint32_t)(file->notes.count - first_note)};
+    return (scan_renames(scan, outline) && (!block.item_count || VEC_PUSH(&file->base.blocks, block))) ||
            job_no_memory(job);
 }
 

@@ -61,7 +61,7 @@ static void settle_blocks(struct scan *scan, struct stretch *of_sequences)
     for (size_t i = 0; i < file->base.blocks.count; i++) {
         struct block *block = &file->base.blocks.items[i];
         block->earliest = AFTER_ALL_EVENTS;
-        for (struct note *note = notes_of(file, block); note < notes_of(file, block) + block->stream;
+        for (struct note *note = notes_of(file, block); note < notes_of(file, block) + block->item_count;
              note++) {
             settle_time(scan, note);
             if (note->kind != PAYLOAD_OTHER && note->ts < block->earliest)

@@ -28,24 +28,24 @@ static bool skip_long_line(struct text_reader *reader, struct block *block, stru
     const char *newline = span_find_char(text, '\n');
     reader->in_long_line = !newline;
     reader->next_offset += newline ? (size_t)(newline + 1 - text.at) : text.size;
-    block->resume = newline || text.size == LAST_PROBE_SIZE ? NO_EVENT_FOLLOWS_SOON : FILE_ENDS;
+    block->next_ts = newline || text.size == LAST_PROBE_SIZE ? NO_EVENT_FOLLOWS_SOON : FILE_ENDS;
     return true;
 }
 
 /* Looks at the whole lines that start after `*seen`, for one before which a block can end. */
-static bool find_edge(const struct text_reader *reader, struct span text, size_t *seen, uint64_t *resume)
+static bool find_edge(const struct text_reader *reader, struct span text, size_t *seen, int64_t *next_ts)
 {
     for (const char *newline; (newline = span_find_char(span_skip(text, *seen), '\n'));) {
         struct span rest = span_between(newline + 1, span_end(text));
         const char *end = span_find_char(rest, '\n');
         size_t start = (size_t)(rest.at - text.at);
-        int64_t ts = (int64_t)NO_EVENT_FOLLOWS_SOON;
+        int64_t ts = NO_EVENT_FOLLOWS_SOON;
         if (start <= MAX_LINE_SIZE && !end)
             return false;
         *seen = start;
         if (start > MAX_LINE_SIZE ||
             line_starts_event(text_style_of(&reader->base)->joined_flags, span_between(rest.at, end), &ts)) {
-            *resume = (uint64_t)ts;
+            *next_ts = ts;
             return true;
         }
     }
@@ -60,16 +60,16 @@ static bool find_end(struct text_reader *reader, struct block *block, struct job
         struct span text = SPAN("");
         if (!read_probe(reader, from, size, &text, job))
             return false;
-        if (find_edge(reader, text, &seen, &block->resume)) {
+        if (find_edge(reader, text, &seen, &block->next_ts)) {
             reader->next_offset = from + seen;
             return true;
         }
         if (text.size < size) {
-            block->resume = FILE_ENDS;
+            block->next_ts = FILE_ENDS;
             return source_size(reader->base.file->source, &reader->next_offset, job);
         }
         if (size == LAST_PROBE_SIZE) {
-            block->resume = NO_EVENT_FOLLOWS_SOON;
+            block->next_ts = NO_EVENT_FOLLOWS_SOON;
             reader->next_offset = from + size;
             return reader->in_long_line = true;
         }
@@ -109,9 +109,9 @@ static bool end_early(struct text_reader *reader, struct block *block, struct jo
             return true;
         memset(into + text.size, 0, TEXT_PADDING);
         waits = got ? 0 : waits + 1;
-        int64_t ts = (int64_t)NO_EVENT_FOLLOWS_SOON;
+        int64_t ts = NO_EVENT_FOLLOWS_SOON;
         block->size = last_event_start(reader, text, &ts);
-        block->resume = (uint64_t)ts;
+        block->next_ts = ts;
         const char *newline = span_find_last(text, '\n');
         if (!block->size && newline && waits >= (source_is_endless(source) ? 1 : WAITS_FOR_A_PAUSE))
             block->size = (size_t)(newline + 1 - into);
@@ -137,6 +137,6 @@ bool text_next_block(struct reader *base, struct block *block, bool *found, stru
             return false;
         block->size = reader->next_offset - block->offset;
     }
-    reader->ended = block->resume == FILE_ENDS;
+    reader->ended = block->next_ts == FILE_ENDS;
     return true;
 }

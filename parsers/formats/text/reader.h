@@ -45,10 +45,9 @@ static inline const struct text_style *text_style_of(const struct reader *reader
 }
 
 /* A block of text ends where an event starts, so that no line or multi-line event crosses its edge. Its
- * `resume` is that event's time, or one of these. Once it is settled, its `stream` counts the lines before
- * it. */
-#define NO_EVENT_FOLLOWS_SOON ((uint64_t)AFTER_ALL_EVENTS + 1)
-#define FILE_ENDS ((uint64_t)AFTER_ALL_EVENTS)
+ * `next_ts` is that event's time, or one of these. */
+#define NO_EVENT_FOLLOWS_SOON (AFTER_ALL_EVENTS + 1)
+#define FILE_ENDS AFTER_ALL_EVENTS
 
 bool text_next_block(struct reader *base, struct block *block, bool *found, struct job *job);
 

@@ -116,7 +116,7 @@ static int64_t last_time(const struct batch *batch)
  * after the one before it. */
 static void give_times(struct batch *batch, const struct block *block)
 {
-    int64_t next_time = block->resume == NO_EVENT_FOLLOWS_SOON ? last_time(batch) : (int64_t)block->resume;
+    int64_t next_time = block->next_ts == NO_EVENT_FOLLOWS_SOON ? last_time(batch) : block->next_ts;
     for (size_t i = batch->events.count; i--;) {
         struct event *record = &batch->events.items[i];
         if (record->kind == RECORD_EVENT)
@@ -141,7 +141,7 @@ static bool read_block(struct reader *base, const struct block *block, struct wa
     memset(bytes + text.size, 0, TEXT_PADDING);
 
     bool truncated = false;
-    if (block->resume == FILE_ENDS) {
+    if (block->next_ts == FILE_ENDS) {
         const char *newline = span_find_last(text, '\n');
         note->last_line = newline ? span_between(newline + 1, span_end(text)) : text;
         /* Half a number is still a number, so a line that may be unfinished cannot be trusted. */
@@ -210,9 +210,9 @@ static bool settle(struct reader *base, struct block *block, struct batch *batch
     struct text_reader *reader = text_reader_of(base);
     struct text_facts *total = &reader->total;
     const struct block_note *note = batch->note;
-    if (block->stream) /* an earlier pass has read the file, and this one may have skipped to here */
-        *total = (struct text_facts){.lines = block->stream, .header = true};
-    block->stream = total->lines;
+    if (block->first_item) /* an earlier pass has read the file, and this one may have skipped to here */
+        *total = (struct text_facts){.lines = block->first_item, .header = true};
+    block->first_item = total->lines;
     if (note->facts.lines >= UINT32_MAX - total->lines)
         return job_fail(job, "it has more than 4,294,967,294 lines");
     for (size_t i = 0; i < batch->events.count; i++)
@@ -225,7 +225,7 @@ static bool settle(struct reader *base, struct block *block, struct batch *batch
     if ((note->facts.graph && !graph_assign_tasks(&reader->graph_tasks, batch)) ||
         !captures_add(&reader->captures, batch, note->facts.events == batch->events.count))
         return job_no_memory(job);
-    if (block->resume == FILE_ENDS) {
+    if (block->next_ts == FILE_ENDS) {
         reader->torn = note->torn;
         reader->growing = note->growing;
         buffer_append(&reader->last_line, span_front(note->last_line, MAX_LINE_SIZE));

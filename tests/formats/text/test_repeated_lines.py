@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from support import connect, one, quoted, rows, run_tool, shell
+from support import connect, one, rows, run_tool
 from support.generate import line, switch
 
 SWITCHES = "SELECT ts / 1000, cpu, tid FROM cpu_slices(?)"
@@ -80,7 +80,6 @@ def test_respelled_lines_that_repeat(tmp_path):
 
 @pytest.fixture(scope="module")
 def many_switches():
-    """More text than a passage keeps."""
     return switching(60_000, threads=5)
 
 
@@ -89,18 +88,9 @@ def compressed(folder, program, text):
     return str(folder / "trace")
 
 
-@pytest.mark.parametrize("program", ["zstd", "lz4"])
-def test_an_import_writes_no_copy_until_events_are_read(tmp_path, many_switches, program):
-    path = compressed(tmp_path, program, "".join(text_of(many_switches)))
-    script = f"SELECT ftrace_open({quoted(path)}); SELECT count(payload) FROM events;"
-    ran = shell(script, ["sh", "-c", 'ulimit -f 2048 && exec "$@"', "sh"])
-    assert ran.stdout.split() == ["60000"] and "limit on file size" in ran.stderr
-    assert shell(script).stdout.split() == ["60000", "60000"]
-
-
 @pytest.mark.parametrize("threads", [1, 4])
 @pytest.mark.parametrize("trouble", ["a late line", "a long line", "a stack"])
-def test_a_passage_that_has_to_look_back(tmp_path, many_switches, trouble, threads):
+def test_a_compressed_import_that_has_to_look_back(tmp_path, many_switches, trouble, threads):
     lines = text_of(many_switches)
     if trouble == "a late line":
         lines.append(lines.pop(100))
