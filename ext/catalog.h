@@ -8,12 +8,20 @@
 
 /* Each list ends with NULL. */
 struct catalog {
-    const struct table *const *tables[2]; /* those written in C, and the reports written in SQL */
+    const struct table *const *tables; /* those written in C; the session has the reports */
     const struct sql_function *const *functions;
     const struct sql_function *last; /* registered last, so its presence says that all the rest are there */
 };
 
 /* Adds the session's catalog to its connection. */
 int catalog_register(struct session *session);
+
+struct table_list {
+    const struct table **items;
+    size_t count, capacity;
+};
+
+/* The tables and reports that the user can name, in the order of their names. False if memory ran out. */
+bool catalog_list_tables(const struct session *session, struct table_list *list);
 
 #endif

@@ -1,5 +1,6 @@
 /* The entry point: registers every table and function with a connection. */
 #include "ext/registry.h"
+#include "ext/reports/report.h"
 
 #include <pthread.h>
 
@@ -58,7 +59,8 @@ int sqlite3_ftrace_init(sqlite3 *db, char **message, const sqlite3_api_routines 
     if (code != SQLITE_OK || loaded ||
         (code = session_create(db, &whole_catalog, &session, message)) != SQLITE_OK)
         return code;
-    code = catalog_register(session);
+    if ((code = reports_add_built_in(session, message)) == SQLITE_OK)
+        code = catalog_register(session);
     session_release(session);
     return code;
 }

@@ -24,9 +24,9 @@ enum kind { TABLE, REPORT, TABLE_FUNCTION, KIND_COUNT };
 
 static enum kind kind_of(const struct table *table)
 {
-    return table->arguments[0].name || table->needs_no_trace ? TABLE_FUNCTION
-           : table->is_report                                ? REPORT
-                                                             : TABLE;
+    if (table->is_report)
+        return REPORT;
+    return table->arguments[0].name || table->needs_no_trace ? TABLE_FUNCTION : TABLE;
 }
 
 /* As "begin, end [, keys [, trace [, clock]]]". */
@@ -65,14 +65,15 @@ static void add_table(struct result *result, const struct table *table)
 static bool list_help(struct request *request, struct result *result)
 {
     const struct catalog *catalog = request->session->catalog;
+    struct table_list tables = {0};
+    result->failed |= !catalog_list_tables(request->session, &tables);
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
-        for (size_t list = 0; list < COUNT_OF(catalog->tables); list++) {
-            for (const struct table *const *table = catalog->tables[list]; *table; table++) {
-                if (kind_of(*table) == kind)
-                    add_table(result, *table);
-            }
+        for (size_t i = 0; i < tables.count; i++) {
+            if (kind_of(tables.items[i]) == kind)
+                add_table(result, tables.items[i]);
         }
     }
+    VEC_FREE(&tables);
     add_row(result, "module", "tracepoint", "", "path, event [, clock]",
             "In CREATE VIRTUAL TABLE, one event of a trace, with a column for each field. After ftrace_open, "
             "each event's name is such a table already; event_fields lists them.");

@@ -1,7 +1,5 @@
 #include "ext/registry.h"
 
-#include "ext/reports/report.h"
-
 #define REGISTER(name) &(name),
 
 static const struct table *const all_tables[] = {
@@ -14,4 +12,4 @@ static const struct sql_function *const sql_functions[] = {
     NULL,
 };
 
-const struct catalog whole_catalog = {{all_tables, all_reports}, sql_functions, &version_function};
+const struct catalog whole_catalog = {all_tables, sql_functions, &version_function};

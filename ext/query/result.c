@@ -19,10 +19,15 @@ void result_add_text(struct result *result, struct span text)
     result_add(result, id ? (int64_t)id : NULL_KEY);
 }
 
+static size_t width_of(const struct table *table)
+{
+    return (size_t)(table->slot_count ? table->slot_count : table->column_count);
+}
+
 bool result_finish(struct result *result, const struct table *table, struct job *job)
 {
     int column = table_find_column(table, SPAN("ts"));
-    size_t width = (size_t)table->column_count;
+    size_t width = width_of(table);
     result->in_time_order = column >= 0 && !table->columns[column].get;
     for (size_t i = result->in_time_order ? table->columns[column].slot + width : 0;
          result->in_time_order && i < result->cells.count; i += width)
@@ -35,8 +40,9 @@ void result_show(const struct result *result, struct contents *contents)
     const struct table *table = contents->table;
     contents->own_strings = &result->strings;
     contents->rows = (const char *)result->cells.items;
-    contents->count = result->cells.count / (size_t)table->column_count;
-    contents->row_size = (size_t)table->column_count * sizeof(int64_t);
+    contents->count = result->cells.count / width_of(table);
+    contents->row_size = width_of(table) * sizeof(int64_t);
+    contents->shift = result->has_clock_applied ? 0 : contents->shift;
     contents->in_time_order = result->in_time_order;
 }
 

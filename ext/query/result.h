@@ -9,6 +9,7 @@ struct result {
     VEC(int64_t) cells;
     struct strings strings;
     bool failed, in_time_order;
+    bool has_clock_applied; /* its times are not to be shifted again */
 };
 
 void result_add(struct result *result, int64_t key);

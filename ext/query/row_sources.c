@@ -17,6 +17,9 @@ struct listing {
     struct derived derived;
     const struct table *table;
     struct buffer arguments;
+    char *path; /* a report can tell how its trace was named */
+    enum trace_clock clock;
+    unsigned edition;
     struct result result;
 };
 
@@ -28,13 +31,14 @@ static void destroy_listing(struct derived *derived)
 {
     struct listing *listing = (struct listing *)derived;
     buffer_free(&listing->arguments);
+    sqlite3_free(listing->path);
     result_free(&listing->result);
     free(listing);
 }
 
 static bool answers(const struct listing *listing, const struct request *request)
 {
-    return listing && listing->table == request->contents.table &&
+    return listing && listing->table == request->contents.table && listing->clock == request->clock &&
            span_equals(buffer_span(&listing->arguments), buffer_span(&request->argument_bytes));
 }
 
@@ -49,7 +53,10 @@ static struct listing *make_listing(struct request *request)
     listing->derived.destroy = destroy_listing;
     listing->table = table;
     buffer_append(&listing->arguments, buffer_span(&request->argument_bytes));
-    listing->result.failed = listing->arguments.failed;
+    listing->path = sqlite3_mprintf("%s", request->path);
+    listing->clock = request->clock;
+    listing->edition = request->session->edition;
+    listing->result.failed = listing->arguments.failed || !listing->path;
     if (!table->list_rows(request, &listing->result) ||
         !result_finish(&listing->result, table, &request->job)) {
         destroy_listing(&listing->derived);
@@ -62,8 +69,10 @@ static struct listing *make_listing(struct request *request)
 static struct listing *kept_listing(struct request *request)
 {
     for (struct derived *derived = request->contents.loaded->derived; derived; derived = derived->next) {
-        if (derived->destroy == destroy_listing && answers((struct listing *)derived, request))
-            return (struct listing *)derived;
+        struct listing *listing = (struct listing *)derived;
+        if (derived->destroy == destroy_listing && answers(listing, request) &&
+            listing->edition == request->session->edition && strcmp(listing->path, request->path) == 0)
+            return listing;
     }
     struct listing *listing = make_listing(request);
     if (listing)

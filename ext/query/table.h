@@ -88,7 +88,15 @@ struct argument {
     bool optional;    /* it may be left out or NULL; if any other is NULL, there are no rows */
 };
 
-enum { MAX_ARGUMENTS = 4 };
+enum { MAX_ARGUMENTS = 8 };
+
+/* The events that a table is made from, for trace_coverage. Spaces part those that are all wanted, and bars
+ * those of which any one will do, with today's name first. The name of an imported table stands for any row
+ * in it. */
+struct needs {
+    const char *events;   /* semicolons part whole sets, of which any one will do */
+    const char *optional; /* they add columns or rows */
+};
 
 struct request;
 struct result;
@@ -111,6 +119,8 @@ struct table {
     const char *example; /* of arguments, as "42", for the message that one is missing */
     bool needs_no_trace; /* then it has no `trace` and `clock` */
     bool is_report;      /* in ftrace_help */
+    struct needs needs;
+    int slot_count; /* how many keys a row of its result has, if not one for each column */
 };
 
 static inline int table_argument_count(const struct table *table)

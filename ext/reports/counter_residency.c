@@ -76,4 +76,6 @@ const struct table counter_residency_table = {
     .list_rows = list_residency,
     .source = &kept_rows,
     .is_report = true,
+    .needs = {"cpu_frequency|power_frequency;cpu_idle|power_start",
+              "cpu_frequency|power_frequency cpu_idle|power_start"},
 };

@@ -53,4 +53,5 @@ const struct table cpu_by_thread_table = {
     .list_rows = list_usage,
     .source = &kept_rows,
     .is_report = true,
+    .needs = {"sched_switch"},
 };

@@ -107,4 +107,5 @@ const struct table cpu_frequency_by_thread_table = {
     .list_rows = list_frequencies,
     .source = &kept_rows,
     .is_report = true,
+    .needs = {"sched_switch cpu_frequency|power_frequency"},
 };

@@ -139,4 +139,6 @@ const struct table critical_path_table = {
     .source = &fresh_rows,
     .arguments = {{"slice_id", "INTEGER"}},
     .example = "42",
+    .needs = {"sched_switch sched_waking|sched_wakeup|sched_wakeup_new "
+              "tracing_mark_write|thread_slices"},
 };

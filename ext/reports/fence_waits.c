@@ -130,4 +130,7 @@ const struct table fence_waits_table = {
     .source = &swept_rows,
     .data = &sweeper,
     .is_report = true,
+    .needs = {"dma_fence_wait_start|fence_wait_start dma_fence_wait_end|fence_wait_end;"
+              "i915_request_wait_begin i915_request_wait_end",
+              "dma_fence_signaled|fence_signaled sched_switch"},
 };

@@ -127,4 +127,5 @@ const struct table io_by_device_table = {
     .list_rows = list_devices,
     .source = &kept_rows,
     .is_report = true,
+    .needs = {"block_rq_issue block_rq_complete"},
 };

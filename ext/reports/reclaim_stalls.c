@@ -49,4 +49,6 @@ const struct table reclaim_stalls_table = {
     .source = &swept_rows,
     .data = &sweeper,
     .is_report = true,
+    .needs = {"mm_vmscan_direct_reclaim_begin mm_vmscan_direct_reclaim_end",
+              "sched_switch sched_waking|sched_wakeup|sched_wakeup_new"},
 };

@@ -289,4 +289,18 @@ const struct table reclaims_table = {
     .source = &swept_rows,
     .data = &sweeper,
     .is_report = true,
+    .needs = {"mm_vmscan_direct_reclaim_begin mm_vmscan_direct_reclaim_end;"
+              "mm_vmscan_memcg_reclaim_begin mm_vmscan_memcg_reclaim_end;"
+              "mm_vmscan_node_reclaim_begin mm_vmscan_node_reclaim_end;mm_compaction_begin "
+              "mm_compaction_end;mm_vmscan_kswapd_wake mm_vmscan_kswapd_sleep;"
+              "mm_compaction_kcompactd_wake mm_compaction_kcompactd_sleep;"
+              "mm_vmscan_memcg_softlimit_reclaim_begin mm_vmscan_memcg_softlimit_reclaim_end",
+              "mm_vmscan_direct_reclaim_begin mm_vmscan_direct_reclaim_end "
+              "mm_vmscan_memcg_reclaim_begin mm_vmscan_memcg_reclaim_end "
+              "mm_vmscan_node_reclaim_begin mm_vmscan_node_reclaim_end mm_compaction_begin "
+              "mm_compaction_end mm_vmscan_kswapd_wake mm_vmscan_kswapd_sleep "
+              "mm_compaction_kcompactd_wake mm_compaction_kcompactd_sleep mm_vmscan_lru_isolate "
+              "mm_vmscan_lru_shrink_inactive mm_vmscan_write_folio|mm_vmscan_writepage "
+              "mm_vmscan_throttled mm_shrink_slab_start mm_shrink_slab_end sched_switch "
+              "sched_waking|sched_wakeup|sched_wakeup_new"},
 };

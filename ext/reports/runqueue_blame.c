@@ -341,4 +341,5 @@ const struct table runqueue_blame_table = {
     .relative_size = 2,
     .source = &source,
     .is_report = true,
+    .needs = {"sched_switch", "sched_waking|sched_wakeup|sched_wakeup_new sched_migrate_task"},
 };

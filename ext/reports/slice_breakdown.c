@@ -174,4 +174,5 @@ const struct table slice_breakdown_table = {
     .relative_size = 0.3,
     .source = &source,
     .is_report = true,
+    .needs = {"tracing_mark_write|thread_slices", "sched_switch sched_waking|sched_wakeup|sched_wakeup_new"},
 };

@@ -67,4 +67,5 @@ const struct table wakeup_latencies_table = {
     .source = &swept_rows,
     .data = &sweeper,
     .is_report = true,
+    .needs = {"sched_switch sched_waking|sched_wakeup|sched_wakeup_new"},
 };

@@ -45,7 +45,7 @@ static bool handler_stops(struct host_watch *watch)
             EIGHT_INSTRUCTIONS EIGHT_INSTRUCTIONS EIGHT_INSTRUCTIONS
         " FROM ftrace_poll WHERE n) SELECT min(n) FROM ftrace_poll";
     bool prepared;
-    int doublings = watch->is_private ? MOST_DOUBLINGS : __builtin_ctz(++watch->polls | 1U << MOST_DOUBLINGS);
+    int doublings = __builtin_ctz(++watch->polls | 1U << MOST_DOUBLINGS);
     uint64_t rows = (uint64_t)ROWS << doublings;
     int code = step_once(watch, count, rows, 0, &prepared);
     if (!prepared && code != SQLITE_INTERRUPT) /* an authorizer may refuse it */

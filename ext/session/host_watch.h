@@ -13,7 +13,6 @@ struct host_watch {
     uint64_t running_at_last_poll; /* a hash of the statements */
     unsigned polls;
     unsigned calls_to_host; /* that have not yet returned */
-    bool is_private;        /* the connection is a report's, whose own handler is called rarely */
 
     bool logs_progress;
     char *progress_function;  /* its name, or NULL */

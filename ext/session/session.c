@@ -44,20 +44,31 @@ int session_create(sqlite3 *db, const struct catalog *catalog, struct session **
     return code;
 }
 
-struct session *session_create_pinned(sqlite3 *db, const struct catalog *catalog, struct loaded_trace *loaded)
+struct session *session_create_within(struct session *outer, sqlite3 *db, const struct named_trace *trace,
+                                      struct job *job)
 {
-    struct session *session = calloc(1, sizeof *session);
-    if (!session || !(session->current.path = sqlite3_mprintf("the trace"))) {
-        free(session);
+    struct session *session = malloc(sizeof *session);
+    if (!session)
         return NULL;
+    *session = (struct session){.references = 1,
+                                .db = db,
+                                .catalog = outer->catalog,
+                                .threads = outer->threads,
+                                .root = outer->root ? strdup(outer->root) : NULL,
+                                .reports = outer->reports,
+                                .edition = outer->edition,
+                                .outer = outer,
+                                .outer_job = job,
+                                .watch.db = db};
+    if (trace) {
+        session->current.path = sqlite3_mprintf("%s", trace->path);
+        session->current.clock = trace->clock;
+        session->current.loaded = loaded_trace_retain(trace->loaded);
     }
-    session->references = 1;
-    session->db = session->watch.db = db;
-    session->catalog = catalog;
-    session->threads = 1;
-    session->current.loaded = loaded_trace_retain(loaded);
-    session->pinned = session->watch.is_private = true;
-    return session;
+    if ((!trace || session->current.path) && (!outer->root || session->root))
+        return session;
+    session_release(session);
+    return NULL;
 }
 
 struct session *session_retain(struct session *session)
@@ -76,6 +87,7 @@ void session_release(void *opaque)
     strings_free(&session->event_tables);
     free((void *)session->event_modules);
     kallsyms_release(session->cache.symbols);
+    arena_free(&session->report_memory);
     free(session->root);
     free(session->root_as_given);
     free(session);
@@ -103,6 +115,8 @@ char *session_location(const struct session *session, const char *path)
 struct loaded_trace *session_get_trace(struct session *session, const char *path, bool reread,
                                        struct job *job)
 {
+    while (session->outer)
+        session = session->outer;
     if (!host_watch_allows_traces(&session->watch, job))
         return NULL;
     session->cache.threads = session->threads;

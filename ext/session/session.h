@@ -7,6 +7,15 @@
 
 struct catalog;
 struct registration;
+struct report;
+struct table;
+
+/* A trace, and how a statement asked for it. */
+struct named_trace {
+    const char *path;
+    enum trace_clock clock;
+    struct loaded_trace *loaded;
+};
 
 struct session {
     unsigned references; /* from modules, functions, tables and cursors, which SQLite frees in any order */
@@ -27,7 +36,15 @@ struct session {
     struct strings event_tables;         /* the names of its events that have been made tables */
     struct registration **event_modules; /* for each of those, NULL once the host has replaced it */
     bool used_event_table;               /* so a prepared statement may have the columns of one of those */
-    bool pinned;                         /* the current trace stays as it is, whatever becomes of its file */
+
+    struct report *reports;
+    struct arena report_memory;
+    unsigned edition;            /* when it changes, the results that are kept are out of date */
+    const struct table *running; /* the report that is being worked out */
+
+    /* Set on a report's own connection, whose current trace stays as it is, whatever becomes of its file. */
+    struct session *outer;
+    struct job *outer_job;
 
     sqlite3_vtab_cursor *just_opened; /* if opening it is the last thing that any cursor did */
     struct host_watch watch;
@@ -36,9 +53,10 @@ struct session {
 /* Reads FTRACE_ROOT and FTRACE_THREADS. On failure returns an SQLite code, and a message for sqlite3_free. */
 int session_create(sqlite3 *db, const struct catalog *catalog, struct session **session, char **message);
 
-/* A session whose current trace is this one, for good. NULL if memory ran out. */
-struct session *session_create_pinned(sqlite3 *db, const struct catalog *catalog,
-                                      struct loaded_trace *loaded);
+/* For a connection that does part of a job of `outer`, and is closed before that ends. It has the same tables
+ * and reports, and the same confinement. `trace` may be NULL. NULL if memory ran out. */
+struct session *session_create_within(struct session *outer, sqlite3 *db, const struct named_trace *trace,
+                                      struct job *job);
 
 struct session *session_retain(struct session *session);
 void session_release(void *session);
@@ -47,6 +65,8 @@ void session_release(void *session);
 static inline void session_start_job(struct session *session, struct job *job)
 {
     host_watch_start(&session->watch, job);
+    if (session->outer)
+        job->host = session->outer_job->host;
 }
 
 /* A path that means the same whatever the working directory becomes, without any "./" at its start. It is for

@@ -134,7 +134,7 @@ bool statement_run_may_scan(struct statement_run *run, const struct loaded_trace
 static struct loaded_trace *latest_current_trace(struct statement_run *run, struct job *job)
 {
     struct session *session = run->session;
-    if (session->pinned)
+    if (session->outer)
         return loaded_trace_retain(session->current.loaded);
     struct loaded_trace *loaded = statement_run_trace(run, session->current.location, job);
     bool is_gone = job->status == JOB_FAILED && (job->error == ENOENT || job->error == ENOTDIR);

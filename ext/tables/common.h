@@ -109,13 +109,15 @@ int64_t get_event_stack(const struct contents *contents, const void *row);
     {"dur", "How long it lasted, in nanoseconds.", COLUMN_INTEGER, get_dur, SPREAD_MEDIUM}, \
     {"end_ts", "ts + dur.", COLUMN_TIME, get_end_ts, .never_null = true}
 
-#define THREAD_COLUMNS \
-    {"utid", "The thread, as in threads.utid.", COLUMN_INTEGER, get_utid, SPREAD_NARROW}, \
-    {"upid", "Its process, as in processes.upid.", COLUMN_INTEGER, get_upid, SPREAD_NARROW}, \
-    {"tid", "The thread's number, which the kernel calls pid.", COLUMN_INTEGER, get_tid, SPREAD_NARROW}, \
-    {"pid", "The process's number, which the kernel calls tgid.", COLUMN_INTEGER, get_pid, SPREAD_NARROW}, \
-    {"thread_name", "The thread's last known name.", COLUMN_STRING, get_thread_name, SPREAD_NARROW}, \
-    {"process_name", "The process's name.", COLUMN_STRING, get_process_name, SPREAD_MEDIUM}
+#define THREAD_COLUMNS_FROM(utid, upid, tid, pid, thread_name, process_name) \
+    {"utid", "The thread, as in threads.utid.", COLUMN_INTEGER, utid, SPREAD_NARROW}, \
+    {"upid", "Its process, as in processes.upid.", COLUMN_INTEGER, upid, SPREAD_NARROW}, \
+    {"tid", "The thread's number, which the kernel calls pid.", COLUMN_INTEGER, tid, SPREAD_NARROW}, \
+    {"pid", "The process's number, which the kernel calls tgid.", COLUMN_INTEGER, pid, SPREAD_NARROW}, \
+    {"thread_name", "The thread's last known name.", COLUMN_STRING, thread_name, SPREAD_NARROW}, \
+    {"process_name", "The process's name.", COLUMN_STRING, process_name, SPREAD_MEDIUM}
+
+#define THREAD_COLUMNS THREAD_COLUMNS_FROM(get_utid, get_upid, get_tid, get_pid, get_thread_name, get_process_name)
 
 #define UNFINISHED_COLUMN(getter) \
     {"unfinished", "1 if its end was not seen: the trace ended first, or events were lost.", COLUMN_INTEGER, getter}

@@ -66,4 +66,8 @@ const struct table gpu_jobs_table = {
     .column_count = COUNT_OF(columns),
     .relative_size = 0.05,
     .select_rows = select_jobs,
+    .needs = {"drm_sched_job_queue drm_sched_job_run drm_sched_job_done;drm_sched_job drm_run_job "
+              "drm_sched_process_job;amdgpu_cs_ioctl amdgpu_sched_run_job "
+              "dma_fence_signaled|fence_signaled;i915_request_add dma_fence_signaled|fence_signaled;"
+              "msm_gpu_submit msm_gpu_submit_flush msm_gpu_submit_retired"},
 };
