@@ -1,14 +1,11 @@
-/* Chrome's trace event format: one process, a named thread for each lane, and a complete event for each row.
- * There is no displayTimeUnit, which some versions of Perfetto take for the unit of the timestamps. */
+/* Chrome's trace event format: named processes, a named thread for each lane, and a complete event for each
+ * row. There is no displayTimeUnit, which some versions of Perfetto take for the unit of the timestamps. */
 #include "ext/functions/analysis.h"
 #include "ext/functions/time_text.h"
 #include "ext/pictures/chrome_lanes.h"
 #include "parsers/base/json.h"
 
 #define SHORTEST_EVENT "{'ph':'X','pid':1,'tid':2,'ts':0,'dur':0,'name':''}"
-
-/* Thread 1 would be shown as the main thread of process 1. */
-enum { FIRST_TID = 2 };
 
 struct chrome_rows {
     struct timeline timeline;
@@ -19,7 +16,7 @@ struct chrome_writer {
     struct call call;
     const struct strings *texts;
     struct buffer out, lane_name;
-    size_t next_tid;
+    size_t pid, next_tid; /* from one count: a thread with its process's number would be its main thread */
     sqlite3_stmt *object_check;
     struct job *job;
 };
@@ -93,7 +90,8 @@ static bool can_continue(struct chrome_writer *writer)
 
 static bool write_slice(struct chrome_writer *writer, const struct timeline_slice *slice)
 {
-    buffer_printf(&writer->out, ",\n{\"ph\":\"X\",\"pid\":1,\"tid\":%zu,\"ts\":%s,\"dur\":%s,\"name\":",
+    buffer_printf(&writer->out,
+                  ",\n{\"ph\":\"X\",\"pid\":%zu,\"tid\":%zu,\"ts\":%s,\"dur\":%s,\"name\":", writer->pid,
                   writer->next_tid + slice->lane, decimal_text(slice->ts, MICROSECOND_DECIMALS).text,
                   decimal_text(slice->end - slice->ts, MICROSECOND_DECIMALS).text);
     json_append_string(&writer->out, strings_text(writer->texts, slice->name));
@@ -111,13 +109,23 @@ static bool write_lane(struct chrome_writer *writer, struct span track_name, siz
     if (lane)
         buffer_printf(&writer->lane_name, " (%zu)", lane + 1);
     buffer_printf(&writer->out,
-                  ",\n{\"ph\":\"M\",\"pid\":1,\"tid\":%zu,\"name\":\"thread_name\",\"args\":{\"name\":", tid);
+                  ",\n{\"ph\":\"M\",\"pid\":%zu,\"tid\":%zu,\"name\":\"thread_name\",\"args\":{\"name\":",
+                  writer->pid, tid);
     json_append_string(&writer->out, buffer_span(&writer->lane_name));
     buffer_printf(&writer->out,
-                  "}},\n{\"ph\":\"M\",\"pid\":1,\"tid\":%zu,\"name\":\"thread_sort_index\","
+                  "}},\n{\"ph\":\"M\",\"pid\":%zu,\"tid\":%zu,\"name\":\"thread_sort_index\","
                   "\"args\":{\"sort_index\":%zu}}",
-                  tid, tid);
+                  writer->pid, tid, tid);
     return can_continue(writer);
+}
+
+static void write_process(struct chrome_writer *writer, struct span name)
+{
+    writer->pid = writer->next_tid++;
+    buffer_printf(&writer->out, "%s\n{\"ph\":\"M\",\"pid\":%zu,\"name\":\"process_name\",\"args\":{\"name\":",
+                  writer->pid == 1 ? "" : ",", writer->pid);
+    json_append_string(&writer->out, name.size ? name : SPAN("ftrace"));
+    buffer_append(&writer->out, SPAN("}}"));
 }
 
 static bool write_track(struct chrome_writer *writer, const struct timeline_track *track)
@@ -134,14 +142,16 @@ static bool write_track(struct chrome_writer *writer, const struct timeline_trac
 
 static void return_trace(struct call call, const struct timeline *timeline, struct job *job)
 {
-    struct chrome_writer writer = {
-        .call = call, .texts = &timeline->texts, .next_tid = FIRST_TID, .job = job};
-    buffer_append(&writer.out,
-                  SPAN("{\"traceEvents\":[\n"
-                       "{\"ph\":\"M\",\"pid\":1,\"name\":\"process_name\",\"args\":{\"name\":\"ftrace\"}}"));
+    struct chrome_writer writer = {.call = call, .texts = &timeline->texts, .next_tid = 1, .job = job};
+    const struct timeline_track *tracks = timeline->tracks.items;
+    buffer_append(&writer.out, SPAN("{\"traceEvents\":["));
+    write_process(&writer, tracks ? tracks->process : SPAN(""));
     bool written = true;
-    for (size_t i = 0; written && i < timeline->tracks.count; i++)
-        written = write_track(&writer, &timeline->tracks.items[i]);
+    for (size_t i = 0; written && i < timeline->tracks.count; i++) {
+        if (i && !span_equals(tracks[i].process, tracks[i - 1].process))
+            write_process(&writer, tracks[i].process);
+        written = write_track(&writer, &tracks[i]);
+    }
     buffer_append(&writer.out, SPAN("\n]}\n"));
     sqlite3_finalize(writer.object_check);
     if (written)
@@ -159,10 +169,10 @@ static void chrome_json_finish(sqlite3_context *context)
 
 const struct sql_function chrome_json_function = {
     .name = "ftrace_chrome_json",
-    .arguments = "track, ts, dur, name [, args]",
+    .arguments = "track, ts, dur, name [, args [, process]]",
     .description = "Aggregate: the rows as Chrome trace JSON, which Perfetto's UI opens.",
     .min_arguments = 4,
-    .max_arguments = 5,
+    .max_arguments = 6,
     .flags = PURE_FUNCTION,
     .step = chrome_json_step,
     .finish = chrome_json_finish,

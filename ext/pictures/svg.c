@@ -72,11 +72,17 @@ static void draw_picture(struct svg_canvas *canvas)
     page->bottom = AXIS_HEIGHT;
     for (size_t i = 0; i < canvas->layout.track_count; i++)
         page->bottom += track_height(&canvas->layout.tracks[i]);
+    int tracks_bottom = page->bottom;
+    struct buffer legend = {0};
     write_notes(&page->notes, &canvas->layout);
+    svg_draw_legend(canvas, &legend);
     svg_page_begin(page, "");
     draw_bands(canvas);
-    svg_draw_axis(&page->out, &canvas->axis, AXIS_HEIGHT - 10, AXIS_HEIGHT - 5, page->bottom);
+    svg_draw_axis(&page->out, &canvas->axis, AXIS_HEIGHT - 10, AXIS_HEIGHT - 5, tracks_bottom);
     draw_tracks(canvas);
+    buffer_append(&page->out, buffer_span(&legend));
+    page->out.failed |= legend.failed;
+    buffer_free(&legend);
     svg_page_end(page);
 }
 

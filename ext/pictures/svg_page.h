@@ -42,8 +42,14 @@ void svg_page_end(struct svg_page *page);
 /* A whole picture that only says `note`. */
 void svg_page_empty(struct svg_page *page, const char *note);
 
+/* Writes a finished picture again, below a title. False, with nothing written, if it is not one of ours. */
+bool svg_page_add_title(struct buffer *out, struct span picture, struct span title);
+
 /* A name has one colour in every picture and on every machine. All are light enough for dark text. */
 const char *svg_colour_of(struct span name);
+
+/* How many columns of text a bar of this width holds. */
+size_t svg_label_columns(double width);
 
 /* Labels a bar whose top left is `x`, `y`: the name if enough of it fits, and `figure` if room is left. */
 void svg_label_bar(struct buffer *out, struct span name, const char *figure, double x, double width, int y);

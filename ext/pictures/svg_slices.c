@@ -21,14 +21,9 @@ static struct shape shape_of(struct svg_canvas *canvas, const struct timeline_sl
         canvas->weights[slices[i].name] += dur;
     }
     string_id chief = slices->name;
-    for (size_t i = 1; i < count; i++) {
-        string_id name = slices[i].name;
-        int order = ORDER_OF(canvas->weights[name], canvas->weights[chief]);
-        if (!order && name != chief)
-            order = span_compare(strings_text(canvas->names, chief), strings_text(canvas->names, name));
-        if (order > 0)
-            chief = name;
-    }
+    for (size_t i = 1; i < count; i++)
+        if (svg_outweighs(canvas, slices[i].name, chief))
+            chief = slices[i].name;
     for (size_t i = 0; i < count; i++)
         canvas->weights[slices[i].name] = 0;
     shape.name = strings_text(canvas->names, chief);

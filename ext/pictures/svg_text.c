@@ -44,17 +44,49 @@ static void append_character(struct buffer *out, struct span character)
         buffer_append(out, character);
 }
 
+static void append_all(struct buffer *out, struct span text)
+{
+    while (text.size)
+        append_character(out, take_character(&text));
+}
+
+/* The longest start of `text` that fits in `*room` columns, which it takes from there. */
+static struct span start_within(struct span text, size_t *room)
+{
+    struct span rest = text;
+    for (struct span next = text; next.size; rest = next) {
+        size_t columns = columns_of(take_character(&next));
+        if (columns > *room)
+            break;
+        *room -= columns;
+    }
+    return span_between(text.at, rest.at);
+}
+
+static struct span end_within(struct span text, size_t room)
+{
+    const char *start = span_end(text);
+    for (const char *at = start; at-- > text.at;) {
+        if ((*at & 0xC0) == 0x80) /* within a character */
+            continue;
+        size_t columns = columns_of(span_between(at, start));
+        if (columns > room)
+            break;
+        room -= columns;
+        start = at;
+    }
+    return span_between(start, span_end(text));
+}
+
+/* The middle goes, since names that share a start, such as a package's or a path's, differ at their ends. */
 void svg_append_text(struct buffer *out, struct span text, size_t columns)
 {
-    bool cut = svg_text_columns(text, columns) > columns;
-    size_t room = columns - cut;
-    while (text.size) {
-        struct span character = take_character(&text);
-        if (columns_of(character) > room)
-            break;
-        room -= columns_of(character);
-        append_character(out, character);
+    if (svg_text_columns(text, columns) <= columns) {
+        append_all(out, text);
+        return;
     }
-    if (cut)
-        buffer_append(out, SPAN("&#8230;"));
+    size_t room = columns / 2;
+    append_all(out, start_within(text, &room));
+    buffer_append(out, SPAN("&#8230;"));
+    append_all(out, end_within(text, room + (columns - 1) / 2));
 }

@@ -7,7 +7,7 @@
 /* The columns that `text` takes, counted no further than just past `limit`. */
 size_t svg_text_columns(struct span text, size_t limit);
 
-/* Appends `text`, cut with an ellipsis if it needs more than `columns`, which is at least 1. */
+/* Appends `text`, cut in the middle if it needs more than `columns`, which is at least 1. */
 void svg_append_text(struct buffer *out, struct span text, size_t columns);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "ext/pictures/name_order.h"
 
-enum { TRACK, TS, DUR, NAME, ARGS };
+enum { TRACK, TS, DUR, NAME, ARGS, PROCESS };
 
 static bool add_row(struct timeline *timeline, struct call call, int count, sqlite3_value **values)
 {
@@ -22,6 +22,9 @@ static bool add_row(struct timeline *timeline, struct call call, int count, sqli
     if (count > ARGS && !is_sql_null(values[ARGS]) &&
         !call_read_label(call, "args", values[ARGS], SPAN(""), &timeline->texts, &slice.args))
         return false;
+    if (count > PROCESS && !call_read_label(call, "process", values[PROCESS], SPAN("(no process)"),
+                                            &timeline->track_names, &slice.process))
+        return false;
     return VEC_PUSH(&timeline->slices, slice) || call_out_of_memory(call);
 }
 
@@ -36,12 +39,15 @@ static int compare_tracks(const void *left, const void *right, const void *unuse
 {
     const struct timeline_track *a = left, *b = right;
     (void)unused;
-    return compare_names(a->name, b->name);
+    int order = compare_names(a->process, b->process);
+    return order ? order : compare_names(a->name, b->name);
 }
 
 static int compare_slices(const void *left, const void *right, const void *texts)
 {
     const struct timeline_slice *a = left, *b = right;
+    if (a->process != b->process)
+        return ORDER_OF(a->process, b->process);
     if (a->track != b->track)
         return ORDER_OF(a->track, b->track);
     if (a->ts != b->ts)
@@ -59,8 +65,6 @@ static bool sort_rows(struct timeline *timeline, struct job *job)
 {
     if (!timeline->slices.count)
         return true;
-    if (!VEC_EXTEND(&timeline->tracks, timeline->track_names.texts.count))
-        return job_no_memory(job);
     struct ordering by_time = {sizeof(struct timeline_slice), compare_slices, &timeline->texts};
     if (!merge_sort(timeline->slices.items, timeline->slices.count, by_time, job))
         return false;
@@ -68,10 +72,13 @@ static bool sort_rows(struct timeline *timeline, struct job *job)
         if (!job_continues_at(job, i))
             return false;
         struct timeline_slice *slice = &timeline->slices.items[i];
-        struct timeline_track *track = &timeline->tracks.items[slice->track - 1];
-        if (!track->count)
-            *track = (struct timeline_track){strings_text(&timeline->track_names, slice->track), slice};
-        track->count++;
+        if (!i || slice->track != slice[-1].track || slice->process != slice[-1].process) {
+            struct timeline_track track = {strings_text(&timeline->track_names, slice->track),
+                                           strings_text(&timeline->track_names, slice->process), slice};
+            if (!VEC_PUSH(&timeline->tracks, track))
+                return job_no_memory(job);
+        }
+        timeline->tracks.items[timeline->tracks.count - 1].count++;
     }
     struct ordering by_name = {sizeof(struct timeline_track), compare_tracks};
     return merge_sort(timeline->tracks.items, timeline->tracks.count, by_name, job);

@@ -213,10 +213,53 @@ def test_svg_labels_what_is_wide_enough(db):
         db, [("t", 0, 900, "wide"), ("t", 900, 90, "a name that is cut short"), ("t", 990, 10, "thin")]
     )
     whole, cut = drawn.labels
-    assert whole == "wide 900 ns" and cut.endswith("…") and "a name that is cut short".startswith(cut[:-1])
+    assert whole == "wide 900 ns" and re.fullmatch("a na.*….*hort", cut)
     assert len(cut) * 0.6 * float(drawn.root.get("font-size")) < drawn.number(
         "a name that is cut short", "width"
     )
+
+
+def legend(drawn):
+    return {
+        key.findtext("text"): key.find("rect").get("fill") for key in drawn.root.findall("g[@class='legend']")
+    }
+
+
+def test_svg_has_a_legend_of_the_names_that_do_not_fit(db):
+    assert legend(svg(db, [("t", 0, 900, "wide")])) == {}
+    drawn = svg(db, [("t", 0, 900, "wide"), ("t", 900, 0, "mark"), ("t", 990, 10, "thin")])
+    assert list(legend(drawn).items()) == [
+        (name, drawn.by_name[name].get("fill")) for name in ("thin", "mark")
+    ]
+
+
+def test_svg_legend_keeps_the_names_with_most_time(db):
+    drawn = svg(db, [("t", 1000 * i, i, f"name {i}") for i in range(20)])
+    assert list(legend(drawn)) == [f"name {i}" for i in range(19, 3, -1)]
+    assert drawn.texts("note") == ["Left out of the legend: 4 names with less time."]
+    assert max(float(text.get("y")) for text in drawn.root.iter("text")) < float(drawn.root.get("height"))
+
+
+@pytest.mark.parametrize(
+    "drawing", ["svg('t', 0, 1, 'n')", "plot('s', 0, 1)", "cdf('s', 1)", "flamegraph('f', 1)"]
+)
+@pytest.mark.parametrize("title", AWKWARD_NAMES)
+def test_a_title_goes_above_the_same_picture(db, drawing, title):
+    plain = Svg(one(db, f"SELECT ftrace_title(ftrace_{drawing}, NULL)"))
+    titled = Svg(one(db, f"SELECT ftrace_title(ftrace_{drawing}, ?)", title))
+    assert titled.texts("title") == [title]
+    *_, moved = titled.root
+    added = int(titled.root.get("height")) - int(plain.root.get("height"))
+    assert added > 15 and moved.get("transform") == f"translate(0 {added})"
+    assert [ElementTree.tostring(e) for e in moved] == [ElementTree.tostring(e) for e in plain.root[2:]]
+
+
+def test_a_title_needs_one_of_our_pictures(db):
+    assert one(db, "SELECT ftrace_title(NULL, 'title')") is None
+    whole = one(db, "SELECT ftrace_svg('t', 0, 1, 'n')")
+    for text in "<svg/>", *(whole[:size] for size in range(0, len(whole), 7)):
+        with pytest.raises(sqlite3.OperationalError, match="ftrace_title: svg must be one of our pictures"):
+            one(db, "SELECT ftrace_title(?, 'title')", text)
 
 
 def test_svg_merged_shape_is_named_after_most_of_its_time(db):
@@ -319,6 +362,18 @@ def test_chrome_keeps_every_slice_and_every_thread_nests(db, longest):
     for intervals in threads.values():
         for (start, end), (later_start, later_end) in itertools.combinations(intervals, 2):
             assert start <= later_start and (later_start >= end or later_end <= end)
+
+
+def test_chrome_groups_tracks_by_process(db):
+    owners = [("b", "main"), ("a", "main"), ("a", "worker"), (None, "main"), ("b", "main")]
+    slices = [(track, ts, 1, "n", None, process) for ts, (process, track) in enumerate(owners)]
+    events = json.loads(picture(db, "ftrace_chrome_json", slices))["traceEvents"]
+    names = {(e["pid"], e.get("tid")): e["args"]["name"] for e in events if e["name"].endswith("_name")}
+    in_order = sorted((e for e in events if e["ph"] == "X"), key=lambda e: e["ts"])
+    assert [(names[e["pid"], None], names[e["pid"], e["tid"]]) for e in in_order] == [
+        (process or "(no process)", track) for process, track in owners
+    ]
+    assert len({tid or pid for pid, tid in names}) == len(names) == 3 + 4
 
 
 def test_chrome_uses_lanes_again(db):

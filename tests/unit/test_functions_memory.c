@@ -89,9 +89,9 @@ int main(void)
         "SELECT ftrace_cdf(name, dur, 'bytes') FROM t",
         "SELECT ftrace_flamegraph(track || ';' || name, dur, 'ns') FROM t",
         "SELECT ftrace_flamegraph(name, dur) FROM t WHERE 0",
-        "SELECT ftrace_svg(track, ts, dur, name) FROM t",
+        "SELECT ftrace_title(ftrace_svg(track, ts, dur, name), 'title') FROM t",
         "SELECT ftrace_svg(track, ts, dur, name) FROM t WHERE 0",
-        "SELECT ftrace_chrome_json(track, ts, dur, name, args) FROM t",
+        "SELECT ftrace_chrome_json(track, ts, dur, name, args, name) FROM t",
         "SELECT ftrace_chrome_json(track, ts, dur, name) FROM t WHERE 0",
     };
     sqlite3 *db = open_database();
