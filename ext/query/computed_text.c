@@ -122,35 +122,23 @@ bool give_computed_text(struct request *request, int column, sqlite3_context *re
 
 struct text_hashes {
     struct derived derived;
-    const struct table *table;
-    int column;
-    uint32_t items[];
+    uint32_t *items;
 };
 
-static void destroy_hashes(struct derived *hashes)
+static void free_hashes(void *hashes)
 {
-    free(hashes);
+    free(((struct text_hashes *)hashes)->items);
 }
 
-static bool are_hashes_of(const struct derived *derived, const struct contents *contents, int column)
-{
-    const struct text_hashes *hashes = (const struct text_hashes *)derived;
-    return derived->destroy == destroy_hashes && derived->made_from == contents->owner &&
-           hashes->table == contents->table && hashes->column == column;
-}
+static const struct derived_kind hashes_kind = {sizeof(struct text_hashes), free_hashes};
 
-static struct derived *hash_texts(struct request *request, int column)
+static bool hash_texts(struct request *request, int column, struct text_hashes *hashes)
 {
     enum { TEXTS_BETWEEN_POLLS = 256 };
     const struct contents *contents = &request->contents;
-    size_t bytes = sizeof(struct text_hashes) + contents->count * sizeof(uint32_t);
-    struct text_hashes *hashes = malloc(bytes);
-    if (!hashes) {
-        job_no_memory(&request->job);
-        return NULL;
-    }
-    *hashes = (struct text_hashes){
-        {.destroy = destroy_hashes, .made_from = contents->owner, .bytes = bytes}, contents->table, column};
+    hashes->derived.bytes = (contents->count + 1) * sizeof *hashes->items;
+    if (!(hashes->items = malloc(hashes->derived.bytes)))
+        return job_no_memory(&request->job);
     bool ok = !contents->table->columns[column].on_demand ||
               request->source->make_column(request, column, ALL_ROWS);
     for (size_t i = 0; ok && i < contents->count; i++) {
@@ -159,38 +147,34 @@ static struct derived *hash_texts(struct request *request, int column)
              (i % TEXTS_BETWEEN_POLLS || job_continues(&request->job));
         hashes->items[i] = ok && text.at ? text_hash(text) : HASH_OF_NULL;
     }
-    if (!ok) {
-        free(hashes);
-        return NULL;
-    }
-    loaded_trace_keep(contents->loaded, &hashes->derived);
-    return &hashes->derived;
+    if (ok)
+        derived_keep(&contents->loaded->derived, hashes);
+    return ok;
 }
 
 bool hash_texts_if_worthwhile(struct request *request)
 {
     struct contents *contents = &request->contents;
-    struct derived **hashes = &request->texts.hashes;
-    int column = request->plan.hashed_column;
-    if (column < 0 || contents->never_indexed || request->rows_given < contents->count)
+    struct text_hashes **hashes = &request->texts.hashes;
+    int number = request->plan.hashed_column;
+    if (number < 0 || contents->never_indexed || request->rows_given < contents->count)
         return true;
-    if (!*hashes || !are_hashes_of(*hashes, contents, column)) {
-        if (*hashes)
-            (*hashes)->users--;
-        for (*hashes = contents->loaded->derived; *hashes && !are_hashes_of(*hashes, contents, column);)
-            *hashes = (*hashes)->next;
-        if (!*hashes && !(*hashes = hash_texts(request, column)))
+    const struct column *column = &contents->table->columns[number];
+    if (!*hashes || !span_equals((*hashes)->derived.key, KEY_OF(column))) {
+        derived_release(*hashes);
+        *hashes = derived_acquire(contents->loaded->derived, &hashes_kind, contents->owner, KEY_OF(column));
+        if (!*hashes && !(*hashes = derived_create(&hashes_kind, contents->owner, KEY_OF(column))))
+            return job_no_memory(&request->job);
+        if (!(*hashes)->derived.is_kept && !hash_texts(request, number, *hashes))
             return false;
-        (*hashes)->users++;
     }
-    contents->text_hashes = ((struct text_hashes *)*hashes)->items;
+    contents->text_hashes = (*hashes)->items;
     return true;
 }
 
 void text_memory_clear(struct text_memory *memory)
 {
-    if (memory->hashes)
-        memory->hashes->users--;
+    derived_release(memory->hashes);
     for (size_t i = 0; i < memory->columns.count; i++) {
         struct column_texts *texts = &memory->columns.items[i];
         buffer_free(&texts->buffer);
@@ -199,6 +183,5 @@ void text_memory_clear(struct text_memory *memory)
     }
     VEC_FREE(&memory->columns);
     buffer_free(&memory->remembered);
-    buffer_free(&memory->scratch);
-    *memory = (struct text_memory){0};
+    memory->hashes = NULL;
 }

@@ -11,7 +11,7 @@ struct text_memory {
     struct buffer scratch;
     VEC(struct column_texts) columns;
     struct buffer remembered; /* texts, each with its NUL */
-    struct derived *hashes;   /* which has the cursor among its users */
+    struct text_hashes *hashes;
 };
 
 /* Makes the text of the current row the result. */

@@ -119,8 +119,8 @@ static void give_argument(const struct cursor *cursor, sqlite3_context *result, 
     if (after_own >= 0)
         sqlite3_result_text(result, after_own == ARGUMENT_TRACE ? request->path : clock_names[request->clock],
                             -1, SQLITE_TRANSIENT);
-    else if (request->arguments[argument])
-        sqlite3_result_value(result, request->arguments[argument]);
+    else
+        request_give_argument(request, argument, result);
 }
 
 static void give_key(sqlite3_context *result, const struct column *column, const struct contents *contents,

@@ -4,52 +4,60 @@
 
 #include <stdlib.h>
 
-struct index *index_of_rows(const struct contents *contents, const struct index_keys *keys,
-                            const struct positions *rows, struct job *job)
+static void free_index(void *it)
 {
-    struct index *index = malloc(sizeof *index);
-    if (!index) {
-        job_no_memory(job);
-        return NULL;
-    }
-    *index = (struct index){.derived.destroy = index_destroy, .table = contents->table, .keys = *keys};
-    struct positions *starts = &index->group_starts;
-    if (keys->count ? !group_rows(contents, keys, rows, &index->rows, starts, job)
-                    : !VEC_PUSH(starts, 0) || !VEC_PUSH(starts, (uint32_t)contents->count)) {
-        index_destroy(&index->derived);
-        job_no_memory(job); /* unless it was stopped */
-        return NULL;
-    }
-    index->derived.bytes = VEC_BYTES(&index->rows) + VEC_BYTES(starts);
-    return index;
-}
-
-void index_destroy(struct derived *derived)
-{
-    struct index *index = (struct index *)derived;
+    struct index *index = it;
     for (struct zones *zones; (zones = index->zones);) {
         index->zones = zones->next;
         free(zones);
     }
     VEC_FREE(&index->rows);
     VEC_FREE(&index->group_starts);
-    free(index);
+}
+
+static const struct derived_kind index_kind = {sizeof(struct index), free_index};
+
+/* What tells an index from the others of the same owner. It has no padding. */
+struct identity {
+    const struct table *table;
+    int32_t ties_reversed, count;
+    int32_t columns[MAX_INDEX_KEYS];
+};
+
+static struct identity identity_of(const struct contents *contents, const struct index_keys *keys)
+{
+    struct identity identity = {contents->table, keys->ties_reversed, (int32_t)keys->count};
+    for (size_t i = 0; i < keys->count; i++)
+        identity.columns[i] = keys->keys[i].descending ? ~keys->keys[i].column : keys->keys[i].column;
+    return identity;
+}
+
+struct index *index_of_rows(const struct contents *contents, const struct index_keys *keys,
+                            const struct positions *rows, struct job *job)
+{
+    struct identity identity = identity_of(contents, keys);
+    struct index *index = derived_create(&index_kind, contents->owner, KEY_OF(identity));
+    struct positions *starts = index ? &index->group_starts : NULL;
+    if (!index || (keys->count ? !group_rows(contents, keys, rows, &index->rows, starts, job)
+                               : !VEC_PUSH(starts, 0) || !VEC_PUSH(starts, (uint32_t)contents->count))) {
+        derived_release(index);
+        job_no_memory(job); /* unless it was stopped */
+        return NULL;
+    }
+    index->keys = *keys;
+    index->derived.bytes = VEC_BYTES(&index->rows) + VEC_BYTES(starts);
+    return index;
 }
 
 struct index *index_acquire(const struct contents *contents, const struct index_keys *keys, struct job *job)
 {
-    for (struct derived *derived = contents->loaded->derived; derived; derived = derived->next) {
-        if (derived->destroy == index_destroy && index_is_of((struct index *)derived, contents, keys)) {
-            derived->users++;
-            return (struct index *)derived;
-        }
-    }
-    struct index *index = index_of_rows(contents, keys, NULL, job);
-    if (index) {
-        index->derived.users = 1;
-        index->derived.made_from = contents->owner;
-        loaded_trace_keep(contents->loaded, &index->derived);
-    }
+    if (contents->is_cursors_own)
+        return index_of_rows(contents, keys, NULL, job);
+    struct identity identity = identity_of(contents, keys);
+    struct derived **kept = &contents->loaded->derived;
+    struct index *index = derived_acquire(*kept, &index_kind, contents->owner, KEY_OF(identity));
+    if (!index && (index = index_of_rows(contents, keys, NULL, job)))
+        derived_keep(kept, index);
     return index;
 }
 

@@ -8,7 +8,6 @@
 
 struct index {
     struct derived derived;
-    const struct table *table; /* only to tell it from the indexes of other imported rows */
     struct index_keys keys;
     struct positions rows;         /* empty if there are no keys, for the table's own order */
     struct positions group_starts; /* and then the end of the last */
@@ -19,19 +18,21 @@ struct index {
     enum { ENDS_UNKNOWN, ENDS_ASCEND, ENDS_MIXED } ends;
 };
 
-/* The trace's index on these keys, with one more user. NULL on failure. */
+/* Both give one for derived_release, or NULL on failure. */
+
+/* The index of all the rows, which is kept with the trace unless they are the cursor's own. */
 struct index *index_acquire(const struct contents *contents, const struct index_keys *keys, struct job *job);
 
-/* An index of the rows at `rows`, which ascend, or of all if that is NULL. NULL on failure. */
+/* An index of the rows at `rows`, which ascend, or of all if that is NULL. */
 struct index *index_of_rows(const struct contents *contents, const struct index_keys *keys,
                             const struct positions *rows, struct job *job);
-void index_destroy(struct derived *index);
 
+/* Of an index of the same table. */
 static inline bool index_is_of(const struct index *index, const struct contents *contents,
                                const struct index_keys *keys)
 {
-    bool same = index->derived.made_from == contents->owner && index->table == contents->table &&
-                index->keys.count == keys->count && index->keys.ties_reversed == keys->ties_reversed;
+    bool same = index->derived.made_from == contents->owner && index->keys.count == keys->count &&
+                index->keys.ties_reversed == keys->ties_reversed;
     for (size_t i = 0; same && i < keys->count; i++)
         same = index->keys.keys[i].column == keys->keys[i].column &&
                index->keys.keys[i].descending == keys->keys[i].descending;

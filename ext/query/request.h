@@ -41,18 +41,19 @@ struct request {
 
     /* At `start` it has its table, trace and clock and nothing else; `trace` is set once that is imported. */
     struct contents contents;
-    sqlite3_value *arguments[MAX_ARGUMENTS]; /* NULL where one was left out or is NULL */
     struct plan plan;
-    sqlite3_value **values; /* of the plan's constraints; valid only during `start` */
+    /* These are valid only during `start`. */
+    sqlite3_value *arguments[MAX_ARGUMENTS]; /* NULL where one was left out or is NULL */
+    sqlite3_value **values;                  /* of the plan's constraints */
+    struct buffer argument_bytes;            /* they differ if the arguments do */
 
     void *state; /* the source's own, zeroed at first */
     struct current_row row;
 
     /* The rest is not for sources. */
     const struct row_source *source;
-    const char *plan_text;        /* which `plan` was read from */
-    struct buffer argument_bytes; /* they differ if the arguments do */
-    char *path;                   /* of the trace, as it was given */
+    const char *plan_text; /* which `plan` was read from */
+    char *path;            /* of the trace, as it was given */
     bool reads_current_trace;
     enum trace_clock clock;
     struct conditions conditions;
@@ -69,6 +70,12 @@ struct request {
     int refusal_code;
     char *refusal;
 };
+
+/* In `start`: whether this is the first search since the trace, the clock or the arguments changed. */
+static inline bool request_is_new(const struct request *request)
+{
+    return request->searches == 1;
+}
 
 /* Imports the trace unless that is done, and sets `contents.trace`. */
 bool request_import(struct request *request);

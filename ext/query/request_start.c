@@ -49,9 +49,8 @@ void request_destroy(struct request *request)
         return;
     leave_trace(request);
     statement_run_leave(request->run);
-    for (int i = 0; i < MAX_ARGUMENTS; i++)
-        sqlite3_value_free(request->arguments[i]);
     buffer_free(&request->argument_bytes);
+    buffer_free(&request->texts.scratch);
     conditions_free(&request->conditions);
     map_free(&request->variants);
     sqlite3_free(request->refusal);
@@ -113,25 +112,53 @@ static bool choose_trace(struct request *request, const struct virtual_table *vi
     return clock == CLOCK_OF_TRACE || request_import(request);
 }
 
-static void write_value(struct buffer *bytes, sqlite3_value *value)
+/* How an argument begins in `argument_bytes`. The bytes of a text or a blob follow. */
+struct stored_value {
+    int64_t type;
+    union {
+        int64_t integer, size;
+        double real;
+    };
+};
+
+static void store_value(struct buffer *bytes, sqlite3_value *value)
 {
-    int type = value ? sqlite3_value_type(value) : SQLITE_NULL;
-    int64_t number = 0;
-    struct span content = SPAN("");
-    if (type == SQLITE_INTEGER) {
-        number = sqlite3_value_int64(value);
-    } else if (type == SQLITE_FLOAT) {
-        number = real_key(sqlite3_value_double(value));
-    } else if (value && (number = sqlite3_value_bytes(value))) {
-        content = (struct span){sqlite3_value_blob(value), (size_t)number};
-        bytes->failed |= !content.at;
+    struct stored_value stored = {value ? sqlite3_value_type(value) : SQLITE_NULL};
+    const char *content = NULL;
+    if (stored.type == SQLITE_INTEGER) {
+        stored.integer = sqlite3_value_int64(value);
+    } else if (stored.type == SQLITE_FLOAT) {
+        stored.real = sqlite3_value_double(value);
+    } else if (stored.type != SQLITE_NULL) {
+        content =
+            stored.type == SQLITE_TEXT ? (const void *)sqlite3_value_text(value) : sqlite3_value_blob(value);
+        stored.size = sqlite3_value_bytes(value);
+        bytes->failed |= !content && (stored.size || stored.type == SQLITE_TEXT);
     }
-    buffer_append_char(bytes, (char)type);
-    buffer_append(bytes, (struct span){(const char *)&number, sizeof number});
-    buffer_append(bytes, content);
+    buffer_append(bytes, KEY_OF(stored));
+    if (content)
+        buffer_append(bytes, (struct span){content, (size_t)stored.size});
 }
 
-static bool keep_arguments(struct request *request, sqlite3_value *const *arguments, int count)
+void request_give_argument(const struct request *request, int argument, sqlite3_context *result)
+{
+    struct stored_value stored = {SQLITE_NULL};
+    const char *at = request->argument_bytes.bytes;
+    for (int i = 0; i <= argument; i++, at += sizeof stored) {
+        at += stored.type > SQLITE_FLOAT ? stored.size : 0;
+        memcpy(&stored, at, sizeof stored);
+    }
+    if (stored.type == SQLITE_INTEGER)
+        sqlite3_result_int64(result, stored.integer);
+    else if (stored.type == SQLITE_FLOAT)
+        sqlite3_result_double(result, stored.real);
+    else if (stored.type == SQLITE_TEXT)
+        sqlite3_result_text(result, at, (int)stored.size, SQLITE_TRANSIENT);
+    else if (stored.type == SQLITE_BLOB)
+        sqlite3_result_blob(result, at, (int)stored.size, SQLITE_TRANSIENT);
+}
+
+static bool take_arguments(struct request *request, sqlite3_value *const *arguments, int count)
 {
     const struct table *table = request->contents.table;
     struct buffer *bytes = &request->texts.scratch;
@@ -143,21 +170,19 @@ static bool keep_arguments(struct request *request, sqlite3_value *const *argume
                                 sqlite3_mprintf("ftrace: %s needs %s %s, as in %s(%s)", table->name,
                                                 strchr("aeiou", *name) ? "an" : "a", name, table->name,
                                                 table->example));
-        write_value(bytes, arguments[i]);
-    }
-    if (!bytes->failed && span_equals(buffer_span(bytes), buffer_span(&request->argument_bytes)))
-        return true;
-    buffer_clear(&request->argument_bytes);
-    buffer_append(&request->argument_bytes, buffer_span(bytes));
-    bool kept = !bytes->failed && !request->argument_bytes.failed;
-    forget_rows(request);
-    for (int i = 0; i < count; i++) {
+        store_value(bytes, arguments[i]);
         bool is_absent = !arguments[i] || sqlite3_value_type(arguments[i]) == SQLITE_NULL;
-        sqlite3_value_free(request->arguments[i]);
-        request->arguments[i] = is_absent ? NULL : sqlite3_value_dup(arguments[i]);
-        kept &= is_absent || request->arguments[i];
+        request->arguments[i] = is_absent ? NULL : arguments[i];
     }
-    return kept || job_no_memory(&request->job);
+    if (bytes->failed)
+        return job_no_memory(&request->job);
+    if (!span_equals(buffer_span(bytes), buffer_span(&request->argument_bytes))) {
+        struct buffer old = request->argument_bytes;
+        request->argument_bytes = *bytes;
+        *bytes = old;
+        forget_rows(request);
+    }
+    return true;
 }
 
 bool request_start(struct request *request, const struct virtual_table *virtual, unsigned given,
@@ -191,7 +216,7 @@ bool request_start(struct request *request, const struct virtual_table *virtual,
         }
     }
     request->values = values;
-    if (own && !keep_arguments(request, arguments, own))
+    if (own && !take_arguments(request, arguments, own))
         return false;
     if (matches_nothing)
         return true;

@@ -46,6 +46,14 @@ void result_show(const struct result *result, struct contents *contents)
     contents->in_time_order = result->in_time_order;
 }
 
+void result_clear(struct result *result)
+{
+    if (result->strings.texts.count)
+        strings_free(&result->strings);
+    result->cells.count = 0;
+    result->failed = false;
+}
+
 void result_free(struct result *result)
 {
     VEC_FREE(&result->cells);

@@ -23,6 +23,9 @@ bool result_finish(struct result *result, const struct table *table, struct job 
 
 /* Makes the contents' rows those of the result. */
 void result_show(const struct result *result, struct contents *contents);
+
+/* Empties it for other rows. */
+void result_clear(struct result *result);
 void result_free(struct result *result);
 
 bool result_give_real(const struct cell *cell);

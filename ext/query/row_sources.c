@@ -12,163 +12,131 @@ static bool start_imported(struct request *request)
 
 const struct row_source imported_rows = {start_imported, request_advance};
 
+static bool list_rows(struct request *request, struct result *result)
+{
+    const struct table *table = request->contents.table;
+    return table->list_rows(request, result) && result_finish(result, table, &request->job);
+}
+
 /* What list_rows gave for one set of arguments. */
 struct listing {
     struct derived derived;
-    const struct table *table;
-    struct buffer arguments;
-    char *path; /* a report can tell how its trace was named */
-    enum trace_clock clock;
-    unsigned edition;
     struct result result;
 };
 
-struct listing_state {
-    struct listing *listing; /* which has the cursor among its users */
-};
-
-static void destroy_listing(struct derived *derived)
+static void free_listing(void *listing)
 {
-    struct listing *listing = (struct listing *)derived;
-    buffer_free(&listing->arguments);
-    sqlite3_free(listing->path);
-    result_free(&listing->result);
-    free(listing);
+    result_free(&((struct listing *)listing)->result);
 }
 
-static bool answers(const struct listing *listing, const struct request *request)
-{
-    return listing && listing->table == request->contents.table && listing->clock == request->clock &&
-           span_equals(buffer_span(&listing->arguments), buffer_span(&request->argument_bytes));
-}
+static const struct derived_kind listing_kind = {sizeof(struct listing), free_listing};
 
-static struct listing *make_listing(struct request *request)
+/* A report can tell how its trace was named, and may use others that the user has defined. */
+static struct listing *acquire_listing(struct request *request)
 {
-    const struct table *table = request->contents.table;
-    struct listing *listing = calloc(1, sizeof *listing);
-    if (!listing) {
-        job_no_memory(&request->job);
-        return NULL;
-    }
-    listing->derived.destroy = destroy_listing;
-    listing->table = table;
-    buffer_append(&listing->arguments, buffer_span(&request->argument_bytes));
-    listing->path = sqlite3_mprintf("%s", request->path);
-    listing->clock = request->clock;
-    listing->edition = request->session->edition;
-    listing->result.failed = listing->arguments.failed || !listing->path;
-    if (!table->list_rows(request, &listing->result) ||
-        !result_finish(&listing->result, table, &request->job)) {
-        destroy_listing(&listing->derived);
+    struct derived **kept = &request->contents.loaded->derived;
+    struct buffer key = {0};
+    buffer_printf(&key, "%p %d %u %s%c", (const void *)request->contents.table, request->clock,
+                  request->session->edition, request->path, 0);
+    buffer_append(&key, buffer_span(&request->argument_bytes));
+    struct listing *listing =
+        key.failed ? NULL : derived_acquire(*kept, &listing_kind, NULL, buffer_span(&key));
+    if (!listing && !key.failed)
+        listing = derived_create(&listing_kind, NULL, buffer_span(&key));
+    buffer_free(&key);
+    if (listing && listing->derived.is_kept)
+        return listing;
+    if (listing ? !list_rows(request, &listing->result) : !job_no_memory(&request->job)) {
+        derived_release(listing);
         return NULL;
     }
     listing->derived.bytes = VEC_BYTES(&listing->result.cells) + strings_bytes(&listing->result.strings);
+    derived_keep(kept, listing);
     return listing;
-}
-
-static struct listing *kept_listing(struct request *request)
-{
-    for (struct derived *derived = request->contents.loaded->derived; derived; derived = derived->next) {
-        struct listing *listing = (struct listing *)derived;
-        if (derived->destroy == destroy_listing && answers(listing, request) &&
-            listing->edition == request->session->edition && strcmp(listing->path, request->path) == 0)
-            return listing;
-    }
-    struct listing *listing = make_listing(request);
-    if (listing)
-        loaded_trace_keep(request->contents.loaded, &listing->derived);
-    return listing;
-}
-
-static bool start_kept(struct request *request)
-{
-    struct listing_state *state = request->state;
-    if (!request_import(request))
-        return false;
-    if (!answers(state->listing, request)) {
-        if (state->listing)
-            state->listing->derived.users--;
-        if (!(state->listing = kept_listing(request)))
-            return false;
-        state->listing->derived.users++;
-    }
-    request->contents.owner = &state->listing->derived;
-    result_show(&state->listing->result, &request->contents);
-    return request_search(request);
 }
 
 static void leave_kept(struct request *request)
 {
-    struct listing_state *state = request->state;
-    if (state->listing)
-        state->listing->derived.users--;
-    state->listing = NULL;
+    struct listing **listing = request->state;
+    derived_release(*listing);
+    *listing = NULL;
 }
 
-const struct row_source kept_rows = {start_kept, request_advance, leave_kept, sizeof(struct listing_state)};
+static bool start_kept(struct request *request)
+{
+    struct listing **listing = request->state;
+    if (!request_import(request))
+        return false;
+    if (request_is_new(request)) {
+        leave_kept(request);
+        if (!(*listing = acquire_listing(request)))
+            return false;
+    }
+    request->contents.owner = &(*listing)->derived;
+    result_show(&(*listing)->result, &request->contents);
+    return request_search(request);
+}
+
+const struct row_source kept_rows = {start_kept, request_advance, leave_kept, sizeof(struct listing *)};
 
 static bool start_fresh(struct request *request)
 {
-    struct listing_state *state = request->state;
+    struct result *result = request->state;
     if (request->contents.loaded && !request_import(request))
         return false;
     /* They get an index if they are searched again, as in a join. */
     request->contents.is_cursors_own = true;
-    request->contents.never_indexed = !answers(state->listing, request);
-    if (request->contents.never_indexed) {
-        search_end(&request->search);
-        if (state->listing)
-            destroy_listing(&state->listing->derived);
-        if (!(state->listing = make_listing(request)))
+    if ((request->contents.never_indexed = request_is_new(request))) {
+        search_drop_index(&request->search);
+        result_clear(result);
+        if (!list_rows(request, result))
             return false;
     }
-    result_show(&state->listing->result, &request->contents);
+    result_show(result, &request->contents);
     return request_search(request);
 }
 
 static void leave_fresh(struct request *request)
 {
-    struct listing_state *state = request->state;
-    if (state->listing)
-        destroy_listing(&state->listing->derived);
-    state->listing = NULL;
+    result_free(request->state);
 }
 
-const struct row_source fresh_rows = {start_fresh, request_advance, leave_fresh,
-                                      sizeof(struct listing_state)};
+const struct row_source fresh_rows = {start_fresh, request_advance, leave_fresh, sizeof(struct result)};
 
 struct made {
     struct derived derived;
     const struct recipe *recipe;
-    max_align_t content[];
+    void *content;
 };
 
-static void destroy_made(struct derived *derived)
+static void free_made(void *it)
 {
-    struct made *made = (struct made *)derived;
-    made->recipe->release(made->content);
-    free(made);
+    struct made *made = it;
+    if (made->content)
+        made->recipe->release(made->content);
+    free(made->content);
 }
 
 void *made_from_trace(struct request *request, const struct recipe *recipe)
 {
+    static const struct derived_kind kind = {sizeof(struct made), free_made};
     if (!request_import(request))
         return NULL;
-    for (struct derived *derived = request->contents.loaded->derived; derived; derived = derived->next) {
-        if (derived->destroy == destroy_made && ((struct made *)derived)->recipe == recipe)
-            return ((struct made *)derived)->content;
+    struct derived **kept = &request->contents.loaded->derived;
+    struct made *made = derived_acquire(*kept, &kind, NULL, KEY_OF(recipe));
+    if (made) {
+        derived_release(made);
+        return made->content;
     }
-    struct made *made = calloc(1, sizeof *made + recipe->size);
-    if (!made) {
-        job_no_memory(&request->job);
+    if ((made = derived_create(&kind, NULL, KEY_OF(recipe)))) {
+        made->recipe = recipe;
+        made->content = calloc(1, recipe->size);
+    }
+    if (made && made->content ? !recipe->make(request, made->content, &made->derived.bytes)
+                              : !job_no_memory(&request->job)) {
+        derived_release(made);
         return NULL;
     }
-    made->derived = (struct derived){.destroy = destroy_made, .users = 1};
-    made->recipe = recipe;
-    if (!recipe->make(request, made->content, &made->derived.bytes)) {
-        destroy_made(&made->derived);
-        return NULL;
-    }
-    loaded_trace_keep(request->contents.loaded, &made->derived);
+    derived_keep(kept, made); /* it is never released, so it stays */
     return made->content;
 }

@@ -104,13 +104,9 @@ static void choose_order(const struct search *search, const struct route *route,
 
 static void release_kept(struct search *search)
 {
-    if (search->kept) {
-        if (search->owns_kept)
-            index_destroy(&search->kept->derived);
-        else
-            search->kept->derived.users--;
+    if (search->kept)
         memset(search->bookmarks, 0, sizeof search->bookmarks);
-    }
+    derived_release(search->kept);
     search->kept = NULL;
 }
 
@@ -120,10 +116,7 @@ static bool use_index(struct search *search, const struct route *route)
     struct index_walk *walk = &search->walk;
     if (!route->is_direct && (!search->kept || !index_is_of(search->kept, walk->contents, &route->keys))) {
         release_kept(search);
-        search->owns_kept = walk->contents->is_cursors_own;
-        search->kept = search->owns_kept ? index_of_rows(walk->contents, &route->keys, NULL, walk->job)
-                                         : index_acquire(walk->contents, &route->keys, walk->job);
-        if (!search->kept)
+        if (!(search->kept = index_acquire(walk->contents, &route->keys, walk->job)))
             return false;
     }
     walk->index = route->is_direct ? &table_order : search->kept;
@@ -308,7 +301,7 @@ static void finish_last(struct search *search)
     if (search->matches) {
         search->sorted_in_vain -=
             walk->has_row ? walk->stretches.items[0].low + 1 : search->matches->rows.count;
-        index_destroy(&search->matches->derived);
+        derived_release(search->matches);
     }
     if (search->is_in_index_order)
         search->rejected_in_order += walk->rejected - search->rejected_before;
@@ -361,10 +354,15 @@ bool search_again(struct search *search, const struct contents *contents, sqlite
            shortcut_take(&search->shortcut, &search->walk, search->bookmarks, values);
 }
 
-void search_end(struct search *search)
+void search_drop_index(struct search *search)
 {
     finish_last(search);
     release_kept(search);
-    VEC_FREE(&search->walk.stretches);
     search->sorted_in_vain = search->rejected_in_order = 0;
+}
+
+void search_end(struct search *search)
+{
+    search_drop_index(search);
+    VEC_FREE(&search->walk.stretches);
 }

@@ -16,7 +16,6 @@
 struct search {
     struct index_walk walk;
     struct index *kept;    /* from one search to the next */
-    bool owns_kept;        /* else it is the trace's */
     struct index *matches; /* the matching rows, sorted for this search alone */
     uint64_t sorted_rows;  /* in all searches so far */
     uint64_t sorted_in_vain, rejected_in_order;
@@ -34,7 +33,10 @@ bool search_start(struct search *search, const struct contents *contents, const 
  */
 bool search_again(struct search *search, const struct contents *contents, sqlite3_value **values);
 
-/* Lets go of the trace's index, and of all memory. */
+/* Call it before the cursor's own rows change. */
+void search_drop_index(struct search *search);
+
+/* The same, and it lets go of all memory. */
 void search_end(struct search *search);
 
 #endif

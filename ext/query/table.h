@@ -27,7 +27,7 @@ struct contents {
 
     /* What the rows and their indexes last as long as: the import, unless one of these is set. */
     struct derived *owner;
-    bool is_cursors_own; /* the cursor must end its search before it changes them */
+    bool is_cursors_own; /* the cursor must drop their index before it changes them */
     bool never_indexed;  /* they are too few or too brief to be worth an index */
 };
 

@@ -37,6 +37,9 @@ void request_destroy(struct request *request);
 bool request_start(struct request *request, const struct virtual_table *virtual, unsigned given,
                    sqlite3_value **values);
 
+/* Makes one of the table's own arguments the result. */
+void request_give_argument(const struct request *request, int argument, sqlite3_context *result);
+
 int cursor_open(sqlite3_vtab *vtab, sqlite3_vtab_cursor **opened);
 int cursor_close(sqlite3_vtab_cursor *base);
 int cursor_start(sqlite3_vtab_cursor *base, int given, const char *plan, int count, sqlite3_value **values);

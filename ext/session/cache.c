@@ -9,15 +9,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { MAX_DERIVED = 48, SPARE_DESCRIPTORS = 4 };
-
-static void destroy_derived(struct loaded_trace *loaded)
-{
-    for (struct derived *derived; (derived = loaded->derived);) {
-        loaded->derived = derived->next;
-        derived->destroy(derived);
-    }
-}
+enum { SPARE_DESCRIPTORS = 4 };
 
 struct loaded_trace *loaded_trace_retain(struct loaded_trace *loaded)
 {
@@ -29,35 +21,12 @@ void loaded_trace_release(struct loaded_trace *loaded)
 {
     if (!loaded || --loaded->references)
         return;
-    destroy_derived(loaded);
+    derived_destroy_all(&loaded->derived);
     if (loaded->lender)
         loaded->file->source = NULL;
     trace_file_close(loaded->file);
     loaded_trace_release(loaded->lender);
     free(loaded);
-}
-
-void loaded_trace_keep(struct loaded_trace *loaded, struct derived *derived)
-{
-    if (derived->made_from)
-        derived->made_from->users++;
-    size_t count = 0;
-    struct derived **oldest_unused = NULL;
-    for (struct derived **link = &loaded->derived; *link; link = &(*link)->next) {
-        if (!(*link)->users) {
-            oldest_unused = link;
-            count++;
-        }
-    }
-    if (count >= MAX_DERIVED && oldest_unused) {
-        struct derived *dropped = *oldest_unused;
-        *oldest_unused = dropped->next;
-        if (dropped->made_from)
-            dropped->made_from->users--;
-        dropped->destroy(dropped);
-    }
-    derived->next = loaded->derived;
-    loaded->derived = derived;
 }
 
 static size_t bytes_of(const struct loaded_trace *loaded)
@@ -89,7 +58,7 @@ void cache_trim(struct cache *cache)
             loaded_trace_release(take_out(cache, i));
         } else {
             /* A pipe cannot be read again, so its copy on disk stays. */
-            destroy_derived(loaded);
+            derived_destroy_all(&loaded->derived);
             trace_file_forget(loaded->file);
         }
     }

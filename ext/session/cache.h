@@ -2,6 +2,7 @@
 #ifndef FTRACE_EXT_CACHE_H
 #define FTRACE_EXT_CACHE_H
 
+#include "ext/session/derived.h"
 #include "parsers/import/trace_file.h"
 
 #include <errno.h>
@@ -10,15 +11,6 @@
 /* Besides the traces in use, the current one and the one used last, a cache keeps no more than this. */
 #define CACHE_MAX_TRACES 16
 #define CACHE_MAX_BYTES ((size_t)1 << 30)
-
-/* Something made from a trace that is worth keeping with it, such as an index. */
-struct derived {
-    struct derived *next;
-    void (*destroy)(struct derived *derived); /* also tells what kind it is */
-    struct derived *made_from;                /* if set, it counts this one among its users */
-    size_t bytes;
-    unsigned users;
-};
 
 /* One version of one file. */
 struct loaded_trace {
@@ -56,8 +48,5 @@ void cache_clear(struct cache *cache);
 
 struct loaded_trace *loaded_trace_retain(struct loaded_trace *loaded);
 void loaded_trace_release(struct loaded_trace *loaded);
-
-/* Keeps `derived` with the trace. If many have no users, the oldest of those is destroyed. */
-void loaded_trace_keep(struct loaded_trace *loaded, struct derived *derived);
 
 #endif

@@ -218,33 +218,27 @@ const struct column *description_find(const struct description *description, str
     return NULL;
 }
 
-/* The descriptions that have been made of a trace's events. */
-struct descriptions {
+/* The description that has been made of one of a trace's events. */
+struct kept_description {
     struct derived derived;
-    VEC(struct description *) by_schema;
+    struct description *description;
 };
 
-static void destroy_descriptions(struct derived *derived)
+static void free_kept(void *kept)
 {
-    struct descriptions *all = (struct descriptions *)derived;
-    for (size_t i = 0; i < all->by_schema.count; i++)
-        description_release(all->by_schema.items[i]);
-    VEC_FREE(&all->by_schema);
-    free(all);
+    description_release(((struct kept_description *)kept)->description);
 }
 
+/* It is never released, so that what a thorough look has found is not forgotten. */
 static struct description **place_of(struct loaded_trace *loaded, const struct schema *schema)
 {
-    struct derived *derived = loaded->derived;
-    while (derived && derived->destroy != destroy_descriptions)
-        derived = derived->next;
-    struct descriptions *all = derived ? (struct descriptions *)derived : calloc(1, sizeof *all);
-    if (all && !derived) {
-        all->derived = (struct derived){.destroy = destroy_descriptions, .users = 1};
-        loaded_trace_keep(loaded, &all->derived);
-    }
-    return all && VEC_EXTEND(&all->by_schema, (size_t)schema->id + 1) ? &all->by_schema.items[schema->id]
-                                                                      : NULL;
+    static const struct derived_kind kind = {sizeof(struct kept_description), free_kept};
+    struct kept_description *kept = derived_acquire(loaded->derived, &kind, NULL, KEY_OF(schema));
+    if (kept)
+        derived_release(kept);
+    else if ((kept = derived_create(&kind, NULL, KEY_OF(schema))))
+        derived_keep(&loaded->derived, kept);
+    return kept ? &kept->description : NULL;
 }
 
 static struct description *describe(const struct trace_file *file, const struct schema *schema, bool thorough,

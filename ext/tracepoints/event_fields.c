@@ -13,12 +13,14 @@ struct field_list {
     VEC(uint32_t) ranks; /* by schema; the schemas' own ids differ from one import to the next */
 };
 
-static void destroy_list(struct derived *derived)
+static void free_list(void *it)
 {
-    result_free(&((struct field_list *)derived)->result);
-    VEC_FREE(&((struct field_list *)derived)->ranks);
-    free(derived);
+    struct field_list *list = it;
+    result_free(&list->result);
+    VEC_FREE(&list->ranks);
 }
+
+static const struct derived_kind list_kind = {sizeof(struct field_list), free_list};
 
 static void add_event(struct result *result, const struct field_census *census, uint32_t *places,
                       size_t count)
@@ -94,37 +96,34 @@ static const struct schema *wanted_schema(const struct request *request)
 }
 
 /* A statement that asks a second time, as a join does, gets all the events at once. */
-static struct field_list *find_list(struct request *request)
+static struct field_list *acquire_list(struct request *request)
 {
     struct loaded_trace *loaded = request->contents.loaded;
-    const struct schema *schema = wanted_schema(request);
-    for (struct derived *derived = loaded->derived; derived; derived = derived->next) {
-        struct field_list *list = (struct field_list *)derived;
-        if (derived->destroy == destroy_list && (!list->schema || list->schema == schema))
-            return list;
-    }
-    struct field_list *list = calloc(1, sizeof *list);
-    if (!list) {
+    const struct schema *schema = wanted_schema(request), *every = NULL;
+    struct field_list *list = derived_acquire(loaded->derived, &list_kind, NULL, KEY_OF(every));
+    if (list || (list = derived_acquire(loaded->derived, &list_kind, NULL, KEY_OF(schema))))
+        return list;
+    if (!statement_run_may_scan(request->run, loaded))
+        schema = every;
+    if (!(list = derived_create(&list_kind, NULL, KEY_OF(schema)))) {
         job_no_memory(&request->job);
         return NULL;
     }
-    *list = (struct field_list){{.destroy = destroy_list},
-                                statement_run_may_scan(request->run, loaded) ? schema : NULL};
+    list->schema = schema;
     if (!list_fields(request, list) || !rank_events(list, loaded->file, &request->job)) {
-        destroy_list(&list->derived);
+        derived_release(list);
         return NULL;
     }
     list->derived.bytes =
         VEC_BYTES(&list->result.cells) + strings_bytes(&list->result.strings) + VEC_BYTES(&list->ranks);
-    loaded_trace_keep(loaded, &list->derived);
+    derived_keep(&loaded->derived, list);
     return list;
 }
 
 static void leave(struct request *request)
 {
     struct field_list **list = request->state;
-    if (*list)
-        (*list)->derived.users--;
+    derived_release(*list);
     *list = NULL;
 }
 
@@ -150,9 +149,8 @@ static bool start(struct request *request)
 {
     struct field_list **list = request->state;
     leave(request);
-    if (!request_import(request) || !(*list = find_list(request)))
+    if (!request_import(request) || !(*list = acquire_list(request)))
         return false;
-    (*list)->derived.users++;
     request->contents.owner = &(*list)->derived;
     result_show(&(*list)->result, &request->contents);
     return request_search(request) && identify_row(request);

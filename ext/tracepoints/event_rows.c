@@ -2,25 +2,9 @@
 
 #include <stdlib.h>
 
-struct event_rows *event_rows_create(struct description *description, int64_t earliest, int64_t latest)
+static void free_rows(void *it)
 {
-    struct event_rows *rows = calloc(1, sizeof *rows);
-    if (!rows)
-        return NULL;
-    description->references++;
-    *rows =
-        (struct event_rows){{.destroy = event_rows_destroy}, description, {0, INT64_MAX, earliest, latest}};
-    rows->fields = calloc(description->fields.count + 1, sizeof *rows->fields);
-    rows->keys = calloc(description->fields.count + 1, sizeof *rows->keys);
-    if (rows->fields && rows->keys)
-        return rows;
-    event_rows_destroy(&rows->derived);
-    return NULL;
-}
-
-void event_rows_destroy(struct derived *derived)
-{
-    struct event_rows *rows = (struct event_rows *)derived;
+    struct event_rows *rows = it;
     for (size_t i = 0; rows->fields && i < rows->description->fields.count; i++)
         VEC_FREE(&rows->fields[i].keys);
     free(rows->fields);
@@ -28,7 +12,30 @@ void event_rows_destroy(struct derived *derived)
     VEC_FREE(&rows->rows);
     strings_free(&rows->strings);
     description_release(rows->description);
-    free(rows);
+}
+
+static const struct derived_kind rows_kind = {sizeof(struct event_rows), free_rows};
+
+struct event_rows *event_rows_create(struct description *description, int64_t earliest, int64_t latest)
+{
+    struct event_rows *rows = derived_create(&rows_kind, NULL, buffer_span(&description->signature));
+    if (!rows)
+        return NULL;
+    description->references++;
+    rows->description = description;
+    rows->selection = (struct selection){0, INT64_MAX, earliest, latest};
+    rows->fields = calloc(description->fields.count + 1, sizeof *rows->fields);
+    rows->keys = calloc(description->fields.count + 1, sizeof *rows->keys);
+    if (rows->fields && rows->keys)
+        return rows;
+    derived_release(rows);
+    return NULL;
+}
+
+struct event_rows *event_rows_acquire(const struct loaded_trace *loaded,
+                                      const struct description *description)
+{
+    return derived_acquire(loaded->derived, &rows_kind, NULL, buffer_span(&description->signature));
 }
 
 /* One pass over the file. Threads decode each event's fields into its `fields`: a key, or a text to intern.

@@ -32,8 +32,9 @@ struct event_rows {
 /* For the events between these times, and perhaps some others. NULL if memory ran out. */
 struct event_rows *event_rows_create(struct description *description, int64_t earliest, int64_t latest);
 
-/* Takes a struct event_rows. */
-void event_rows_destroy(struct derived *derived);
+/* Those that are kept with the trace, or NULL. Like new ones, they are for derived_release. */
+struct event_rows *event_rows_acquire(const struct loaded_trace *loaded,
+                                      const struct description *description);
 
 /* Reads the file for the rows and the wanted fields, unless it has them all. */
 bool event_rows_read(struct event_rows *rows, const struct trace_file *file, unsigned threads,

@@ -8,28 +8,21 @@ enum { BEGIN_EVENT, END_EVENT, KEY_COLUMNS, ARGUMENT_COUNT };
 /* The spans for one set of arguments. */
 struct kept_spans {
     struct derived derived;
-    struct buffer arguments; /* each ends in a NUL */
     struct pairing pairing;
 };
 
 struct spans_cursor {
-    struct kept_spans *kept; /* which has the cursor among its users */
-    struct buffer arguments;
+    struct kept_spans *kept;
     struct event_access events;
 };
 
-static void destroy_spans(struct derived *derived)
+static void free_spans(void *kept)
 {
-    struct kept_spans *kept = (struct kept_spans *)derived;
-    struct pairing *pairing = &kept->pairing;
-    if (pairing->begins.rows)
-        event_rows_destroy(&pairing->begins.rows->derived);
-    if (pairing->ends.rows)
-        event_rows_destroy(&pairing->ends.rows->derived);
+    struct pairing *pairing = &((struct kept_spans *)kept)->pairing;
+    derived_release(pairing->begins.rows);
+    derived_release(pairing->ends.rows);
     VEC_FREE(&pairing->spans);
     strings_free(&pairing->keys);
-    buffer_free(&kept->arguments);
-    free(kept);
 }
 
 static bool refuse_key(struct request *request, const struct description *description, struct span name)
@@ -76,8 +69,7 @@ static bool try_side(struct request *request, struct span_side *side, struct spa
     struct description *description = span_trim(keys).size
                                           ? description_of(loaded, event, thorough, threads, &request->job)
                                           : description_create(event, &(struct field_census){0}, NULL, 0);
-    if (side->rows)
-        event_rows_destroy(&side->rows->derived);
+    derived_release(side->rows);
     *side = (struct span_side){description ? event_rows_create(description, INT64_MIN, INT64_MAX) : NULL};
     description_release(description);
     if (!side->rows)
@@ -101,9 +93,15 @@ static bool read_side(struct request *request, struct span_side *side, struct sp
 static bool make_spans(struct request *request, struct kept_spans *kept)
 {
     struct pairing *pairing = &kept->pairing;
-    struct span rest = buffer_span(&kept->arguments);
-    struct span begin = span_take_until(&rest, '\0'), end = span_take_until(&rest, '\0');
-    struct span keys = span_take_until(&rest, '\0');
+    struct span texts[ARGUMENT_COUNT];
+    for (int i = 0; i < ARGUMENT_COUNT; i++) {
+        const char *text =
+            request->arguments[i] ? (const char *)sqlite3_value_text(request->arguments[i]) : "";
+        if (!text)
+            return job_no_memory(&request->job);
+        texts[i] = span_of(text);
+    }
+    struct span begin = texts[BEGIN_EVENT], end = texts[END_EVENT], keys = texts[KEY_COLUMNS];
     if (!trace_file_count(request->contents.loaded->file, begin))
         return true;
     if (!read_side(request, &pairing->begins, begin, keys, false) ||
@@ -115,51 +113,27 @@ static bool make_spans(struct request *request, struct kept_spans *kept)
     return true;
 }
 
-static struct kept_spans *find_spans(struct request *request, struct span arguments)
+static bool acquire_spans(struct request *request, struct kept_spans **kept)
 {
-    for (struct derived *derived = request->contents.loaded->derived; derived; derived = derived->next) {
-        struct kept_spans *kept = (struct kept_spans *)derived;
-        if (derived->destroy == destroy_spans && span_equals(buffer_span(&kept->arguments), arguments))
-            return kept;
-    }
-    struct kept_spans *kept = calloc(1, sizeof *kept);
-    if (!kept) {
-        job_no_memory(&request->job);
-        return NULL;
-    }
-    kept->derived.destroy = destroy_spans;
-    buffer_append(&kept->arguments, arguments);
-    if (kept->arguments.failed ? job_no_memory(&request->job) : make_spans(request, kept)) {
-        loaded_trace_keep(request->contents.loaded, &kept->derived);
-        return kept;
-    }
-    destroy_spans(&kept->derived);
-    return NULL;
-}
-
-static void drop_spans(struct spans_cursor *cursor)
-{
-    if (cursor->kept)
-        cursor->kept->derived.users--;
-    cursor->kept = NULL;
+    static const struct derived_kind kind = {sizeof(struct kept_spans), free_spans};
+    struct derived **list = &request->contents.loaded->derived;
+    struct span arguments = buffer_span(&request->argument_bytes);
+    derived_release(*kept);
+    if ((*kept = derived_acquire(*list, &kind, NULL, arguments)))
+        return true;
+    if (!(*kept = derived_create(&kind, NULL, arguments)))
+        return job_no_memory(&request->job);
+    if (!make_spans(request, *kept))
+        return false;
+    derived_keep(list, *kept);
+    return true;
 }
 
 static bool start(struct request *request)
 {
     struct spans_cursor *cursor = request->state;
-    buffer_clear(&cursor->arguments);
-    for (int i = 0; i < ARGUMENT_COUNT; i++) {
-        const char *text =
-            request->arguments[i] ? (const char *)sqlite3_value_text(request->arguments[i]) : "";
-        cursor->arguments.failed |= !text;
-        buffer_append(&cursor->arguments, text ? (struct span){text, strlen(text) + 1} : SPAN(""));
-    }
-    if (cursor->arguments.failed)
-        return job_no_memory(&request->job);
-    drop_spans(cursor);
-    if (!request_import(request) || !(cursor->kept = find_spans(request, buffer_span(&cursor->arguments))))
+    if (!request_import(request) || (request_is_new(request) && !acquire_spans(request, &cursor->kept)))
         return false;
-    cursor->kept->derived.users++;
     event_access_use(&cursor->events, request->contents.loaded->file);
     struct contents *contents = &request->contents;
     SELECT_ROWS(contents, cursor->kept->pairing.spans, true);
@@ -172,8 +146,8 @@ static bool start(struct request *request)
 static void leave(struct request *request)
 {
     struct spans_cursor *cursor = request->state;
-    drop_spans(cursor);
-    buffer_free(&cursor->arguments);
+    derived_release(cursor->kept);
+    cursor->kept = NULL;
     event_access_end(&cursor->events);
 }
 

@@ -15,8 +15,7 @@ struct tracepoint_table {
 };
 
 struct tracepoint_cursor {
-    struct event_rows *rows; /* which has the cursor among its users, unless they are its own */
-    bool own_rows;           /* they cover only the times that it was asked for */
+    struct event_rows *rows; /* unless they are kept, they cover only the times that it was asked for */
     bool checked;            /* the trace has the table's columns */
 };
 
@@ -25,21 +24,11 @@ static const struct tracepoint_table *table_of(const struct request *request)
     return (const struct tracepoint_table *)request->contents.table;
 }
 
-static void drop_rows(struct tracepoint_cursor *cursor)
-{
-    if (cursor->own_rows)
-        event_rows_destroy(&cursor->rows->derived);
-    else if (cursor->rows)
-        cursor->rows->derived.users--;
-    cursor->rows = NULL;
-    cursor->own_rows = false;
-}
-
 static void leave(struct request *request)
 {
     struct tracepoint_cursor *cursor = request->state;
-    drop_rows(cursor);
-    cursor->checked = false;
+    derived_release(cursor->rows);
+    *cursor = (struct tracepoint_cursor){0};
 }
 
 static bool same_columns(const struct description *a, const struct description *b)
@@ -136,16 +125,6 @@ static bool make_column(struct request *request, int column, size_t position)
     return rows->keys[slot] || ((rows->fields[slot].wanted = true) && read_wanted(request));
 }
 
-static struct event_rows *kept_rows_of(const struct request *request)
-{
-    for (struct derived *derived = request->contents.loaded->derived; derived; derived = derived->next) {
-        if (derived->destroy == event_rows_destroy &&
-            same_columns(((struct event_rows *)derived)->description, table_of(request)->description))
-            return (struct event_rows *)derived;
-    }
-    return NULL;
-}
-
 /* The times that the plan asks for. False if memory ran out. */
 static bool wanted_times(const struct request *request, struct range *times)
 {
@@ -171,13 +150,11 @@ static bool choose_rows(struct request *request)
     enum { SHORT_SHARE = 4 };
     struct tracepoint_cursor *cursor = request->state;
     struct contents *contents = &request->contents;
-    if (cursor->rows && !cursor->own_rows)
+    if (cursor->rows && cursor->rows->derived.is_kept)
         return true;
-    drop_rows(cursor);
-    if ((cursor->rows = kept_rows_of(request))) {
-        cursor->rows->derived.users++;
+    derived_release(cursor->rows);
+    if ((cursor->rows = event_rows_acquire(contents->loaded, table_of(request)->description)))
         return true;
-    }
     struct range times;
     if (!wanted_times(request, &times))
         return false;
@@ -190,10 +167,8 @@ static bool choose_rows(struct request *request)
         times = EVERYTHING;
     if (!(cursor->rows = event_rows_create(table_of(request)->description, times.low, times.high)))
         return false;
-    cursor->rows->derived.users = 1;
-    cursor->own_rows = own;
     if (!own)
-        loaded_trace_keep(contents->loaded, &cursor->rows->derived);
+        derived_keep(&contents->loaded->derived, cursor->rows);
     return true;
 }
 
@@ -227,8 +202,8 @@ static bool start(struct request *request)
     if (!read_wanted(request))
         return false;
     event_rows_show(cursor->rows, &request->contents);
-    request->contents.never_indexed = cursor->own_rows;
-    request->contents.owner = cursor->own_rows ? NULL : &cursor->rows->derived;
+    request->contents.never_indexed = !cursor->rows->derived.is_kept;
+    request->contents.owner = &cursor->rows->derived;
     return request_search(request) && identify_row(request);
 }
 
