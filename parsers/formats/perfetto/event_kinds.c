@@ -2,53 +2,27 @@
 
 #include "parsers/base/hash.h"
 
-/* Perfetto rewrites a member by its type in the kernel, and then leaves the type out. The first row that fits
- * an unsigned field counts. */
-static const struct {
-    const char *events; /* how their names start */
-    const char *field;
-    enum meaning meaning;
-} meanings[] = {
-    /* These number a graphics card. */
-    {"i915_", "dev", MEANS_ITSELF},
-    {"intel_", "dev", MEANS_ITSELF},
-    {"radeon_", "dev", MEANS_ITSELF},
-    {"", "dev", MEANS_DEVICE},
-    {"", "s_dev", MEANS_DEVICE},
-    {"", "old_dev", MEANS_DEVICE},
-
-    {"", "function", MEANS_FUNCTION},
-    {"", "caller", MEANS_FUNCTION},
-    {"", "callsite", MEANS_FUNCTION},
-    {"", "callback", MEANS_FUNCTION},
-    {"mm_shrink_slab_", "shrink", MEANS_FUNCTION},
-    {"funcgraph_", "func", MEANS_FUNCTION},
-    {"rcu_", "func", MEANS_FUNCTION},
-    {"csd_", "func", MEANS_FUNCTION},
-    {"cpuhp_", "fun", MEANS_FUNCTION},
-    {"kfree_skb", "location", MEANS_FUNCTION},
-
-    {"workqueue_", "work", MEANS_NOTHING},
-    {"timer_", "timer", MEANS_NOTHING},
-    {"hrtimer_", "hrtimer", MEANS_NOTHING},
-    {"contention_", "lock_addr", MEANS_NOTHING},
-    {"csd_", "csd", MEANS_NOTHING},
-    {"ipi_", "target_cpus", MEANS_NOTHING},
-    {"ipi_", "cpumask", MEANS_NOTHING},
-    {"print", "ip", MEANS_NOTHING},
-
-    {"", "gfp_flags", MEANS_GFP},
-    {"", "gfp_mask", MEANS_GFP},
-};
+static bool is_listed(struct span name, const char *list, bool whole)
+{
+    for (struct span rest = span_of(list); rest.size;) {
+        struct span word = span_take_until(&rest, ' ');
+        bool has_end = span_ends_with(word, SPAN("$"));
+        word.size -= has_end;
+        if (whole || has_end ? span_equals(name, word) : span_starts_with(name, word))
+            return true;
+    }
+    return false;
+}
 
 static enum meaning meaning_of(struct span event, const struct kind_field *field)
 {
-    for (size_t i = 0; field->encoding == UNSIGNED && i < COUNT_OF(meanings); i++) {
-        if (span_equals(field->name, span_of(meanings[i].field)) &&
-            span_starts_with(event, span_of(meanings[i].events)))
-            return meanings[i].meaning;
+    if (field->encoding != UNSIGNED)
+        return MEANS_ITSELF;
+    for (const struct rewritten_member *row = rewritten_members; row->events; row++) {
+        if (is_listed(field->name, row->members, true) && is_listed(event, row->events, false))
+            return row->meaning;
     }
-    return MEANS_ITSELF;
+    return is_listed(field->name, "gfp_flags gfp_mask", true) ? MEANS_GFP : MEANS_ITSELF;
 }
 
 /* False if the member cannot give what the family wants. */
@@ -66,7 +40,7 @@ static bool transfer_for(const struct kind_field *from, enum field_type to, enum
     return (from->encoding == UNSIGNED || from->encoding == SIGNED) && from->meaning != MEANS_NOTHING;
 }
 
-/* What the family knows of a field outranks what its name suggests. */
+/* What the family knows of a field outranks that list. */
 static enum meaning meaning_after(enum transfer transfer)
 {
     return transfer == TRANSFER_DEVICE     ? MEANS_DEVICE

@@ -25,6 +25,15 @@ enum meaning {
     MEANS_GFP,
 };
 
+/* Perfetto rewrites a member by its type in the kernel, and then leaves the type out. */
+struct rewritten_member {
+    enum meaning meaning;
+    const char *events;  /* how their names start, parted by blanks; a $ stands for the name's end */
+    const char *members; /* parted likewise */
+};
+
+extern const struct rewritten_member rewritten_members[]; /* ends with a zeroed row */
+
 struct kind_field {
     struct span name; /* as the file has it */
     uint8_t encoding, meaning;
