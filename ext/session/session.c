@@ -146,7 +146,8 @@ bool session_import(struct session *session, struct loaded_trace *loaded, enum t
     return loaded->file->trace->clocks[clock].known ||
            job_fail(job,
                     "the '%s' clock needs a marker 'trace_event_clock_sync: %s_ts=', and the trace has none; "
-                    "a perf.data needs `perf record -k CLOCK_MONOTONIC`",
+                    "a perf.data needs `perf record -k CLOCK_MONOTONIC`, and a Perfetto trace must not span "
+                    "a suspend",
                     clock_names[clock], clock_names[clock]);
 }
 

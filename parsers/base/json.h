@@ -1,4 +1,4 @@
-/* Writing JSON that is valid whatever bytes the trace held. */
+/* Writing JSON that is valid whatever bytes the trace held, and checking what the trace calls JSON. */
 #ifndef FTRACE_BASE_JSON_H
 #define FTRACE_BASE_JSON_H
 
@@ -9,5 +9,11 @@ void json_append_string(struct buffer *out, struct span text);
 
 /* Appends `"key":` inside an open object, after a comma unless it is the first member. */
 void json_append_key(struct buffer *out, struct span key);
+
+/* Takes one value, and the blanks around it, off the front of a text. False if it is not well formed. */
+bool json_take_value(struct span *text);
+
+/* Appends the members of an object, given without its braces. Of those that share a key, the last is kept. */
+void json_append_members(struct buffer *out, struct span members);
 
 #endif

@@ -1,13 +1,16 @@
-/* Counters that a recorder read from /proc every so often. */
+/* Counters that a recorder read from /proc or the hardware every so often. */
 #include "parsers/events/data_records.h"
 #include "parsers/events/family.h"
 
-enum { MEMINFO, VMSTAT, PRESSURE, PROCESS_STATS };
+enum { MEMINFO, VMSTAT, PRESSURE, PROCESS_STATS, POWER_RAIL, BATTERY };
 
-static const char *const categories[] = {"meminfo", "vmstat", "psi", "process_stats"};
+static const char *const categories[] = {"meminfo",       "vmstat",     "psi",
+                                         "process_stats", "power_rail", "battery"};
 
 static const struct event_layout layout = {
-    .fields = {[READING_NAME] = {"name", FIELD_TEXT}, [READING_VALUE] = {"value", FIELD_INTEGER}},
+    .fields = {[READING_NAME] = {"name", FIELD_TEXT},
+               [READING_VALUE] = {"value", FIELD_INTEGER, OPTIONAL},
+               [READING_REAL] = {"real", FIELD_INTEGER, OPTIONAL}},
 };
 
 struct polling {
@@ -40,7 +43,10 @@ static bool on_reading(const struct scope *scope, const struct event *event)
         polling->last_counter = counter_get(trace, categories[scope->variant], name, NO_CPU, upid);
         polling->category_ids[scope->variant] = trace_intern(trace, span_of(categories[scope->variant]));
     }
-    counter_set(trace, polling->last_counter, event_number(event, READING_VALUE));
+    if (event_has(event, READING_REAL))
+        counter_set_real(trace, polling->last_counter, real_of_bits(event_number(event, READING_REAL)));
+    else
+        counter_set(trace, polling->last_counter, event_number(event, READING_VALUE));
     return true;
 }
 
@@ -49,6 +55,8 @@ static const struct event_type events[] = {
     {VMSTAT_RECORD, &layout, on_reading, VMSTAT},
     {PRESSURE_RECORD, &layout, on_reading, PRESSURE},
     {PROCESS_STAT_RECORD, &layout, on_reading, PROCESS_STATS},
+    {POWER_RAIL_RECORD, &layout, on_reading, POWER_RAIL},
+    {BATTERY_RECORD, &layout, on_reading, BATTERY},
     {0},
 };
 

@@ -18,6 +18,7 @@ struct track_state {
     uint32_t depth;        /* how many of its slices are open */
     row_id next_of_writer; /* the tracks on which a writer has begun slices since its last loss form a list */
     bool is_listed;
+    string_id state; /* the last that it was given */
 
     int64_t sum_number, integer_sum;
     double real_sum;
@@ -26,8 +27,9 @@ struct track_state {
 struct tracks_state {
     VEC(struct track_state) all;
     struct map by_id, first_of_writer;
-    struct map counters;   /* by track, name and process */
-    struct map name_users; /* how many tracks have a counter, by its name and process */
+    struct map threads_apart; /* by tid and pid */
+    struct map counters;      /* by track, name and process */
+    struct map name_users;    /* how many tracks have a counter, by its name and process */
 };
 
 static const struct event_layout layout = {
@@ -35,6 +37,9 @@ static const struct event_layout layout = {
                [TRACK_ID] = {"track", FIELD_INTEGER, OPTIONAL},
                [TRACK_NAME] = {"track_name", FIELD_TEXT, OPTIONAL},
                [TRACK_IS_THREAD] = {"is_thread", FIELD_INTEGER, OPTIONAL},
+               [TRACK_TID_IS_INNER] = {"tid_is_inner", FIELD_INTEGER, OPTIONAL},
+               [TRACK_THREAD_NAME] = {"thread_name", FIELD_TEXT, OPTIONAL},
+               [TRACK_PROCESS_NAME] = {"process_name", FIELD_TEXT, OPTIONAL},
                [TRACK_SLICE_NAME] = {"name", FIELD_TEXT, OPTIONAL},
                [TRACK_ARGS] = {"args", FIELD_TEXT, OPTIONAL},
                [TRACK_INTEGER] = {"integer", FIELD_INTEGER, OPTIONAL},
@@ -55,10 +60,36 @@ static struct track_state *track_of(const struct scope *scope, const struct even
     return trace_check(scope->trace, added) ? ROW(tracks->all, tracks->all.count) : NULL;
 }
 
-/* A process's track stands under its main thread. */
+/* A process's track stands under its main thread. Programs in sandboxes number their threads for themselves,
+ * so a tid that a living thread of another process has is neither that thread's nor the end of it. */
 static struct thread *owner_of(const struct scope *scope, const struct event *event)
 {
-    return listed_thread(scope->trace, event->tid > 0 ? event->tid : event->pid, event->pid);
+    struct trace *trace = scope->trace;
+    struct tracks_state *tracks = scope->state;
+    int32_t tid = event->tid > 0 ? event->tid : event->pid;
+    struct map_key key = {(uint32_t)tid, (uint32_t)event->pid};
+    row_id utid = map_get(&tracks->threads_apart, key);
+    if (utid)
+        return *ROW(trace->threads.all, utid);
+    const struct thread *holder = event->pid > 0 ? thread_find(trace, tid) : NULL;
+    bool is_taken =
+        holder && !holder->dead && holder->pid != event->pid && holder->pid_source >= PID_FROM_DUMP;
+    if (!event_has(event, TRACK_TID_IS_INNER) && (!is_taken || tid == event->pid))
+        return listed_thread(trace, tid, event->pid);
+    struct thread *thread = thread_create(trace, tid);
+    thread_set_pid(trace, thread, event->pid, PID_FROM_DUMP);
+    trace_check(trace, thread->utid && map_put(&tracks->threads_apart, key, thread->utid));
+    return thread;
+}
+
+static bool on_owner(const struct scope *scope, const struct event *event)
+{
+    struct thread *thread = event->tid > 0 ? owner_of(scope, event) : NULL;
+    if (thread)
+        thread_set_name(scope->trace, thread, event_text(event, TRACK_THREAD_NAME), NAME_FROM_DUMP);
+    if (event_has(event, TRACK_PROCESS_NAME))
+        process_set_name(scope->trace, event->pid, event_text(event, TRACK_PROCESS_NAME));
+    return true;
 }
 
 /* Async slices end first in, first out, so each depth has a key of its own. */
@@ -114,6 +145,17 @@ static bool on_end(const struct scope *scope, const struct event *event)
     if (slice)
         copy_field(scope, slice, END_ARGS, event, TRACK_ARGS);
     return slice || unmatched_end(scope, event);
+}
+
+static bool on_state(const struct scope *scope, const struct event *event)
+{
+    struct track_state *track = track_of(scope, event);
+    string_id state = intern_field(scope, event, TRACK_SLICE_NAME);
+    if (!track || (track->depth && track->state == state))
+        return true;
+    end_innermost(scope->trace, track, owner_of(scope, event));
+    track->state = state;
+    return !state || on_begin(scope, event);
 }
 
 static bool on_instant(const struct scope *scope, const struct event *event)
@@ -177,8 +219,7 @@ static bool on_counter(const struct scope *scope, const struct event *event)
         counter_set(trace, counter, track->integer_sum);
         return true;
     }
-    double real;
-    memcpy(&real, &event->fields[TRACK_REAL].number, sizeof real);
+    double real = real_of_bits(event_number(event, TRACK_REAL));
     if (!isfinite(track->real_sum + real))
         return false;
     counter_set_real(trace, counter, track->real_sum += real);
@@ -209,6 +250,7 @@ static void release(void *state)
     struct tracks_state *tracks = state;
     VEC_FREE(&tracks->all);
     map_free(&tracks->by_id);
+    map_free(&tracks->threads_apart);
     map_free(&tracks->counters);
     map_free(&tracks->name_users);
     map_free(&tracks->first_of_writer);
@@ -217,6 +259,7 @@ static void release(void *state)
 static const struct event_type events[] = {
     {TRACK_BEGIN_RECORD, &layout, on_begin},     {TRACK_END_RECORD, &layout, on_end},
     {TRACK_INSTANT_RECORD, &layout, on_instant}, {TRACK_COUNTER_RECORD, &layout, on_counter},
+    {TRACK_STATE_RECORD, &layout, on_state},     {TRACK_OWNER_RECORD, &layout, on_owner},
     {TRACK_LOSS_RECORD, &layout, on_loss},       {0},
 };
 

@@ -1,15 +1,18 @@
-/* The frames that Android's apps drew, as SurfaceFlinger timed them. */
+/* The frames that Android's apps drew and that SurfaceFlinger composed from them, as it timed them. */
 #ifndef FTRACE_MODEL_FRAMES_H
 #define FTRACE_MODEL_FRAMES_H
 
 #include "parsers/model/row_sets.h"
 
-struct app_frame {
+enum jank_by { JANK_BY_APP, JANK_BY_SYSTEM, JANK_BY_NOBODY };
+
+struct timeline_frame {
     struct interval time;
-    int64_t token, expected_dur; /* negative if unknown */
+    int64_t token, display_token, expected_ts, expected_dur; /* negative if unknown */
     row_id upid;
     string_id layer, present, jank;
-    bool unfinished;
+    enum jank_by jank_by;
+    bool on_time, gpu_composition, unfinished;
 
     /* Its Choreographer#doFrame, whose id is not final until the trace is. */
     struct {
@@ -20,9 +23,9 @@ struct app_frame {
 };
 
 /* In time order. */
-extern const struct row_type app_frames;
+extern const struct row_type app_frames, display_frames;
 
 /* In a finished trace, the row of thread_slices that drew it; 0 if there is none. */
-row_id frame_drawing_slice(const struct trace *trace, const struct app_frame *frame);
+row_id frame_drawing_slice(const struct trace *trace, const struct timeline_frame *frame);
 
 #endif

@@ -27,14 +27,14 @@ void kind_append_args(const struct trace *trace, uint8_t number, uint64_t presen
                       struct buffer *out)
 {
     const struct slice_kind *kind = trace->kinds.kinds[number];
+    struct buffer members = {0};
     buffer_append_char(out, '{');
     for (size_t i = 0; present >> i; i++) {
         if (!(present >> i & 1))
             continue;
         if (kind->args[i].type == ARG_MEMBERS) {
-            if (present & ((UINT64_C(1) << i) - 1))
-                buffer_append_char(out, ',');
-            buffer_append(out, strings_text(&trace->strings, (string_id)values[i]));
+            buffer_append_char(&members, ',');
+            buffer_append(&members, strings_text(&trace->strings, (string_id)values[i]));
             continue;
         }
         json_append_key(out, span_of(kind->args[i].name));
@@ -43,5 +43,9 @@ void kind_append_args(const struct trace *trace, uint8_t number, uint64_t presen
         else
             buffer_append_integer(out, values[i]);
     }
+    if (members.size)
+        json_append_members(out, buffer_span(&members));
     buffer_append_char(out, '}');
+    out->failed |= members.failed;
+    buffer_free(&members);
 }

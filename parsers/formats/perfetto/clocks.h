@@ -1,4 +1,5 @@
-/* Turns a reading of any clock into BOOTTIME, through snapshots that read several clocks at one instant. */
+/* Turns a reading of any clock into BOOTTIME, through snapshots that read several clocks at one instant.
+ * A snapshot need not have BOOTTIME, if another relates one of its clocks to that. */
 #ifndef FTRACE_PERFETTO_CLOCKS_H
 #define FTRACE_PERFETTO_CLOCKS_H
 
@@ -8,11 +9,18 @@
 
 enum { REALTIME_CLOCK = 1, MONOTONIC_CLOCK = 3, RAW_CLOCK = 5, BOOT_CLOCK = 6 };
 
-/* Our own numbers for the clocks that only ftrace has: this plus a bundle's number for its clock. */
+/* Our own numbers: for each definition of a clock that is private to a writer, and for the clocks that only
+ * ftrace has, to which a bundle's number for its clock is added. */
+#define PRIVATE_CLOCKS UINT32_C(0x80000000)
 #define FTRACE_CLOCKS UINT32_C(0xFFFFFF00)
 
+static inline bool is_private_clock(uint32_t clock)
+{
+    return clock >= PRIVATE_CLOCKS && clock < FTRACE_CLOCKS;
+}
+
 struct clock_time {
-    int64_t ns;
+    int64_t ns; /* as a packet gives it, it is in its clock's unit */
     uint32_t clock;
 };
 
@@ -21,22 +29,22 @@ struct clocks {
     VEC(struct clock_reading) readings;
     VEC(struct private_clock) private_clocks;
     struct map private_numbers;
+    uint32_t snapshots;
 };
 
-/* Both return false if memory ran out. */
+/* The next four return false if memory ran out. */
 bool clocks_add_snapshot(struct clocks *clocks, uint32_t sequence, struct span snapshot);
 bool clocks_add_reading(struct clocks *clocks, struct clock_time reading, int64_t boot_time);
 
-/* Turns a time of a clock that is private to a sequence into one of a clock that all share, and leaves others
- * alone. Call it once for each of the sequence's packets, in order: some clocks count from the last packet.
- */
-struct clock_time clocks_advance(struct clocks *clocks, uint32_t sequence, struct clock_time time);
+/* Makes a packet's time independent of its sequence. Call it once for each packet, in order: some clocks
+ * count from the last packet. */
+bool clocks_advance(struct clocks *clocks, uint32_t sequence, struct clock_time *time);
 
 /* Call it after the last snapshot, and before any of the following. */
-void clocks_finish(struct clocks *clocks);
+bool clocks_finish(struct clocks *clocks);
 
-/* False, with the time as it was, if no snapshot has its clock. The result may be out of range. */
-bool clocks_to_boot_time(const struct clocks *clocks, struct clock_time time, int64_t *boot_time);
+/* The time in BOOTTIME, or else in the last clock that the snapshots lead to. It may be out of range. */
+struct clock_time clocks_convert(const struct clocks *clocks, struct clock_time time);
 
 /* How far `clock` was ahead of BOOTTIME at that time. False if no snapshot has it. */
 bool clocks_offset(const struct clocks *clocks, uint32_t clock, int64_t boot_time, int64_t *offset);

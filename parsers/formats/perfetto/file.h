@@ -12,7 +12,8 @@
 
 /* What reading a packet takes from those before it. Only a packet that gives records has a note. */
 struct note {
-    int64_t ts;        /* its earliest; BOOTTIME once the scan is over, and until then a time of `clock` */
+    int64_t ts; /* its earliest, or a gap's before it; BOOTTIME once the scan is over, and until then a time
+                   of `clock` */
     uint32_t at, size; /* of its payload, in the block's bytes */
     uint32_t clock, sequence, generation;
     uint8_t kind;                                           /* enum payload */
@@ -27,10 +28,14 @@ struct note {
             uint16_t cpu;
         } bundle;
         struct {
-            int64_t period; /* 0 if unknown */
+            int64_t period;  /* 0 if unknown */
+            uint64_t total;  /* counted on its CPU so far; 0 if unknown */
+            uint32_t losses; /* how often samples of its CPU had been lost */
             string_id name;
+            uint16_t cpu;
         } sample;
         uint64_t default_track;
+        int64_t earliest_rail_time;
     };
 };
 
@@ -44,14 +49,15 @@ struct capture {
 /* One writer, whose packets are in order. */
 struct sequence {
     uint32_t id, capture;
+    int32_t pid;       /* as the kernel numbers it; 0 if unknown */
     bool has_switches; /* compact ones, without which nothing tells who is running */
     bool may_repeat;   /* an earlier sequence may have some of its events */
 
     /* The rest serves the scan. */
-    bool began_after_loss, lost_state;
+    bool began_after_loss, lost_state, has_bundles;
     uint32_t generation, losses, damage_seen;
     uint32_t default_clock;
-    uint64_t default_track;
+    uint64_t default_track, thread_track; /* the second stands in for the first */
     string_id sample_name;
     int64_t sample_period;
     struct clock_time last_track_event; /* of no clock if there is none since the last loss */
@@ -74,6 +80,7 @@ struct perfetto_file {
     struct interned interned;
     struct clocks clocks;
     struct tracks tracks;
+    struct map rail_names; /* by number and capture */
     struct repeats repeats;
     struct batch notices; /* what belongs to no packet; the last block holds copies of these */
     struct event_kinds kinds;

@@ -89,7 +89,9 @@ def main(linux: Path) -> None:
             rows[meaning, member].add(shortest_start(event, [e for e, other in uses if other != meaning]))
     version = ".".join(re.findall(r"^(?:VERSION|PATCHLEVEL) = (\d+)", (linux / "Makefile").read_text(), re.M))
     print(f"/* Written by list_rewritten_members.py from Linux {version}. */")
-    print('#include "parsers/formats/perfetto/event_kinds.h"\n\nconst struct rewritten_member rewritten_members[] = {')
+    print(
+        '#include "parsers/formats/perfetto/event_kinds.h"\n\nconst struct rewritten_member rewritten_members[] = {'
+    )
     alike = defaultdict(list)
     for (meaning, member), starts in sorted(rows.items()):
         alike[meaning, " ".join(sorted(starts - {""}))].append(member)

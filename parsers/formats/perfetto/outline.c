@@ -1,5 +1,7 @@
 #include "parsers/formats/perfetto/outline.h"
 
+#include "parsers/formats/perfetto/messages.h"
+
 /* Each byte below 0x80 ends a number. SIZE_MAX if the last has no end. */
 static size_t count_numbers(struct wire column)
 {
@@ -213,6 +215,30 @@ static bool outline_bundle(struct outline *outline, struct span payload)
     return !outline->spare.failed;
 }
 
+/* A task in pid namespaces lists its number in each, the innermost last. False if memory ran out. */
+static bool outline_process_tree(struct outline *outline, struct span payload)
+{
+    enum { THREAD_INNER_IDS = 4, PROCESS_INNER_IDS = 6 };
+    struct wire wire = wire_of(payload);
+    for (struct wire_field field; wire_take(&wire, &field);) {
+        bool is_thread = field.tag == BYTES_TAG(LISTED_THREAD);
+        if (!is_thread && field.tag != BYTES_TAG(LISTED_PROCESS))
+            continue;
+        struct wire_numbers ids =
+            wire_numbers_of(field_bytes(field), is_thread ? THREAD_INNER_IDS : PROCESS_INNER_IDS);
+        uint64_t innermost = 0;
+        for (uint64_t id; wire_take_number(&ids, &id);)
+            innermost = id;
+        struct message task;
+        if (innermost && message_read(&task, field_bytes(field)) &&
+            !VEC_PUSH(&outline->inner_tasks,
+                      (struct inner_task){task_in(&task, is_thread ? LISTED_THREAD_PID : LISTED_ID),
+                                          task_in(&task, LISTED_ID), (int32_t)innermost}))
+            return false;
+    }
+    return true;
+}
+
 /* Stops at damage, where the wire stays. False if memory ran out. */
 static bool outline_packets(struct outline *outline, struct wire *wire)
 {
@@ -225,7 +251,8 @@ static bool outline_packets(struct outline *outline, struct wire *wire)
         if (packet.is_foreign)
             packet.kind = PAYLOAD_OTHER;
         if (!VEC_PUSH(&outline->packets, packet) ||
-            (packet.kind == PAYLOAD_BUNDLE && !outline_bundle(outline, packet.payload)))
+            (packet.kind == PAYLOAD_BUNDLE && !outline_bundle(outline, packet.payload)) ||
+            (packet.kind == PAYLOAD_PROCESS_TREE && !outline_process_tree(outline, packet.payload)))
             return false;
     }
     return true;
@@ -234,7 +261,7 @@ static bool outline_packets(struct outline *outline, struct wire *wire)
 bool outline_make(struct outline *outline, struct job *job)
 {
     size_t size = outline->bytes.size, plain_size;
-    outline->packets.count = outline->bundles.count = outline->renames.count = 0;
+    outline->packets.count = outline->bundles.count = outline->renames.count = outline->inner_tasks.count = 0;
     outline->expansion =
         block_expand(&outline->decompressor, &outline->bytes, &plain_size, &outline->spare, job);
     if (outline->expansion == DECOMPRESSED_FAILED)
@@ -261,4 +288,5 @@ void outline_free(struct outline *outline)
     VEC_FREE(&outline->packets);
     VEC_FREE(&outline->bundles);
     VEC_FREE(&outline->renames);
+    VEC_FREE(&outline->inner_tasks);
 }

@@ -41,6 +41,7 @@ struct outline {
     VEC(struct packet) packets;
     VEC(struct bundle_outline) bundles;
     VEC(struct outlined_rename) renames;
+    VEC(struct inner_task) inner_tasks;
     enum decompressed expansion; /* CORRUPT too if what came out is damaged */
     uint64_t expanded_size;
 

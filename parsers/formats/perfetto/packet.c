@@ -1,7 +1,7 @@
 #include "parsers/formats/perfetto/packet.h"
 
 enum { TIME = 8, SEQUENCE = 10, INTERNED = 12, FLAGS = 13, OLD_CLEAR = 41, LOSS = 42, CLOCK = 58 };
-enum { DEFAULTS = 59, FIRST = 87, MACHINE = 98 };
+enum { DEFAULTS = 59, WRITER_PID = 79, FIRST = 87, MACHINE = 98 };
 enum { FLAG_CLEARS_STATE = 1, FLAG_NEEDS_STATE = 2 };
 
 static bool is_payload(unsigned number)
@@ -16,7 +16,9 @@ static bool is_payload(unsigned number)
     case PAYLOAD_CONFIG:
     case PAYLOAD_FTRACE_STATS:
     case PAYLOAD_BUFFER_STATS:
+    case PAYLOAD_BATTERY:
     case PAYLOAD_LOGCAT:
+    case PAYLOAD_POWER_RAILS:
     case PAYLOAD_SYSTEM_INFO:
     case PAYLOAD_DEFLATED:
     case PAYLOAD_TRACK_DESCRIPTOR:
@@ -45,6 +47,9 @@ static bool take_field(struct packet *packet, struct wire_field field)
     case NUMBER_TAG(SEQUENCE):
         packet->sequence = (uint32_t)field.value;
         break;
+    case NUMBER_TAG(WRITER_PID):
+        packet->writer_pid = (int32_t)field.value;
+        break;
     case NUMBER_TAG(FLAGS):
         packet->clears_state |= (field.value & FLAG_CLEARS_STATE) != 0;
         packet->needs_state = field.value & FLAG_NEEDS_STATE;
@@ -68,8 +73,10 @@ static bool take_field(struct packet *packet, struct wire_field field)
         packet->defaults = field_bytes(field);
         break;
     default:
-        if (!is_payload(field.tag >> 3))
+        if (!is_payload(field.tag >> 3)) {
+            packet->other_field = field.at ? field.tag >> 3 : packet->other_field;
             break;
+        }
         packet->kind = field.tag >> 3;
         packet->payload = field_bytes(field);
         return field.at != NULL;

@@ -18,7 +18,9 @@ enum payload {
     PAYLOAD_CONFIG = 33,
     PAYLOAD_FTRACE_STATS = 34,
     PAYLOAD_BUFFER_STATS = 35,
+    PAYLOAD_BATTERY = 38,
     PAYLOAD_LOGCAT = 39,
+    PAYLOAD_POWER_RAILS = 40,
     PAYLOAD_SYSTEM_INFO = 45,
     PAYLOAD_DEFLATED = 50,
     PAYLOAD_TRACK_DESCRIPTOR = 60,
@@ -38,6 +40,8 @@ struct packet {
     uint64_t ts;
     uint32_t clock; /* 0 if it names none */
     uint32_t sequence;
+    uint32_t other_field; /* the number of a payload that we do not know; else 0 */
+    int32_t writer_pid;   /* as the kernel numbers it; 0 if it is not given */
     bool has_ts;
     bool clears_state, needs_state;
     bool follows_loss; /* also set on a sequence's first packet */

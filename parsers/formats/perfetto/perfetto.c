@@ -28,11 +28,22 @@ static bool load_bytes(struct perfetto_reader *reader, const struct block *block
 
 static enum outcome read_payload(struct perfetto_reader *reader, const struct note *note, struct span payload)
 {
-    if (note->kind == PAYLOAD_BUNDLE)
+    switch (note->kind) {
+    case PAYLOAD_BUNDLE:
         return read_bundle(reader, note, payload);
-    if (note->kind == PAYLOAD_TRACK_EVENT || note->kind == PAYLOAD_TRACK_LOSS)
+    case PAYLOAD_TRACK_EVENT:
+    case PAYLOAD_TRACK_LOSS:
         return read_track_event(reader, note, payload);
-    return read_system_packet(reader, note, payload);
+    case PAYLOAD_TRACK_DESCRIPTOR:
+        return read_track_owner(reader, note, payload);
+    case PAYLOAD_SYSTEM_STATS:
+    case PAYLOAD_PROCESS_STATS:
+    case PAYLOAD_POWER_RAILS:
+    case PAYLOAD_BATTERY:
+        return read_counters(reader, note, payload);
+    default:
+        return read_system_packet(reader, note, payload);
+    }
 }
 
 static bool read_note(struct perfetto_reader *reader, const struct block *block, const struct note *note,
@@ -145,6 +156,7 @@ static void close_file(struct format_file *base)
     VEC_FREE(&file->renames);
     interned_free(&file->interned);
     clocks_free(&file->clocks);
+    map_free(&file->rail_names);
     tracks_free(&file->tracks);
     repeats_free(&file->repeats);
     batch_free(&file->notices);

@@ -1,6 +1,8 @@
 #include "parsers/formats/perfetto/read_args.h"
 
 #include "parsers/base/json.h"
+#include "parsers/base/utf8.h"
+#include "parsers/events/data_records.h"
 #include "parsers/formats/perfetto/messages.h"
 
 #include <inttypes.h>
@@ -45,20 +47,17 @@ void append_log_args(struct buffer *out, struct span entry)
             buffer_append_char(out, ' ');
         buffer_append(out, message_bytes(&arg, NAME));
         buffer_append_char(out, '=');
-        uint32_t bits = (uint32_t)message_number(&arg, FLOAT);
-        float real;
-        memcpy(&real, &bits, sizeof real);
         if (message_has_number(&arg, INTEGER))
             buffer_append_integer(out, (int64_t)message_number(&arg, INTEGER));
         else if (message_has_number(&arg, FLOAT))
-            append_real(out, real, FLOAT_DIGITS);
+            append_real(out, float_of_bits(message_number(&arg, FLOAT)), FLOAT_DIGITS);
         else
             buffer_append(out, message_bytes(&arg, TEXT));
     }
 }
 
-enum { NAME_NUMBER = 1, TRUTH, NATURAL, INTEGER, REAL, TEXT, POINTER, NAME = 10, MEMBER, ELEMENT };
-enum { TEXT_NUMBER = 17 };
+enum { NAME_NUMBER = 1, TRUTH, NATURAL, INTEGER, REAL, TEXT, POINTER, OLD_TREE, JSON, NAME, MEMBER, ELEMENT };
+enum { PROTOBUF = 14, TEXT_NUMBER = 17, DOUBLE_DIGITS = 17 };
 
 struct writer {
     struct buffer *out;
@@ -71,12 +70,58 @@ static struct span look_up(struct writer writer, enum interned_table table, uint
     return interned_text(writer.interned, writer.generation, table, number);
 }
 
-static void append_scalar(struct writer writer, const struct message *arg)
+static void append_json(struct buffer *out, struct span text)
 {
-    enum { DOUBLE_DIGITS = 17 };
-    uint64_t bits = message_number(arg, REAL);
-    double real;
-    memcpy(&real, &bits, sizeof real);
+    struct span rest = text;
+    if (json_take_value(&rest) && !rest.size)
+        utf8_append_repaired(out, text);
+    else
+        json_append_string(out, text);
+}
+
+static void append_hex(struct buffer *out, struct span bytes)
+{
+    buffer_append_char(out, '"');
+    for (size_t i = 0; i < bytes.size; i++)
+        buffer_printf(out, "%02x", (uint8_t)bytes.at[i]);
+    buffer_append_char(out, '"');
+}
+
+/* How objects and arrays were written until 2021. */
+static void append_old_tree(struct buffer *out, struct span bytes, int depth) /* NOLINT(misc-no-recursion) */
+{
+    enum { TYPE = 1, KEY, VALUE, ITEM, OLD_INTEGER, OLD_REAL, OLD_TRUTH, OLD_TEXT, TYPE_OBJECT = 1 };
+    struct message node;
+    message_read(&node, bytes);
+    bool is_object = message_number(&node, TYPE) == TYPE_OBJECT;
+    if (message_number(&node, TYPE) && depth < MAX_NESTING) {
+        struct wire keys = wire_of(bytes), values = keys;
+        struct span key, value;
+        buffer_append_char(out, is_object ? '{' : '[');
+        for (size_t start = out->size;
+             out->size < MAX_ARGS_SIZE && wire_take_bytes(&values, is_object ? VALUE : ITEM, &value);) {
+            if (is_object)
+                json_append_key(out, wire_take_bytes(&keys, KEY, &key) ? key : SPAN(""));
+            else if (out->size > start)
+                buffer_append_char(out, ',');
+            append_old_tree(out, value, depth + 1);
+        }
+        buffer_append_char(out, is_object ? '}' : ']');
+    } else if (message_has_number(&node, OLD_INTEGER)) {
+        buffer_append_integer(out, (int64_t)message_number(&node, OLD_INTEGER));
+    } else if (message_has_number(&node, OLD_REAL)) {
+        append_real(out, real_of_bits((int64_t)message_number(&node, OLD_REAL)), DOUBLE_DIGITS);
+    } else if (message_has_bytes(&node, OLD_TEXT)) {
+        json_append_string(out, message_bytes(&node, OLD_TEXT));
+    } else {
+        buffer_append(out, span_of(!message_has_number(&node, OLD_TRUTH) ? "null"
+                                   : message_number(&node, OLD_TRUTH)    ? "true"
+                                                                         : "false"));
+    }
+}
+
+static void append_value(struct writer writer, const struct message *arg)
+{
     if (message_has_number(arg, TRUTH))
         buffer_append(writer.out, message_number(arg, TRUTH) ? SPAN("true") : SPAN("false"));
     else if (message_has_number(arg, NATURAL))
@@ -84,13 +129,19 @@ static void append_scalar(struct writer writer, const struct message *arg)
     else if (message_has_number(arg, INTEGER))
         buffer_append_integer(writer.out, (int64_t)message_number(arg, INTEGER));
     else if (message_has_number(arg, REAL))
-        append_real(writer.out, real, DOUBLE_DIGITS);
+        append_real(writer.out, real_of_bits((int64_t)message_number(arg, REAL)), DOUBLE_DIGITS);
     else if (message_has_number(arg, POINTER))
         buffer_printf(writer.out, "\"0x%" PRIx64 "\"", message_number(arg, POINTER));
     else if (message_has_bytes(arg, TEXT))
         json_append_string(writer.out, message_bytes(arg, TEXT));
     else if (message_has_number(arg, TEXT_NUMBER))
         json_append_string(writer.out, look_up(writer, INTERNED_ARG_VALUE, message_number(arg, TEXT_NUMBER)));
+    else if (message_has_bytes(arg, JSON))
+        append_json(writer.out, message_bytes(arg, JSON));
+    else if (message_has_bytes(arg, OLD_TREE))
+        append_old_tree(writer.out, message_bytes(arg, OLD_TREE), 0);
+    else if (message_has_bytes(arg, PROTOBUF))
+        append_hex(writer.out, message_bytes(arg, PROTOBUF));
     else
         buffer_append(writer.out, SPAN("null"));
 }
@@ -115,7 +166,7 @@ static void append_annotations(struct writer writer, struct span holder,
             buffer_append_char(writer.out, ',');
         bool is_object = message_has_bytes(&arg, MEMBER);
         if (depth == MAX_NESTING || (!is_object && !message_has_bytes(&arg, ELEMENT))) {
-            append_scalar(writer, &arg);
+            append_value(writer, &arg);
             continue;
         }
         buffer_append_char(writer.out, is_object ? '{' : '[');

@@ -368,8 +368,7 @@ ALWAYS_INLINE enum outcome merge_lists(struct bundle *bundle, bool importing)
         if (UNLIKELY(ts >= bundle->next_gap)) {
             if (ts == LIST_END)
                 break;
-            bundle->next_gap =
-                bundle->note->bundle.inner_gap > ts ? bundle->note->bundle.inner_gap : LIST_END;
+            bundle->next_gap = LIST_END;
             if (UNLIKELY(!add_gap(bundle, ts)))
                 return READ_NO_MEMORY;
             room = 0;
@@ -429,7 +428,7 @@ enum outcome read_bundle(struct perfetto_reader *reader, const struct note *note
         .shift = note->bundle.shift,
         .blank = {.pid = NO_TASK, .cpu = note->bundle.cpu, .kind = RECORD_EVENT},
         .first_kept = capture->keeps_leftovers || !note->is_on_boot_time ? 0 : capture->started,
-        .next_gap = note->follows_gap ? 0 : note->bundle.inner_gap,
+        .next_gap = note->bundle.inner_gap,
         .has_switches = sequence->has_switches,
         .task = note->bundle.task,
         .task_name = kept_text(file, note->bundle.task.name),
@@ -438,6 +437,8 @@ enum outcome read_bundle(struct perfetto_reader *reader, const struct note *note
     if (reader->generation != note->generation)
         recent_events_forget(&reader->recent);
     reader->generation = note->generation;
+    if (note->follows_gap && !batch_add_loss(reader->batch, note->ts, note->bundle.cpu, 0))
+        return READ_NO_MEMORY;
     size_t first = reader->batch->events.count;
     enum outcome outcome = read_ahead(&bundle, span_skip(payload, note->bundle.after_events));
     if (outcome == READ_WHOLE)

@@ -10,12 +10,8 @@ static void set_value(struct event *record, const struct message *event, int64_t
                    (int64_t)(message_number(event, EVENT_INTEGER) * (uint64_t)multiplier));
         return;
     }
-    uint64_t bits = message_number(event, EVENT_REAL);
-    double real;
-    memcpy(&real, &bits, sizeof real);
-    real *= (double)multiplier;
-    memcpy(&bits, &real, sizeof bits);
-    set_number(record, TRACK_REAL, (int64_t)bits);
+    double real = real_of_bits((int64_t)message_number(event, EVENT_REAL));
+    set_number(record, TRACK_REAL, bits_of_real(real * (double)multiplier));
 }
 
 static bool set_args(struct perfetto_reader *reader, struct event *record, const struct note *note,
@@ -31,13 +27,39 @@ static bool set_args(struct perfetto_reader *reader, struct event *record, const
     return true;
 }
 
+static void set_owner(struct event *record, struct track_owner owner)
+{
+    record->tid = owner.tid;
+    record->pid = owner.pid;
+    if (owner.tid_is_inner)
+        set_number(record, TRACK_TID_IS_INNER, 1);
+}
+
+enum outcome read_track_owner(struct perfetto_reader *reader, const struct note *note, struct span payload)
+{
+    const struct perfetto_file *file = file_of(reader);
+    struct message descriptor;
+    if (!message_read(&descriptor, payload))
+        return READ_DAMAGED;
+    struct track_owner owner = tracks_leave_namespace(&file->tracks, track_owner_of(payload),
+                                                      file->sequences.items[note->sequence].pid);
+    struct event *record = add_named_data(reader, TRACK_OWNER_RECORD, note->ts);
+    if (!record)
+        return READ_NO_MEMORY;
+    record->untimed = true;
+    set_owner(record, owner);
+    set_text(record, TRACK_THREAD_NAME, owner.thread_name);
+    set_text(record, TRACK_PROCESS_NAME, owner.process_name);
+    return READ_WHOLE;
+}
+
 enum outcome read_track_event(struct perfetto_reader *reader, const struct note *note, struct span payload)
 {
-    static const char *const names[] = {TRACK_LOSS_RECORD, TRACK_BEGIN_RECORD, TRACK_END_RECORD,
-                                        TRACK_INSTANT_RECORD, TRACK_COUNTER_RECORD};
+    static const char *const names[] = {TRACK_LOSS_RECORD,    TRACK_BEGIN_RECORD,   TRACK_END_RECORD,
+                                        TRACK_INSTANT_RECORD, TRACK_COUNTER_RECORD, TRACK_STATE_RECORD};
     const struct perfetto_file *file = file_of(reader);
     struct message event;
-    if (!message_read(&event, payload) || message_number(&event, EVENT_TYPE) > TYPE_COUNTER)
+    if (!message_read(&event, payload) || message_number(&event, EVENT_TYPE) > TYPE_STATE)
         return READ_DAMAGED;
     uint64_t type = message_number(&event, EVENT_TYPE);
     struct event *record = add_named_data(reader, names[type], note->ts);
@@ -50,8 +72,7 @@ enum outcome read_track_event(struct perfetto_reader *reader, const struct note 
     uint64_t id =
         message_has_number(&event, EVENT_TRACK) ? message_number(&event, EVENT_TRACK) : note->default_track;
     struct track track = tracks_find(&file->tracks, id);
-    record->tid = track.tid;
-    record->pid = track.pid;
+    set_owner(record, track.owner);
     set_number(record, TRACK_ID, (int64_t)id);
     struct span name = message_has_bytes(&event, EVENT_NAME)
                            ? message_bytes(&event, EVENT_NAME)
@@ -59,7 +80,7 @@ enum outcome read_track_event(struct perfetto_reader *reader, const struct note 
                                            message_number(&event, EVENT_NAME_NUMBER));
     set_text(record, TRACK_SLICE_NAME, name);
     set_text(record, TRACK_NAME, kept_text(file, track.name));
-    if (track.is_thread)
+    if (track.is_thread && !track.is_separate && type != TYPE_STATE)
         set_number(record, TRACK_IS_THREAD, 1);
     if (type != TYPE_COUNTER)
         return !reader->wanted.fields || set_args(reader, record, note, payload) ? READ_WHOLE

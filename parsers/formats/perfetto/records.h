@@ -53,6 +53,8 @@ enum outcome { READ_WHOLE, READ_DAMAGED, READ_NO_MEMORY };
 
 enum outcome read_bundle(struct perfetto_reader *reader, const struct note *note, struct span payload);
 enum outcome read_track_event(struct perfetto_reader *reader, const struct note *note, struct span payload);
+enum outcome read_track_owner(struct perfetto_reader *reader, const struct note *note, struct span payload);
+enum outcome read_counters(struct perfetto_reader *reader, const struct note *note, struct span payload);
 enum outcome read_system_packet(struct perfetto_reader *reader, const struct note *note, struct span payload);
 
 /* These add a RECORD_DATA with no field yet, or give NULL if memory ran out. The name must be a constant. */

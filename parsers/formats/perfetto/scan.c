@@ -58,10 +58,8 @@ static void forget_state(struct scan *scan, struct sequence *sequence, bool lost
     sequence->default_track = 0;
 }
 
-/* Sequences of different captures have nothing in common but their ids. */
 static bool start_capture(struct scan *scan)
 {
-    map_free(&scan->sequence_numbers);
     scan->has_config = false;
     return VEC_PUSH(&scan->file->captures, (struct capture){0});
 }
@@ -97,17 +95,26 @@ static struct sequence *enter_sequence(struct scan *scan, const struct outline *
                                        const struct packet *packet)
 {
     struct perfetto_file *file = scan->file;
+    /* Sequences of different captures have nothing in common but their ids. */
+    bool starts_capture = packet->kind == PAYLOAD_CONFIG && scan->has_config;
+    if (starts_capture)
+        map_free(&scan->sequence_numbers);
     uint32_t number = map_get(&scan->sequence_numbers, (struct map_key){packet->sequence});
-    if ((number && packet->is_first) || (packet->kind == PAYLOAD_CONFIG && scan->has_config)) {
+    /* The id of a writer that has ended is used again. One of the kernel's events ends only with its capture.
+     */
+    if (number && packet->is_first) {
+        starts_capture = file->sequences.items[number - 1].has_bundles &&
+                         file->sequences.items[number - 1].capture == file->captures.count - 1;
         number = 0;
-        if (!start_capture(scan))
-            return NULL;
     }
+    if (starts_capture && !start_capture(scan))
+        return NULL;
     scan->has_config |= packet->kind == PAYLOAD_CONFIG;
     current_capture(scan)->marks_first_packets |= packet->is_first;
     if (!number && !add_sequence(scan, packet))
         return NULL;
     struct sequence *sequence = &file->sequences.items[(number ? number : file->sequences.count) - 1];
+    sequence->pid = packet->writer_pid ? packet->writer_pid : sequence->pid;
     bool dropped = number && packet->follows_loss;
     if (dropped && !scan_report(scan, PROBLEM_LOST_EVENTS,
                                 "Perfetto's buffer lost packets of writer %" PRIu32, sequence->id))
@@ -125,7 +132,7 @@ static bool take_packet(struct scan *scan, const struct outline *outline, const 
     struct perfetto_file *file = scan->file;
     if (packet->is_foreign) {
         scan->oddities[ODDITY_FOREIGN]++;
-        return true;
+        return scan_not_read(scan, "other machines' data") || job_no_memory(job);
     }
     struct sequence *sequence = enter_sequence(scan, outline, packet);
     if (!sequence)
@@ -145,10 +152,11 @@ static bool take_packet(struct scan *scan, const struct outline *outline, const 
     if (packet->has_ts && packet->kind != PAYLOAD_CLOCK_SNAPSHOT) {
         time =
             (struct clock_time){(int64_t)packet->ts, packet->clock ? packet->clock : sequence->default_clock};
-        time = clocks_advance(&file->clocks, sequence_number(scan, sequence), time);
+        if (!clocks_advance(&file->clocks, sequence_number(scan, sequence), &time))
+            return job_no_memory(job);
     }
     return (bundle ? scan_bundle(scan, outline, sequence, packet, bundle)
-                   : scan_payload(scan, outline, sequence, packet, time)) ||
+                   : scan_not_read_in(scan, packet) && scan_payload(scan, outline, sequence, packet, time)) ||
            job_no_memory(job);
 }
 
@@ -161,6 +169,10 @@ static bool take_packets(struct scan *scan, const struct outline *outline, struc
         if (!take_packet(scan, outline, packet,
                          packet->kind == PAYLOAD_BUNDLE ? &outline->bundles.items[bundles++] : NULL, job))
             return false;
+    }
+    for (size_t i = 0; i < outline->inner_tasks.count; i++) {
+        if (!tracks_add_inner_task(&file->tracks, outline->inner_tasks.items[i]))
+            return job_no_memory(job);
     }
     struct block block = {.offset = outline->block.offset,
                           .size = outline->block.size,
@@ -251,6 +263,7 @@ bool scan_file(struct perfetto_file *file, struct job *job)
     map_free(&scan->sequence_numbers);
     VEC_FREE(&scan->streams);
     map_free(&scan->stream_numbers);
+    map_free(&scan->said_not_read);
     free(scan);
     return ok;
 }

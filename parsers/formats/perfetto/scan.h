@@ -20,7 +20,7 @@ struct stream {
     size_t last_note;
     struct running_task task;
 
-    uint64_t sample_total;
+    uint32_t sample_losses;
     bool has_stats;
     uint64_t first_lost, last_lost; /* the kernel's own running count */
 };
@@ -31,6 +31,7 @@ enum oddity {
     ODDITY_NO_STATE,
     ODDITY_NO_TIME,
     ODDITY_UNRELATED_CLOCK,
+    ODDITY_PRIVATE_CLOCK,
     ODDITY_LEGACY_TRACK_EVENT,
     ODDITY_COUNT,
 };
@@ -48,6 +49,7 @@ struct scan {
     uint64_t expanded_size;
     uint64_t oddities[ODDITY_COUNT];
     bool discarded_packets;
+    struct map said_not_read;
 };
 
 static inline struct capture *current_capture(const struct scan *scan)
@@ -58,6 +60,13 @@ static inline struct capture *current_capture(const struct scan *scan)
 static inline uint32_t sequence_number(const struct scan *scan, const struct sequence *sequence)
 {
     return (uint32_t)(sequence - scan->file->sequences.items);
+}
+
+/* Old writers claim a loss before their first packet whether there was one or not. */
+static inline bool lost_its_start(const struct perfetto_file *file, const struct sequence *sequence)
+{
+    const struct capture *capture = &file->captures.items[sequence->capture];
+    return sequence->began_after_loss && (capture->marks_first_packets || capture->overwrote_packets);
 }
 
 /* scan.c. The first makes the stream if need be. Both give NULL if memory ran out. */
@@ -78,6 +87,16 @@ bool scan_report_losses(struct scan *scan);
 bool scan_payload(struct scan *scan, const struct outline *outline, struct sequence *sequence,
                   const struct packet *packet, struct clock_time time);
 bool scan_defaults(struct scan *scan, struct sequence *sequence, struct span defaults);
+
+/* scan_samples.c. The last needs the notes' times to be settled. */
+bool scan_timebase(struct scan *scan, struct sequence *sequence, struct span timebase);
+bool scan_sample(struct scan *scan, const struct outline *outline, const struct sequence *sequence,
+                 const struct packet *packet, struct clock_time time);
+bool scan_settle_periods(struct perfetto_file *file);
+
+/* not_read.c. Each kind is reported once, and `what` must be a constant. */
+bool scan_not_read(struct scan *scan, const char *what);
+bool scan_not_read_in(struct scan *scan, const struct packet *packet);
 
 /* scan_end.c: what needs the whole file. */
 bool scan_end(struct scan *scan);

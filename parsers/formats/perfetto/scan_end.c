@@ -1,8 +1,10 @@
 /* What can only be settled once the whole file has been seen, since a snapshot or a statistic may come last.
  */
 #include "parsers/events/data_records.h"
+#include "parsers/formats/perfetto/messages.h"
 #include "parsers/formats/perfetto/records.h"
 #include "parsers/formats/perfetto/scan.h"
+#include "parsers/model/rows.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -23,9 +25,12 @@ static void stretch_join(struct stretch *stretch, struct stretch more)
 static void settle_time(struct scan *scan, struct note *note)
 {
     int64_t own = note->ts;
-    note->is_on_boot_time =
-        clocks_to_boot_time(&scan->file->clocks, (struct clock_time){own, note->clock}, &note->ts);
-    scan->oddities[ODDITY_UNRELATED_CLOCK] += !note->is_on_boot_time;
+    struct clock_time time = clocks_convert(&scan->file->clocks, (struct clock_time){own, note->clock});
+    /* A writer's own clock tells nothing without its snapshot. */
+    bool is_private = is_private_clock(time.clock);
+    note->ts = is_private ? -1 : time.ns;
+    note->is_on_boot_time = time.clock == BOOT_CLOCK;
+    scan->oddities[ODDITY_UNRELATED_CLOCK] += !note->is_on_boot_time && !is_private;
     if (note->kind == PAYLOAD_BUNDLE)
         note->bundle.shift = wrapping_difference(note->ts, own);
     if (is_valid_time(note->ts))
@@ -36,15 +41,8 @@ static void settle_time(struct scan *scan, struct note *note)
         note->ts = 0; /* its later entries may be in range */
     } else {
         note->kind = PAYLOAD_OTHER;
-        scan->oddities[ODDITY_NO_TIME]++;
+        scan->oddities[is_private ? ODDITY_PRIVATE_CLOCK : ODDITY_NO_TIME]++;
     }
-}
-
-/* Old writers claim a loss before their first packet whether there was one or not. */
-static bool lost_its_start(const struct perfetto_file *file, const struct sequence *sequence)
-{
-    const struct capture *capture = &file->captures.items[sequence->capture];
-    return sequence->began_after_loss && (capture->marks_first_packets || capture->overwrote_packets);
 }
 
 /* Logs and frames reach back before the trace, and lists of tasks may have no time. */
@@ -52,7 +50,14 @@ static bool sets_the_time(const struct note *note)
 {
     return note->kind == PAYLOAD_BUNDLE || note->kind == PAYLOAD_SYSTEM_STATS ||
            note->kind == PAYLOAD_PROCESS_STATS || note->kind == PAYLOAD_TRACK_EVENT ||
-           note->kind == PAYLOAD_SAMPLE;
+           note->kind == PAYLOAD_SAMPLE || note->kind == PAYLOAD_POWER_RAILS || note->kind == PAYLOAD_BATTERY;
+}
+
+static int64_t earliest_record(const struct note *note)
+{
+    if (note->kind == PAYLOAD_POWER_RAILS && note->earliest_rail_time < note->ts)
+        return later_of(later_of(note->earliest_rail_time, note->ts - MAX_RAIL_DELAY), 0);
+    return note->kind == PAYLOAD_OTHER ? AFTER_ALL_EVENTS : note->ts;
 }
 
 static void settle_blocks(struct scan *scan, struct stretch *of_sequences)
@@ -64,8 +69,8 @@ static void settle_blocks(struct scan *scan, struct stretch *of_sequences)
         for (struct note *note = notes_of(file, block); note < notes_of(file, block) + block->item_count;
              note++) {
             settle_time(scan, note);
-            if (note->kind != PAYLOAD_OTHER && note->ts < block->earliest)
-                block->earliest = note->ts;
+            if (earliest_record(note) < block->earliest)
+                block->earliest = earliest_record(note);
             if (!sets_the_time(note))
                 continue;
             note->follows_gap |=
@@ -122,20 +127,23 @@ static bool separate_captures(struct perfetto_file *file, struct stretch *stretc
     return true;
 }
 
-/* The model has one offset for each clock, so it gets those that held when the trace began. */
+/* The model has one offset for each clock. That of the wall clock is the one that held when the trace began.
+ * MONOTONIC stands still in a suspend, after which no one offset is right. */
 static bool add_clock_offsets(struct perfetto_file *file, int64_t start)
 {
-    static const uint32_t clocks[] = {[CLOCKS_PARENT] = MONOTONIC_CLOCK, [CLOCKS_REALTIME] = REALTIME_CLOCK};
+    enum { SHORTEST_SUSPEND = 50000000 }; /* a snapshot does not read its clocks at quite one instant */
     const struct schema *schema = schemas_get(file->base.schemas, SPAN(CLOCKS_RECORD));
     struct event *record = schema ? add_data(&file->notices, schema, AFTER_ALL_EVENTS) : NULL;
     if (!record)
         return false;
     record->untimed = true;
-    for (int i = 0; i < (int)COUNT_OF(clocks); i++) {
-        int64_t offset;
-        if (clocks_offset(&file->clocks, clocks[i], start, &offset))
-            set_number(record, i, offset);
-    }
+    int64_t offset, at_end;
+    if (clocks_offset(&file->clocks, REALTIME_CLOCK, start, &offset))
+        set_number(record, CLOCKS_REALTIME, offset);
+    if (clocks_offset(&file->clocks, MONOTONIC_CLOCK, start, &offset) &&
+        clocks_offset(&file->clocks, MONOTONIC_CLOCK, TIME_LIMIT, &at_end) &&
+        at_end > offset - SHORTEST_SUSPEND)
+        set_number(record, CLOCKS_PARENT, offset);
     return true;
 }
 
@@ -153,6 +161,8 @@ static bool report_oddities(struct scan *scan)
         [ODDITY_UNRELATED_CLOCK] =
             {PROBLEM_UNSUPPORTED_VALUE,
              "keep their own times, because no snapshot relates their clock to BOOTTIME"},
+        [ODDITY_PRIVATE_CLOCK] = {PROBLEM_UNSUPPORTED_VALUE,
+                                  "were skipped because no snapshot defines their writer's clock"},
         [ODDITY_LEGACY_TRACK_EVENT] = {PROBLEM_UNSUPPORTED_VALUE,
                                        "were skipped because they hold track events in Chrome's legacy form"},
     };
@@ -199,17 +209,19 @@ bool scan_end(struct scan *scan)
 {
     struct perfetto_file *file = scan->file;
     struct stretch *stretches = calloc(file->sequences.count + 1, sizeof *stretches);
-    if (!stretches)
+    if (!stretches || !clocks_finish(&file->clocks)) {
+        free(stretches);
         return false;
+    }
     for (size_t i = 0; i <= file->sequences.count; i++)
         stretches[i] = NO_STRETCH;
-    clocks_finish(&file->clocks);
     settle_blocks(scan, stretches);
     find_repeating_sequences(file, stretches);
     if (file->renames.count)
         platform_sort(file->renames.items, file->renames.count, sizeof(struct rename), compare_renames, NULL);
-    bool ok = add_clock_offsets(file, start_of(file, stretches)) && separate_captures(file, stretches) &&
-              scan_report_losses(scan) && report_oddities(scan) && add_notices_block(file);
+    bool ok = scan_settle_periods(file) && add_clock_offsets(file, start_of(file, stretches)) &&
+              separate_captures(file, stretches) && scan_report_losses(scan) && report_oddities(scan) &&
+              add_notices_block(file);
     free(stretches);
     return ok;
 }

@@ -63,6 +63,10 @@ bool scan_bundle(struct scan *scan, const struct outline *outline, struct sequen
     bool follows_hole = !bundle->follows_loss && follows_missing_bundle(sequence, stream, bundle);
     if (follows_hole && stream->has_events)
         scan->file->notes.items[stream->last_note].precedes_gap = true;
+    /* The missing bundles ended where this one says, however long the CPU was quiet after that. */
+    if (follows_hole && !stream->gap_pending && bundle->previous_end > stream->latest &&
+        bundle->previous_end < time.ns)
+        time.ns = bundle->previous_end;
     stream->gap_pending |= bundle->follows_loss || follows_hole;
     stream->losses_seen = sequence->losses;
     if (bundle->latest < bundle->earliest) {
@@ -86,6 +90,7 @@ bool scan_bundle(struct scan *scan, const struct outline *outline, struct sequen
     stream->has_events = true;
     stream->latest = bundle->latest;
     stream->last_note = scan->file->notes.count - 1;
+    sequence->has_bundles = true;
     sequence->has_switches |= bundle->switches > 0;
     event_numbers_join(&sequence->events, &bundle->events);
     if (!follow_task(scan, &stream->task, bundle))

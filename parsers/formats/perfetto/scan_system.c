@@ -3,8 +3,6 @@
 #include "parsers/formats/perfetto/messages.h"
 #include "parsers/formats/perfetto/scan.h"
 
-#include <inttypes.h>
-
 static bool keep_fact(struct perfetto_file *file, struct span text, struct span *fact)
 {
     string_id id;
@@ -58,36 +56,6 @@ static void take_buffer_stats(struct scan *scan, struct span payload)
     }
 }
 
-/* What is counted between samples, under the name that perf gives it. */
-static bool take_timebase(struct scan *scan, struct sequence *sequence, struct span bytes)
-{
-    enum { PERIOD = 1, FREQUENCY, TRACEPOINT, COUNTER, RAW_EVENT, NAME = 10, TRACEPOINT_NAME = 1 };
-    enum { CPU_CLOCK = 1, TASK_CLOCK = 3 };
-    /* clang-format off */
-    static const char *const counters[] = {
-        [CPU_CLOCK] = "cpu-clock", "page-faults", "task-clock", "context-switches", "cpu-migrations",
-        "minor-faults", "major-faults", "alignment-faults", "emulation-faults", "cycles", "instructions",
-        "cache-references", "cache-misses", "branches", "branch-misses", "bus-cycles", "stalled-cycles-frontend",
-        "stalled-cycles-backend", "ref-cycles", "dummy",
-    };
-    /* clang-format on */
-    struct message timebase, tracepoint;
-    message_read(&timebase, bytes);
-    message_read(&tracepoint, message_bytes(&timebase, TRACEPOINT));
-    uint64_t counter = message_number(&timebase, COUNTER), frequency = message_number(&timebase, FREQUENCY);
-    if (!counter && !message_has_bytes(&timebase, TRACEPOINT) && !message_has_bytes(&timebase, RAW_EVENT))
-        counter = CPU_CLOCK;
-    struct span name = message_bytes(&timebase, NAME);
-    if (!name.size)
-        name = counter && counter < COUNT_OF(counters) ? span_of(counters[counter])
-                                                       : message_bytes(&tracepoint, TRACEPOINT_NAME);
-    /* For its timers the kernel turns a frequency into a fixed period. */
-    sequence->sample_period = frequency && (counter == CPU_CLOCK || counter == TASK_CLOCK)
-                                  ? (int64_t)(NS_PER_SECOND / frequency)
-                                  : (int64_t)message_number(&timebase, PERIOD);
-    return interned_keep(&scan->file->interned, name, &sequence->sample_name);
-}
-
 bool scan_defaults(struct scan *scan, struct sequence *sequence, struct span defaults)
 {
     enum { FOR_TRACK_EVENTS = 11, FOR_SAMPLES, CLOCK = 58, TIMEBASE = 1 };
@@ -99,35 +67,7 @@ bool scan_defaults(struct scan *scan, struct sequence *sequence, struct span def
     sequence->default_track = message_number(&some, EVENT_TRACK);
     message_read(&some, message_bytes(&all, FOR_SAMPLES));
     return !message_has_bytes(&all, FOR_SAMPLES) ||
-           take_timebase(scan, sequence, message_bytes(&some, TIMEBASE));
-}
-
-/* Without a fixed period, a sample stands for what was counted since its CPU's last. */
-static bool take_sample(struct scan *scan, const struct outline *outline, const struct sequence *sequence,
-                        const struct packet *packet, struct clock_time time)
-{
-    struct message sample;
-    message_read(&sample, packet->payload);
-    uint64_t cpu = message_number(&sample, PERF_CPU), total = message_number(&sample, PERF_TOTAL);
-    if (message_has_number(&sample, PERF_LOST))
-        return scan_report(scan, PROBLEM_LOST_EVENTS, "CPU %" PRIu64 " lost %" PRIu64 " profile samples", cpu,
-                           message_number(&sample, PERF_LOST));
-    if (message_has_bytes(&sample, PERF_NO_SAMPLE) || message_has_number(&sample, PERF_NO_SAMPLE))
-        return true;
-    if (cpu >= CPU_LIMIT)
-        return scan_report(scan, PROBLEM_LIMIT_EXCEEDED, "a CPU's number is above %d", CPU_LIMIT - 1);
-    struct stream *stream = scan_stream(scan, sequence, (uint16_t)cpu);
-    struct note *note = stream ? scan_add_note(scan, outline, sequence, packet, time) : NULL;
-    if (!note)
-        return false;
-    bool counted = total > stream->sample_total && stream->losses_seen == sequence->losses;
-    note->sample.name = sequence->sample_name;
-    note->sample.period = sequence->sample_period ? sequence->sample_period
-                          : counted               ? (int64_t)(total - stream->sample_total)
-                                                  : 0;
-    stream->sample_total = total ? total : stream->sample_total;
-    stream->losses_seen = sequence->losses;
-    return true;
+           scan_timebase(scan, sequence, message_bytes(&some, TIMEBASE));
 }
 
 static bool take_track_event(struct scan *scan, const struct outline *outline, struct sequence *sequence,
@@ -135,15 +75,53 @@ static bool take_track_event(struct scan *scan, const struct outline *outline, s
 {
     struct message event;
     uint64_t type = message_read(&event, packet->payload) ? message_number(&event, EVENT_TYPE) : TYPE_BEGIN;
-    if (type < TYPE_BEGIN || type > TYPE_COUNTER) {
+    if (type > TYPE_STATE)
+        return scan_not_read(scan, "track events of newer types");
+    if (!type) {
         scan->oddities[ODDITY_LEGACY_TRACK_EVENT]++;
-        return true;
+        return scan_not_read(scan, "track events in Chrome's legacy form");
     }
     struct note *note = scan_add_note(scan, outline, sequence, packet, time);
     if (note)
-        note->default_track = sequence->default_track;
+        note->default_track = sequence->default_track ? sequence->default_track : sequence->thread_track;
     sequence->last_track_event = time;
     return note != NULL;
+}
+
+static bool take_track_descriptor(struct scan *scan, const struct outline *outline, struct sequence *sequence,
+                                  const struct packet *packet, struct clock_time time)
+{
+    struct track_owner owner = track_owner_of(packet->payload);
+    sequence->thread_track = owner.tid > 0 ? owner.track : sequence->thread_track;
+    return tracks_describe(&scan->file->tracks, &scan->file->interned, packet->payload, sequence->pid) &&
+           scan_add_note(scan, outline, sequence, packet, time);
+}
+
+static bool take_power_rails(struct scan *scan, const struct outline *outline,
+                             const struct sequence *sequence, const struct packet *packet,
+                             struct clock_time time)
+{
+    struct perfetto_file *file = scan->file;
+    struct note *note = NULL;
+    struct wire wire = wire_of(packet->payload);
+    struct message rail;
+    for (struct wire_field field; wire_take(&wire, &field);) {
+        if (field.tag == BYTES_TAG(RAIL_DESCRIPTOR) && message_read(&rail, field_bytes(field))) {
+            struct map_key key = {message_number(&rail, RAIL_NUMBER), sequence->capture};
+            string_id name;
+            if (!interned_keep(&file->interned, message_bytes(&rail, RAIL_NAME), &name) ||
+                (name && !map_put(&file->rail_names, key, name)))
+                return false;
+        } else if (field.tag == BYTES_TAG(RAIL_READING)) {
+            message_read(&rail, field_bytes(field));
+            bool is_first = !note;
+            if (is_first && !(note = scan_add_note(scan, outline, sequence, packet, time)))
+                return false;
+            if (is_first || rail_time(&rail) < note->earliest_rail_time)
+                note->earliest_rail_time = rail_time(&rail);
+        }
+    }
+    return true;
 }
 
 /* The packet's own time is when the log was read. */
@@ -178,15 +156,17 @@ bool scan_payload(struct scan *scan, const struct outline *outline, struct seque
     case PAYLOAD_FTRACE_STATS:
         return scan_ftrace_stats(scan, sequence, packet->payload);
     case PAYLOAD_SAMPLE:
-        return take_sample(scan, outline, sequence, packet, time);
+        return scan_sample(scan, outline, sequence, packet, time);
     case PAYLOAD_TRACK_EVENT:
         return take_track_event(scan, outline, sequence, packet, time);
     case PAYLOAD_LOGCAT:
         time = earliest_log_time(packet->payload);
         return time.ns == -1 || scan_add_note(scan, outline, sequence, packet, time);
     case PAYLOAD_TRACK_DESCRIPTOR:
-        return tracks_describe(&file->tracks, &file->interned, packet->payload) &&
-               scan_add_note(scan, outline, sequence, packet, time);
+        return take_track_descriptor(scan, outline, sequence, packet, time);
+    case PAYLOAD_POWER_RAILS:
+        return take_power_rails(scan, outline, sequence, packet, time);
+    case PAYLOAD_BATTERY:
     case PAYLOAD_PROCESS_TREE:
     case PAYLOAD_SYSTEM_STATS:
     case PAYLOAD_PROCESS_STATS:

@@ -123,7 +123,7 @@ def test_symbols_hold_until_the_state_is_cleared(load):
 
 def test_events_without_a_type(load):
     named = [(1, "old_form"), (2, [(1, "level"), (4, -3)]), (2, [(1, "who"), (3, "a b")])]
-    described = numbered("new_form", [(1, "big"), (3, 1), (5, 4)]) + [(2, [(1, "dev"), (3, 3), (5, 4)])]
+    described = numbered("ext4_new_form", [(1, "big"), (3, 1), (5, 4)]) + [(2, [(1, "dev"), (3, 3), (5, 4)])]
     db = load(
         bundle(
             0,
@@ -138,13 +138,13 @@ def test_events_without_a_type(load):
     )
     assert [(name, json.loads(args)) for name, args in rows(db, "SELECT name, args FROM events")] == [
         ("old_form", {"level": -3, "who": "a b"}),
-        ("new_form", {"big": 2**64 - 1, "dev": 0x110_0803}),
+        ("ext4_new_form", {"big": 2**64 - 1, "dev": 0x110_0803}),
         ("vfs_read", {}),
         ("vfs_read__return", {}),
         ("perfetto_event_5000", {"field_1": 9, "field_2": "x"}),
         ("sys_enter", {"id": 63, "args": [3, 4]}),
     ]
-    assert one(db, "SELECT payload FROM events WHERE name = 'new_form'").endswith("dev=8,4355")
+    assert one(db, "SELECT payload FROM events WHERE name = 'ext4_new_form'").endswith("dev=8,4355")
 
 
 def test_drivers_markers(load):
@@ -235,3 +235,29 @@ def test_another_machine_is_left_out(load):
     db = load(bundle(0, BEGIN), bundle(0, END, envelope=[(98, 3)]))
     assert rows(db, SLICES) == [("a", 10, 0, 1)]
     assert "another machine" in one(db, "SELECT message FROM import_errors WHERE severity = 'warning'")
+
+
+def named_event(ts, name, **members):
+    return 2, numbered(ts, 7) + [(327, [(1, name), *((2, [(1, key), (5, n)]) for key, n in members.items())])]
+
+
+def test_members_go_by_their_type_in_the_kernel(load):
+    """In Linux's include/trace/events, `cb` and `ctx` are void *, `sb_dev` is a dev_t, and the others are numbers."""
+    events = [
+        named_event(1, "notifier_run", cb=1),
+        named_event(2, "io_uring_cqring_wait", ctx=1, min_events=1),
+        named_event(3, "writeback_queue", sb_dev=0xFE01),
+        named_event(4, "kvm_hv_hypercall", function=1, dev=0xFE01),
+    ]
+    db = load(bundle(0, *events, envelope=[(12, [(26, numbered(1, "on_panic"))])]))
+    assert one(db, "SELECT cb FROM notifier_run") == "on_panic"
+    assert rows(db, "SELECT ctx, min_events FROM io_uring_cqring_wait") == [(None, 1)]
+    assert one(db, "SELECT sb_dev FROM writeback_queue") == "254,1"
+    assert rows(db, "SELECT function, dev FROM kvm_hv_hypercall") == [(1, 0xFE01)]
+
+
+@pytest.mark.parametrize(("previous_end", "unfinished"), [(15, 0), (25, 1)])
+def test_what_a_ring_lost_lies_before_the_previous_bundles_end(load, previous_end, unfinished):
+    sleep = compact([(10, 1, 7, 120, "a"), (20, 1, 0, 120, "idle"), (50, 0, 7, 120, "a")])
+    db = load(bundle(0, (10, 0), sleep), bundle(1, (10, previous_end), marker(40, 8, "late")))
+    assert one(db, "SELECT unfinished FROM thread_states WHERE state = 'Sleeping'") == unfinished

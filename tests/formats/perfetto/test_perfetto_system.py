@@ -1,12 +1,15 @@
 """What a Perfetto trace holds beside the kernel's events."""
 
 import json
+import sqlite3
 import struct
 
+import pytest
 from support import one, problems, rows
 from support.perfetto_writer import (
     BOOTTIME,
     CLEARS,
+    FIRST,
     FOLLOWS_LOSS,
     MONOTONIC,
     RAW,
@@ -109,6 +112,7 @@ def test_frames(load):
         (1012, 30, 10, "layer", 77, 16, "late", "app deadline|buffer stuffing", 2, 0),
         (1050, 10, 10, "layer", 78, None, "on time", None, None, 1),
     ]
+    assert rows(db, "SELECT ts, dur, pid, token FROM display_frames") == [(1011, 29, 20, 77)]
     assert problems(db) == ["unsupported_value"]
 
 
@@ -130,7 +134,7 @@ def test_samples(load):
     )
     assert rows(db, "SELECT ts, cpu, pid, tid, name, period, stack FROM samples") == [
         (1005, 1, 10, 11, "cycles", 500, "main;[libc.so];[unknown]"),
-        (1007, 1, None, 0, "cycles", 300, None),
+        (1007, 1, None, 0, "cycles", None, None),  # what was counted since is partly the lost samples'
     ]
     assert problems(db) == ["lost_events"]
 
@@ -220,3 +224,174 @@ def test_a_writer_that_lost_packets(load):
     found = rows(db, "SELECT name, dur, depth, unfinished FROM thread_slices")
     assert found == [("cut", 0, 0, 1), ("whole", 1, 0, 0)]
     assert problems(db) == ["lost_events", "lost_events", "unmatched_end"]
+
+
+def not_read(db):
+    return one(db, "SELECT value FROM trace_info WHERE name = 'not_read'")
+
+
+def test_what_is_passed_over_is_listed_once(load):
+    heap, unheard_of, settings = packet((37, b"")), packet((777, b"")), packet((89, b""))
+    disks = packet((7, [(13, b""), (1, numbered(2, 3))]), ts=1)
+    flow = track_event(2, INSTANT, (11, 1), (47, 5), (1234, b""))
+    db = load(THREAD_TRACK, heap, settings, heap, disks, unheard_of, flow)
+    assert not_read(db).split(", ") == [
+        "heap profiles",
+        "/proc/diskstats",
+        "other packets",
+        "flows between track events",
+        "typed arguments of track events",
+    ]
+    assert problems(db) == []
+    assert not_read(load(THREAD_TRACK, settings, track_event(2, INSTANT, (11, 1)))) is None
+
+
+def test_a_processs_sizes(load):
+    db = load(packet((9, [(1, [(1, 10), (2, 7), (3, 5), (8, 1), (9, 6)])]), ts=1))
+    sizes = {"virtual_size": 7 << 10, "rss": 5 << 10, "locked": 1 << 10, "high_water": 6 << 10}
+    assert dict(rows(db, "SELECT name, value FROM counters WHERE pid = 10")) == sizes
+
+
+def test_power_rails_and_batteries(load):
+    ms = 10**6
+    readings = [(2, numbered(0, 4990, 70)), (2, numbered(1, 3, 80)), (2, numbered(0, None, 75))]
+    percent = message((3, -20), (5, "BAT1")) + b"\x15" + struct.pack("<f", 37.5)
+    db = load(
+        packet((38, percent), ts=4995 * ms, sequence=3),
+        packet((40, readings), ts=5000 * ms),
+        packet((40, [(1, numbered(0, "VDD_GPU"))])),
+    )
+    assert rows(db, "SELECT ts / 1000000, category, name, value FROM counters") == [
+        (4990, "power_rail", "VDD_GPU", 70),
+        (4995, "battery", "BAT1.capacity_pct", 37.5),
+        (4995, "battery", "BAT1.current_ua", -20),
+        (5000, "power_rail", "rail 1", 80),  # its own time is not on this clock
+        (5000, "power_rail", "VDD_GPU", 75),
+    ]
+    assert problems(db) == []
+
+
+@pytest.mark.parametrize(
+    ("bits", "who"), [(64 | 16, "app"), (16, "system"), (8, "system"), (128 | 4, None), (1, None)]
+)
+def test_who_missed_a_deadline(load, bits, who):
+    db = load(packet((76, [(4, numbered(1, 77, 78, 10, "layer", 2, 0, 0, bits))]), ts=5))
+    assert rows(db, "SELECT jank_by, display_token FROM frames") == [(who, 78)]
+
+
+def sample(ts, cpu, total):
+    return packet((66, numbered(cpu, 10, 10, None, 2, total)), ts=ts)
+
+
+CYCLES = (59, [(12, [(1, [(2, 100), (4, 10)])])])
+
+
+def test_a_period_counts_from_the_cpus_previous_sample_in_time(load):
+    db = load(packet(CLEARS, CYCLES), sample(1, 0, 10), sample(4, 0, 70), sample(3, 1, 5), sample(2, 0, 30))
+    assert rows(db, "SELECT ts, period FROM samples") == [(1, 10), (2, 20), (3, 5), (4, 40)]
+
+
+def test_the_first_period_after_a_wrap_is_not_known(load):
+    wrapped = packet(FOLLOWS_LOSS, CLEARS, CYCLES)
+    db = load(packet(FIRST, sequence=3), wrapped, sample(1, 0, 9000), sample(2, 0, 9010))
+    assert rows(db, "SELECT period FROM samples") == [(None,), (10,)]
+
+
+def instant_on(clock, ts):
+    return track_event(ts, INSTANT, (11, 1), envelope=[(58, clock)])
+
+
+def test_clocks_are_followed_through_a_chain_of_snapshots(load):
+    db = load(
+        THREAD_TRACK,
+        instant_on(64, 12),
+        instant_on(200, 8),
+        instant_on(200, 9),
+        snapshot({64: (10, 0, 1000), 300: 0}, sequence=2),
+        snapshot({200: (5, 0, 100), 300: 40}),
+        snapshot({300: 100, MONOTONIC: 600}),
+        snapshot({MONOTONIC: 0, BOOTTIME: 10_000}),
+        snapshot({MONOTONIC: 900, BOOTTIME: 20_900}),
+    )
+    on_clock_300 = [40 + 300, 40 + 400, 2000]
+    expected = [ts + 500 + (10_000 if ts + 500 < 900 else 20_000) for ts in on_clock_300]
+    assert [ts for (ts,) in rows(db, "SELECT ts FROM thread_slices")] == expected
+    assert problems(db) == []
+
+
+def test_steps_from_an_unknown_time_are_skipped(load):
+    defined = snapshot({64: (100, 1), BOOTTIME: 100}, sequence=2)
+    db = load(THREAD_TRACK, instant_on(64, 7), defined, instant_on(64, 5))
+    assert rows(db, "SELECT ts FROM thread_slices") == [(105,)]
+    assert "writer's clock" in one(db, "SELECT message FROM import_errors")
+
+
+def test_monotonic_is_refused_after_a_suspend(load, tmp_path):
+    second = 10**9
+    before, after = ({BOOTTIME: ts, MONOTONIC: mono} for ts, mono in ((0, 0), (9 * second, 2 * second)))
+    db = load(snapshot(before), snapshot(after), bundle(0, marker(1, 10, "a"), marker(10 * second, 10, "b")))
+    with pytest.raises(sqlite3.Error, match="suspend"):
+        rows(db, "SELECT ts FROM events(?, 'parent')", str(tmp_path / "trace0"))
+
+
+def thread_track(track, pid, tid, name, *more, envelope=(), sequence=2):
+    owner = (4, [(1, pid), (2, tid), (5, name)])
+    return packet((60, [(1, track), owner, *more]), *envelope, sequence=sequence)
+
+
+OWNERS = "SELECT name, dur, tid, pid, thread_name FROM thread_slices WHERE NOT unfinished"
+
+
+def test_a_writers_number_is_used_again(load):
+    db = load(
+        thread_track(1, 10, 11, "steady", envelope=[FIRST, CLEARS, (12, [(2, numbered(1, "long"))])]),
+        thread_track(2, 10, 12, "first", envelope=[FIRST], sequence=3),
+        thread_track(3, 10, 13, "second", envelope=[FIRST], sequence=3),
+        track_event(1, BEGIN, (10, 1), envelope=[NEEDS_STATE]),
+        track_event(2, INSTANT, (23, "brief"), sequence=3),
+        track_event(5, END),
+    )
+    assert rows(db, OWNERS) == [("long", 4, 11, 10, "steady"), ("brief", 0, 13, 10, "second")]
+
+
+def test_a_separate_track_does_not_nest_with_markers(load):
+    db = load(
+        thread_track(1, 10, 10, "main", (9, 1)),
+        bundle(0, marker(1, 10, "B|10|outer"), marker(3, 10, "E|10"), sequence=3),
+        track_event(2, BEGIN, (23, "own")),
+        track_event(7, END),
+    )
+    assert rows(db, "SELECT name, dur, tid, unfinished FROM async_slices") == [("own", 5, 10, 0)]
+
+
+def test_a_state_lasts_until_another(load):
+    states = enumerate(["on", "on", "off", None, "on"], 1)
+    db = load(
+        packet((60, [(1, 9), (2, "radio")])), *(track_event(ts, (9, 5), (11, 9), (23, s)) for ts, s in states)
+    )
+    found = rows(db, "SELECT track, name, ts, dur, unfinished FROM async_slices")
+    assert found == [("radio", "on", 1, 2, 0), ("radio", "off", 3, 1, 0), ("radio", "on", 5, 0, 1)]
+
+
+@pytest.mark.parametrize(
+    ("annotation", "value"),
+    [
+        ((9, ' {"a": [1.5e3, "\\u00e9,", null], "b": {}} '), {"a": [1500, "é,", None], "b": {}}),
+        *(((9, text), text) for text in ('{"a":1}}', "01", '"\\x"', "[1,]", "", "[" * 200 + "]" * 200)),
+        ((8, [(1, 1), (2, "k"), (3, [(1, 2), (4, [(5, -3)]), (4, [(8, "s")])])]), {"k": [-3, "s"]}),
+        ((14, b"\x08\x01"), "0801"),
+    ],
+)
+def test_annotations_of_every_form(load, annotation, value):
+    db = load(THREAD_TRACK, track_event(1, INSTANT, (11, 1), (4, [(10, "x"), annotation])))
+    assert json.loads(one(db, "SELECT args FROM thread_slices")) == {"x": value}
+
+
+def test_the_ends_annotations_replace_the_beginnings(load):
+    db = load(
+        THREAD_TRACK,
+        track_event(1, BEGIN, (11, 1), (22, "gfx"), (4, [(10, "n"), (4, 1)]), (4, [(10, "m"), (4, 1)])),
+        track_event(2, END, (11, 1), (22, "gfx"), (4, [(10, "n"), (4, 2)])),
+    )
+    members = rows(db, "SELECT key, value FROM thread_slices, json_each(args) ORDER BY key")
+    assert members == [("category", "gfx"), ("m", 1), ("n", 2)]
