@@ -1,5 +1,6 @@
 /* threads and processes. */
 #include "ext/tables/common.h"
+#include "parsers/families/cgroup.h"
 
 typedef struct thread *thread_pointer;
 
@@ -8,6 +9,7 @@ GETTER(get_name_of_thread, const thread_pointer *row, thread_name_key(*row))
 GETTER(get_thread_upid, const thread_pointer *row, id_key((*row)->upid))
 GETTER(get_thread_pid, const thread_pointer *row, pid_key(contents, (*row)->upid))
 GETTER(get_name_of_its_process, const thread_pointer *row, process_name_key(contents, (*row)->upid))
+GETTER(get_cgroup, const thread_pointer *row, id_key(thread_cgroup(contents->trace, *row)))
 GETTER(get_birth, const thread_pointer *row, natural_key((*row)->start_ts))
 GETTER(get_exit, const thread_pointer *row, natural_key((*row)->end_ts))
 
@@ -21,6 +23,7 @@ static const struct column thread_columns[] = {
     {"process_name", "The process's name.", COLUMN_STRING, get_name_of_its_process, SPREAD_NARROW},
     {"start_ts", "When it was born, if that was seen.", COLUMN_TIME, get_birth},
     {"end_ts", "When it exited, if that was seen.", COLUMN_TIME, get_exit},
+    {"cgroup", "The last cgroup that it was seen to move to or to inherit.", COLUMN_STRING, get_cgroup, SPREAD_MEDIUM, .hidden = true},
 };
 
 static void select_threads(struct contents *contents)

@@ -84,6 +84,21 @@ static inline string_id intern_field(const struct scope *scope, const struct eve
     return event_has(event, field) ? trace_intern_or_none(scope->trace, event_text(event, field)) : NO_STRING;
 }
 
+/* For slice_end_of: a hash of two fields, which may be the same one. 0 if the event has neither. */
+uint32_t identity_of(const struct event *event, int first, int second);
+
+/* Perfetto keeps no pointers, so there an object is known only by its function. */
+static inline uint32_t identity_of_object(const struct event *event, int pointer, int function)
+{
+    int field = event_has(event, pointer) ? pointer : function;
+    return identity_of(event, field, field);
+}
+
+/* slice_end, for an event that says what it is about. If no open slice has that identity, the innermost of the
+ * kind may have lost its own end, and is not given this one. An identity of 0 fits any other. */
+struct slice *slice_end_of(struct trace *trace, struct thread *thread, const struct slice_kind *kind,
+                           uint32_t identity, int64_t ts);
+
 /* Sets an arg from a field, if the event has it. */
 void copy_field(const struct scope *scope, struct slice *slice, int arg, const struct event *event,
                 int field);

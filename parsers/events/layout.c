@@ -2,7 +2,7 @@
 
 static bool comes_from(const struct field *field, struct span member)
 {
-    for (struct span names = span_of(field->raw ? field->raw : field->name); names.size;) {
+    for (struct span names = span_of(field->raw ? field->raw : field->name); names.size && !field->element;) {
         if (span_equals(member, span_take_until(&names, '|')))
             return true;
     }

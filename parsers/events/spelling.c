@@ -9,12 +9,14 @@ enum { MAX_SPELLING_VALUES = 2 * EVENT_MAX_FIELDS };
 
 static bool compile_value(const struct event_layout *layout, struct span name, struct step *step)
 {
+    bool is_hex = span_ends_with(name, SPAN(":x"));
+    name.size -= is_hex ? strlen(":x") : 0;
     step->field = EVENT_MAX_FIELDS;
     step->kind = span_equals(name, SPAN("*")) ? STEP_TEXT : STEP_WORD;
     for (uint8_t i = 0; i < EVENT_MAX_FIELDS && layout->fields[i].name; i++) {
         if (!span_equals(name, span_of(layout->fields[i].name)))
             continue;
-        enum field_type type = layout->fields[i].type;
+        enum field_type type = is_hex ? FIELD_HEX : layout->fields[i].type;
         step->field = i;
         step->type = type;
         step->verbatim = layout->fields[i].verbatim;

@@ -1,11 +1,12 @@
 /* Compaction, which moves a zone's pages to make larger free blocks, and kcompactd, which does so in the
  * background. */
 #include "parsers/events/family.h"
+#include "parsers/events/memory_names.h"
 
-enum { MODE, STATUS };
+enum { MODE, STATUS, ZONE_START, ARG_ORDER = ZONE_START, ARG_GFP };
 
 static const struct slice_kind compaction = {"compaction", .exclusive = true,
-                                             .args = {{"mode", ARG_TEXT}, {"status", ARG_TEXT}}};
+                                             .args = {{"mode", ARG_TEXT}, {"status", ARG_TEXT}, {"order"}, {"gfp", ARG_TEXT}}};
 
 static const struct label_names mode_names = {NAMES_OF_TRUTH("async", "sync")};
 
@@ -27,20 +28,80 @@ static const struct event_layout layout = {
     .spellings = {ZONE ", mode={mode} status={status}", ZONE ", mode={mode}"},
 };
 
+/* The allocation for which a thread compacts one zone after another, until it succeeds. */
+struct allocation {
+    bool known;
+    int64_t order;
+    string_id gfp;
+};
+
+struct allocations {
+    VEC(struct allocation) by_utid;
+};
+
+/* NULL if memory ran out. */
+static struct allocation *allocation_of(const struct scope *scope)
+{
+    struct allocations *allocations = scope->state;
+    row_id utid = scope->thread->utid;
+    return trace_check(scope->trace, VEC_EXTEND(&allocations->by_utid, (size_t)utid + 1))
+               ? &allocations->by_utid.items[utid]
+               : NULL;
+}
+
+enum { WANTED_ORDER, WANTED_GFP };
+
+static const struct event_layout try_layout = {
+    .fields = {{"order", FIELD_INTEGER}, {"gfp_mask", FIELD_LABEL, OPTIONAL, .names = &gfp_names}},
+    .spellings = {"order={order} gfp_mask={gfp_mask} {*}"},
+    .partial = true,
+};
+
+static bool on_try(const struct scope *scope, const struct event *event)
+{
+    struct allocation *allocation = allocation_of(scope);
+    if (allocation)
+        *allocation = (struct allocation){event_has(event, WANTED_ORDER), event_number(event, WANTED_ORDER),
+                                          intern_field(scope, event, WANTED_GFP)};
+    return true;
+}
+
 static bool on_begin(const struct scope *scope, const struct event *event)
 {
-    string_id name = trace_intern(scope->trace, SPAN("compaction"));
-    copy_field(scope, slice_begin(scope->trace, scope->thread, &compaction, name, event->ts), MODE, event,
-               MODE);
+    struct trace *trace = scope->trace;
+    struct slice *slice =
+        slice_begin(trace, scope->thread, &compaction, trace_intern(trace, SPAN("compaction")), event->ts);
+    slice->identity = identity_of(event, ZONE_START, ZONE_START);
+    copy_field(scope, slice, MODE, event, MODE);
+    const struct allocation *allocation = allocation_of(scope);
+    if (allocation && allocation->known)
+        slice_set_number(trace, slice, ARG_ORDER, allocation->order);
+    if (allocation && allocation->gfp)
+        slice_set_number(trace, slice, ARG_GFP, allocation->gfp);
     return true;
 }
 
 static bool on_end(const struct scope *scope, const struct event *event)
 {
-    struct slice *slice = slice_end(scope->trace, scope->thread, &compaction, event->ts);
+    struct allocation *allocation = allocation_of(scope);
+    if (allocation && event_has(event, STATUS) && span_equals(event_text(event, STATUS), SPAN("success")))
+        *allocation = (struct allocation){0};
+    struct slice *slice = slice_end_of(scope->trace, scope->thread, &compaction,
+                                       identity_of(event, ZONE_START, ZONE_START), event->ts);
     if (slice)
         copy_field(scope, slice, STATUS, event, STATUS);
     return slice || unmatched_end(scope, event);
+}
+
+static void release(void *state)
+{
+    VEC_FREE(&((struct allocations *)state)->by_utid);
+}
+
+static void gap(struct trace *trace, void *state, struct cpu *cpu)
+{
+    (void)trace, (void)cpu;
+    release(state);
 }
 
 enum { NODE, ORDER };
@@ -76,6 +137,7 @@ static bool on_kcompactd_sleep(const struct scope *scope, const struct event *ev
 }
 
 static const struct event_type events[] = {
+    {"mm_compaction_try_to_compact_pages", &try_layout, on_try},
     {"mm_compaction_begin", &layout, on_begin},
     {"mm_compaction_end", &layout, on_end},
     {"mm_compaction_kcompactd_wake", &kcompactd_layout, on_kcompactd_wake},
@@ -83,4 +145,4 @@ static const struct event_type events[] = {
     {0},
 };
 
-const struct event_family compaction_family = {events};
+const struct event_family compaction_family = {events, .state_size = sizeof(struct allocations), .gap = gap, .release = release};

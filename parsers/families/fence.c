@@ -157,6 +157,7 @@ static bool on_wait_start(const struct scope *scope, const struct event *event)
         slice_end(trace, scope->thread, &wait_slice, 0)->unfinished = true;
     string_id name = id ? ROW(trace->fences, id)->timeline : trace_intern_or_none(trace, mention.timeline);
     struct slice *slice = slice_begin(trace, scope->thread, &wait_slice, name, event->ts);
+    slice->identity = identity_of(event, CONTEXT, SEQNO);
     if (id)
         set_args(trace, slice, id);
     else if (!tells_its_fence(event))
@@ -169,7 +170,7 @@ static bool on_wait_end(const struct scope *scope, const struct event *event)
     struct fence_mention mention = mention_of(scope, event);
     if (tells_its_fence(event) && (mention.number.context || mention.number.seqno))
         fence_of_wait(scope->trace, identities_of(scope), &mention);
-    return slice_end(scope->trace, scope->thread, &wait_slice, event->ts) || unmatched_end(scope, event);
+    return slice_end_of(scope->trace, scope->thread, &wait_slice, identity_of(event, CONTEXT, SEQNO), event->ts) || unmatched_end(scope, event);
 }
 
 static const struct event_layout request_begin_layout = {
@@ -195,13 +196,16 @@ static bool on_request_wait(const struct scope *scope, const struct event *event
         return true;
     /* These events do not name the timeline, but one of the fence's own may have by the end. */
     string_id timeline = fence_true_timeline(trace, id);
+    uint32_t identity = identity_of(event, I915_CONTEXT, I915_SEQNO);
     bool begins = scope->variant;
     if (begins) {
         string_id name = timeline ? timeline : i915_engine_name(trace, event);
-        set_args(trace, slice_begin(trace, scope->thread, &request_wait_slice, name, event->ts), id);
+        struct slice *slice = slice_begin(trace, scope->thread, &request_wait_slice, name, event->ts);
+        slice->identity = identity;
+        set_args(trace, slice, id);
         return true;
     }
-    struct slice *slice = slice_end(trace, scope->thread, &request_wait_slice, event->ts);
+    struct slice *slice = slice_end_of(trace, scope->thread, &request_wait_slice, identity, event->ts);
     if (slice && timeline)
         slice->name = timeline;
     return slice || unmatched_end(scope, event);

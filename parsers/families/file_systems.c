@@ -1,4 +1,4 @@
-/* fsync and buffered writes on ext4 and f2fs. */
+/* fsync and buffered writes on ext4 and f2fs, and the commits of ext4's journal. */
 #include "parsers/events/labels.h"
 #include "parsers/events/rules.h"
 
@@ -87,6 +87,19 @@ static const struct event_layout write_end = {
 
 static const struct slice_rule ext4_write = WRITE("ext4_write"), f2fs_write = WRITE("f2fs_write");
 
+static const struct event_layout commit_layout = {
+    .fields = {{"dev", FIELD_DEVICE}, {"transaction", FIELD_INTEGER}},
+    .spellings = {"dev {dev} transaction {transaction} {*}"},
+    .partial = true,
+};
+
+static const struct slice_rule commit = {
+    {"jbd2", .exclusive = true, .args = {{"device", ARG_TEXT}, {"transaction"}}},
+    {{"dev"}, {"transaction"}},
+    .name = "commit",
+    .key = {"dev", "transaction"},
+};
+
 static const struct event_type events[] = {
     {"ext4_sync_file_enter", &ext4_sync_enter, RULE(.begins = &ext4_sync)},
     {"ext4_sync_file_exit", &ext4_sync_exit, RULE(.ends = &ext4_sync)},
@@ -99,6 +112,8 @@ static const struct event_type events[] = {
     {"f2fs_sync_file_exit", &f2fs_sync_exit, RULE(.ends = &f2fs_sync)},
     {"f2fs_write_begin", &write_begin, RULE(.begins = &f2fs_write)},
     {"f2fs_write_end", &write_end, RULE(.ends = &f2fs_write)},
+    {"jbd2_start_commit", &commit_layout, RULE(.begins = &commit)},
+    {"jbd2_end_commit", &commit_layout, RULE(.ends = &commit)},
     {0},
 };
 

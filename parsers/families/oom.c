@@ -51,7 +51,27 @@ static bool on_lowmemory(const struct scope *scope, const struct event *event)
     return true;
 }
 
+enum { PID, COMM, SCORE };
+
+static const struct event_layout score_layout = {
+    .fields = {{"pid", FIELD_INTEGER}, {"comm", FIELD_TEXT}, {"oom_score_adj", FIELD_SHORT}},
+    .spellings = {"pid={pid} comm={comm} oom_score_adj={oom_score_adj}"},
+};
+
+/* The score is a process's. It is set through /proc/PID, so a task of no known process is a main thread. */
+static bool on_score(const struct scope *scope, const struct event *event)
+{
+    struct trace *trace = scope->trace;
+    const struct thread *thread = named_thread(scope, event_number(event, PID), event_text(event, COMM));
+    if (!thread || !event_has(event, SCORE))
+        return false;
+    row_id upid = thread->upid ? thread->upid : process_get(trace, thread->tid);
+    counter_set(trace, counter_get(trace, "oom", SPAN("oom_score_adj"), NO_CPU, upid), event_number(event, SCORE));
+    return true;
+}
+
 static const struct event_type events[] = {
+    {"oom_score_adj_update", &score_layout, on_score},
     {"mark_victim", &victim_layout, on_victim},
     {"lowmemory_kill", &lowmemory_layout, on_lowmemory},
     {0},

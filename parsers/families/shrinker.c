@@ -14,7 +14,7 @@ static const struct slice_kind shrinker = {
 #define PAGES "pgs_scanned {pgs_scanned} lru_pgs {lru_pgs} "
 #define COUNTS "cache items {cache_items} delta {delta} total_scan {total_scan}"
 
-enum { NODE, CACHE_ITEMS, TOTAL_SCAN, PRIORITY, FUNCTION, MEMCG };
+enum { NODE, CACHE_ITEMS, TOTAL_SCAN, PRIORITY, FUNCTION, MEMCG, SHRINKER };
 
 static const struct event_layout start_layout = {
     .fields = {{"nid", FIELD_INTEGER, OPTIONAL},
@@ -39,6 +39,7 @@ static bool on_start(const struct scope *scope, const struct event *event)
 {
     struct slice *slice =
         slice_begin(scope->trace, scope->thread, &shrinker, intern_field(scope, event, FUNCTION), event->ts);
+    slice->identity = identity_of_object(event, SHRINKER, FUNCTION);
     copy_fields(scope, slice, event, PRIORITY + 1);
     copy_field(scope, slice, ARG_MEMCG, event, MEMCG);
     return true;
@@ -48,7 +49,7 @@ static bool on_start(const struct scope *scope, const struct event *event)
     "unused scan count {unused_scan} new scan count {new_scan} total_scan {total_scan} "                     \
     "last shrinker return val {retval}"
 
-enum { RESULT = NODE + 1 };
+enum { RESULT = NODE + 1, END_FUNCTION, END_SHRINKER };
 
 static const struct event_layout end_layout = {
     .fields = {{"nid", FIELD_INTEGER, OPTIONAL},
@@ -66,7 +67,7 @@ static const struct event_layout end_layout = {
 
 static bool on_end(const struct scope *scope, const struct event *event)
 {
-    struct slice *slice = slice_end(scope->trace, scope->thread, &shrinker, event->ts);
+    struct slice *slice = slice_end_of(scope->trace, scope->thread, &shrinker, identity_of_object(event, END_SHRINKER, END_FUNCTION), event->ts);
     /* Kernels that give no node may return what is still cached, rather than what was freed. */
     if (slice && event_has(event, NODE) && event_has(event, RESULT))
         slice_set_number(scope->trace, slice, ARG_FREED, (int32_t)event_number(event, RESULT));

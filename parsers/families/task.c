@@ -1,5 +1,6 @@
 /* A task's birth, renaming, exec and exit. */
 #include "parsers/events/family.h"
+#include "parsers/families/cgroup.h"
 
 enum { PID, COMM };
 
@@ -12,11 +13,14 @@ static struct thread *give_birth(const struct scope *scope, const struct event *
 {
     struct thread *child = thread_create(scope->trace, (int32_t)event_number(event, PID));
     child->start_ts = event->ts;
+    child->cgroup = thread_cgroup(scope->trace, scope->thread);
+    child->cgroup_ts = child->cgroup ? event->ts : 0;
     thread_set_name(scope->trace, child, event_text(event, COMM), NAME_FROM_PAYLOAD);
     return child;
 }
 
 enum { CLONE_FLAGS = COMM + 1, CLONE_THREAD_FLAG = 0x10000 };
+#define CLONE_INTO_CGROUP_FLAG INT64_C(0x200000000)
 
 static const struct event_layout newtask_layout = {
     .fields = {{"pid", FIELD_INTEGER},
@@ -32,6 +36,8 @@ static bool on_newtask(const struct scope *scope, const struct event *event)
         return false;
     struct thread *child = give_birth(scope, event);
     child->fork_expected = true;
+    if (event_number(event, CLONE_FLAGS) & CLONE_INTO_CGROUP_FLAG)
+        child->cgroup = NO_STRING;
     if (!(event_number(event, CLONE_FLAGS) & CLONE_THREAD_FLAG))
         thread_start_process(scope->trace, child);
     else if (scope->thread->tid > 0)

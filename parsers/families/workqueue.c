@@ -5,7 +5,7 @@
 static const struct slice_kind work = {"workqueue", .exclusive = true};
 static const struct slice_kind softirq_work = {"workqueue", .exclusive = true};
 
-enum { FUNCTION };
+enum { FUNCTION, WORK };
 
 static const struct event_layout layout = {
     .fields = {{"function", FIELD_FUNCTION, OPTIONAL}, {"work", FIELD_POINTER}},
@@ -26,14 +26,14 @@ static bool on_start(const struct scope *scope, const struct event *event)
     if (event->context == CONTEXT_UNKNOWN && slice_innermost(scope->trace, scope->thread, &work))
         slice_doubt(scope->trace, scope->thread, scope->thread->innermost);
     slice_begin(scope->trace, scope->thread, in_softirq ? &softirq_work : &work,
-                intern_field(scope, event, FUNCTION), event->ts);
+                intern_field(scope, event, FUNCTION), event->ts)->identity = identity_of_object(event, WORK, FUNCTION);
     return true;
 }
 
 static bool on_end(const struct scope *scope, const struct event *event)
 {
     const struct slice_kind *kind = is_in_softirq(scope, event, &softirq_work) ? &softirq_work : &work;
-    return slice_end(scope->trace, scope->thread, kind, event->ts) || unmatched_end(scope, event);
+    return slice_end_of(scope->trace, scope->thread, kind, identity_of_object(event, WORK, FUNCTION), event->ts) || unmatched_end(scope, event);
 }
 
 static const struct event_type events[] = {

@@ -5,7 +5,7 @@
 #include "parsers/base/buffer.h"
 #include "parsers/model/rows.h"
 
-enum { MAX_SLICE_KINDS = 256, MAX_SLICE_ARGS = 8 };
+enum { MAX_SLICE_KINDS = 256, MAX_SLICE_ARGS = 9 };
 
 /* ARG_MEMBERS is a text that holds any number of args, as the members of a JSON object. */
 enum arg_type { ARG_NUMBER, ARG_TEXT, ARG_MEMBERS };

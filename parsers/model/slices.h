@@ -20,8 +20,8 @@ struct slice {
     uint32_t depth;
     uint16_t cpu;
     uint8_t kind;
-    bool unfinished;
-    bool outermost_of_kind, discarded, doubted, end_was_lost;
+    bool unfinished : 1, outermost_of_kind : 1, discarded : 1, doubted : 1, end_was_lost : 1;
+    uint32_t identity; /* for slice_end_of: what its begin event said that it is about; 0 if nothing */
 };
 
 /* If this slice never gets its end, that was lost at `ts`, when there were `row_count` rows. */

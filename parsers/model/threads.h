@@ -58,6 +58,11 @@ struct thread {
     uint64_t since_locator;
     struct thread *predecessor; /* the previous holder of its number */
     struct thread *cloned_from; /* a thread of the same process */
+
+    /* The cgroup that it was last moved to, or born in; see thread_cgroup. */
+    string_id cgroup;
+    bool cgroup_is_of_process;
+    int64_t cgroup_ts;
 };
 
 struct process {

@@ -8,6 +8,16 @@ static const struct member *member_for(const struct event_format *format, const 
     return member;
 }
 
+/* Describes one number of an array as a member of its own. NULL if there is no such number. */
+static const struct member *element_of(const struct member *array, unsigned position, struct member *element)
+{
+    *element = *array;
+    element->shape = SHAPE_NUMBER;
+    element->size = array->element_size;
+    element->offset += position * element->size;
+    return array->shape == SHAPE_ARRAY && (position + 1) * element->size <= array->size ? element : NULL;
+}
+
 /* The first value that shows the member in words. False if there is none, or if it lacks some names. */
 static bool find_pieces(struct bound_field *bound, const struct print_fmt *print, const struct member *member)
 {
@@ -77,7 +87,10 @@ void binding_make(struct binding *binding, const struct event_format *format, co
         const struct field *field = &binding->type->layout->fields[i];
         if (!field->name)
             continue;
+        struct member element;
         const struct member *member = member_for(format, field);
+        if (member && field->element)
+            member = element_of(member, field->element - 1U, &element);
         if (!member && field->optional)
             continue;
         struct bound_field bound = {.field = i};

@@ -119,7 +119,7 @@ static void attach_family(struct typed_layout *layout, const struct binding *bin
     for (const struct bound_field *bound = binding->fields; bound < binding->fields + binding->count;
          bound++) {
         struct typed_field *field = find_field(layout, bound->member.name);
-        if (!field || field->bound)
+        if (!field || field->bound || binding->type->layout->partial)
             continue;
         field->bound = bound;
         const struct field *declared = &binding->type->layout->fields[bound->field];

@@ -223,7 +223,9 @@ ARGS = "json_replace(args, '$.gfp', 'flags', '$.lock', 'address')"
 @pytest.mark.parametrize(
     "query",
     [
-        f"SELECT ts, dur, tid, category, name, depth, unfinished, {ARGS} FROM thread_slices",
+        # The option prints a raw syscall's arguments as <INVALID-SIZE>, so no call is known to be a futex's.
+        f"SELECT ts, dur, tid, category, name, depth, unfinished, json_remove({ARGS}, '$.uaddr', '$.op', '$.val', "
+        "'$.woken_by') FROM thread_slices",
         f"SELECT ts, dur, tid, category, name, track, unfinished, {ARGS} FROM async_slices",
         "SELECT * FROM irq_slices",
         "SELECT * FROM counters",

@@ -6,6 +6,8 @@
 #include "parsers/formats/text/payload_forms.h"
 #include "parsers/formats/text/reader.h"
 
+#include <inttypes.h>
+
 /* A copy of an event, with the fields of its family. */
 struct decoded {
     struct event event;
@@ -13,10 +15,17 @@ struct decoded {
     bool whole; /* they account for all that was printed */
 };
 
+/* The family whose layout names the event's fields; NULL if there is none. */
+static const struct known_event *describer_of(const struct event *event)
+{
+    const struct known_event *known = event->schema->known;
+    return known && !known->layout->partial ? known : NULL;
+}
+
 static bool decode(const struct event *event, struct decoded *decoded)
 {
     decoded->event = *event;
-    decoded->event.type = event->schema->known;
+    decoded->event.type = describer_of(event);
     decoded->event.fields = decoded->fields;
     decoded->whole = decoded->event.type && decode_payload(&decoded->event, event->payload);
     return decoded->event.type && !decoded->event.malformed;
@@ -43,7 +52,7 @@ static void add_declared_args(struct values *out, const struct event *event)
 /* Only its family knows that a number such as clone_flags=1200000 is hexadecimal. */
 static void correct_hexadecimal_args(struct values *out, const struct event *event)
 {
-    const struct known_event *known = event->schema->known;
+    const struct known_event *known = describer_of(event);
     for (unsigned i = 0; known && i < known->field_count; i++) {
         const struct field *field = &known->layout->fields[i];
         struct decoded decoded;
@@ -60,25 +69,12 @@ static void correct_hexadecimal_args(struct values *out, const struct event *eve
 static void add_other_forms(struct values *out, const struct event *event)
 {
     struct span name = event_name(event);
-    if (event->schema->known || is_stack_event(name) || is_print_event(name) ||
+    if (describer_of(event) || is_stack_event(name) || is_print_event(name) ||
         span_equals(name, SPAN(FUNCTION_EVENT)))
         return;
     values_add_printed(out, event->payload);
     for (size_t i = 0; i < out->all.count; i++)
         out->all.items[i].value = printed_arg(out->all.items[i].value.text);
-}
-
-bool text_raw_fields(struct reader *reader, const struct event *event, struct values *out, struct job *job)
-{
-    (void)reader;
-    values_add_pairs(out, event->payload);
-    if (out->all.count)
-        correct_hexadecimal_args(out, event);
-    else
-        add_declared_args(out, event);
-    if (!out->all.count)
-        add_other_forms(out, event);
-    return !out->failed || job_no_memory(job);
 }
 
 static bool is_free_text(struct span key)
@@ -190,6 +186,53 @@ static void add_printed_fields(struct values *out, const struct event *event, co
     out->all.count = trusted ? kept : first;
 }
 
+/* "NR 202 (55bc0a80b160, 80, 2, 0, 0, 0)" is the struct's `id` and `args`. False for any other event. */
+static bool add_raw_syscall(struct values *out, const struct event *event, enum value_type list_type)
+{
+    struct span rest = event->payload;
+    int64_t id;
+    if (!span_equals(event_name(event), SPAN("sys_enter")) || !span_take(&rest, SPAN("NR ")) ||
+        !take_integer(&rest, &id))
+        return false;
+    values_add(out, SPAN("id"), integer_value(id));
+    struct buffer list = {0};
+    const char *quote = list_type == VALUE_JSON ? "\"" : "";
+    for (uint64_t argument; span_take(&rest, list.size ? SPAN(", ") : SPAN(" (")) && take_hex(&rest, &argument);) {
+        buffer_append_char(&list, list.size ? ',' : '[');
+        if (argument > INT64_MAX) /* as from a trace.dat */
+            buffer_printf(&list, "%s0x%" PRIx64 "%s", quote, argument, quote);
+        else
+            buffer_append_integer(&list, (int64_t)argument);
+    }
+    if (list.size) {
+        buffer_append_char(&list, ']');
+        values_add(out, SPAN("args"), (struct value){list_type, .text = values_keep(out, buffer_span(&list))});
+    }
+    out->failed |= list.failed;
+    buffer_free(&list);
+    return true;
+}
+
+bool text_raw_fields(struct reader *reader, const struct event *event, struct values *out, struct job *job)
+{
+    (void)reader;
+    if (span_starts_with(event_name(event), SPAN("sys_enter_")) &&
+        !span_starts_with(event->payload, SPAN("__syscall_nr="))) {
+        add_printed_fields(out, event, NULL);
+        for (struct named_value *arg = out->all.items; arg < out->all.items + out->all.count; arg++)
+            arg->value = arg->value.type == VALUE_TEXT ? printed_arg(arg->value.text) : arg->value;
+    } else if (!add_raw_syscall(out, event, VALUE_JSON)) {
+        values_add_pairs(out, event->payload);
+        if (out->all.count)
+            correct_hexadecimal_args(out, event);
+        else
+            add_declared_args(out, event);
+        if (!out->all.count)
+            add_other_forms(out, event);
+    }
+    return !out->failed || job_no_memory(job);
+}
+
 bool text_typed_fields(struct reader *reader, const struct event *event, struct values *out, struct job *job)
 {
     (void)reader;
@@ -200,7 +243,7 @@ bool text_typed_fields(struct reader *reader, const struct event *event, struct 
         values_add_layout_fields(out, &decoded.event);
     }
     bool has_all = out->wanted && out->all.count == out->wanted_count;
-    if (!decoded.whole && !has_all && !is_stack_event(event_name(event)))
+    if (!decoded.whole && !has_all && !is_stack_event(event_name(event)) && !add_raw_syscall(out, event, VALUE_TEXT))
         add_printed_fields(out, event, known ? &decoded.event : NULL);
     return !out->failed || job_no_memory(job);
 }
