@@ -23,7 +23,8 @@ static const struct column thread_columns[] = {
     {"process_name", "The process's name.", COLUMN_STRING, get_name_of_its_process, SPREAD_NARROW},
     {"start_ts", "When it was born, if that was seen.", COLUMN_TIME, get_birth},
     {"end_ts", "When it exited, if that was seen.", COLUMN_TIME, get_exit},
-    {"cgroup", "The last cgroup that it was seen to move to or to inherit.", COLUMN_STRING, get_cgroup, SPREAD_MEDIUM, .hidden = true},
+    {"cgroup", "The last cgroup that it was seen to move to or to inherit.", COLUMN_STRING, get_cgroup,
+     SPREAD_MEDIUM, .hidden = true},
 };
 
 static void select_threads(struct contents *contents)

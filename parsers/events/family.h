@@ -94,8 +94,8 @@ static inline uint32_t identity_of_object(const struct event *event, int pointer
     return identity_of(event, field, field);
 }
 
-/* slice_end, for an event that says what it is about. If no open slice has that identity, the innermost of the
- * kind may have lost its own end, and is not given this one. An identity of 0 fits any other. */
+/* slice_end, for an event that says what it is about. If no open slice has that identity, the innermost of
+ * the kind may have lost its own end, and is not given this one. An identity of 0 fits any other. */
 struct slice *slice_end_of(struct trace *trace, struct thread *thread, const struct slice_kind *kind,
                            uint32_t identity, int64_t ts);
 

@@ -44,7 +44,7 @@ struct field {
     const struct label_names *names; /* for a label that comes as a number */
     /* The text is a user's own, so nothing in it is taken for a field that a later kernel added. */
     bool verbatim;
-    uint8_t element; /* from 1, if the member is an array of numbers and this is one of them */
+    uint8_t element;      /* from 1, if the member is an array of numbers and this is one of them */
     const char *args_key; /* a second key for it in the `args` of a payload that prints no keys */
 };
 
@@ -62,10 +62,11 @@ static inline struct span field_member(const struct field *field)
 
 #define LAYOUT_MAX_SPELLINGS 8
 
-/* A spelling is the payload as printed, with {name} for a field, {name:x} for one in bare hexadecimal, {_} for
- * a word to skip and {*} for any text to skip. Each must name every field that is not optional. The first that fits the whole payload counts.
- * If none does, the kernel has added or moved fields: then whichever gives the most fields counts, of the
- * spellings with unknown words passed over, and the payload's `name=value` pairs. */
+/* A spelling is the payload as printed, with {name} for a field, {name:x} for one in bare hexadecimal, {_}
+ * for a word to skip and {*} for any text to skip. Each must name every field that is not optional. The first
+ * that fits the whole payload counts. If none does, the kernel has added or moved fields: then whichever
+ * gives the most fields counts, of the spellings with unknown words passed over, and the payload's
+ * `name=value` pairs. */
 struct event_layout {
     struct field fields[EVENT_MAX_FIELDS];
     const char *spellings[LAYOUT_MAX_SPELLINGS];

@@ -44,10 +44,12 @@ static bool on_wait(const struct scope *scope, const struct event *event)
 {
     struct trace *trace = scope->trace;
     if (span_equals(event_text(event, BEGINS), SPAN("begin"))) {
-        slice_begin(trace, scope->thread, &wait, trace_intern(trace, event_text(event, NAME)), event->ts)->identity = identity_of(event, NAME, NAME);
+        slice_begin(trace, scope->thread, &wait, trace_intern(trace, event_text(event, NAME)), event->ts)
+            ->identity = identity_of(event, NAME, NAME);
         return true;
     }
-    struct slice *slice = slice_end_of(trace, scope->thread, &wait, identity_of(event, NAME, NAME), event->ts);
+    struct slice *slice =
+        slice_end_of(trace, scope->thread, &wait, identity_of(event, NAME, NAME), event->ts);
     if (slice)
         slice_set_number(trace, slice, 0, (int32_t)event_number(event, STATE));
     return slice || unmatched_end(scope, event);

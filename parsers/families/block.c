@@ -195,11 +195,14 @@ static row_id queuing_thread(const struct scope *scope, const struct event *even
     enum { COMM = 7 };
     const struct thread *thread = acting_thread(scope, event);
     struct span name = stage >= INSERTED && event_has(event, COMM) ? event_text(event, COMM) : SPAN("");
-    return !thread || (span_starts_with(name, SPAN("kworker/")) && span_ends_with(name, SPAN("H"))) ? 0 : thread->utid;
+    return !thread || (span_starts_with(name, SPAN("kworker/")) && span_ends_with(name, SPAN("H")))
+               ? 0
+               : thread->utid;
 }
 
 /* Moves I/O on to a stage. It keeps the origin that it has from an earlier one. */
-static void advance(const struct scope *scope, struct extent extent, enum block_stage stage, struct origin origin)
+static void advance(const struct scope *scope, struct extent extent, enum block_stage stage,
+                    struct origin origin)
 {
     struct block_queue *queue = &((struct block_state *)scope->state)->queue;
     struct origin earlier = block_queue_take(scope->trace, queue, extent, stage, scope->thread->utid);
@@ -236,7 +239,8 @@ static bool on_remap(const struct scope *scope, const struct event *event)
     enum operation operation = read_rwbs(scope, event_text(event, RWBS)).operation;
     struct extent to = extent_of(event, operation);
     uint64_t start = (uint64_t)event_number(event, OLD_SECTOR);
-    struct extent from = {stream_of(event_number(event, OLD_DEVICE), operation), start, start + to.end - to.start};
+    struct extent from = {stream_of(event_number(event, OLD_DEVICE), operation), start,
+                          start + to.end - to.start};
     if (!event_number(event, SECTORS))
         return true;
     struct origin origin = block_queue_take(scope->trace, queue, from, ISSUED, scope->thread->utid);
@@ -320,8 +324,8 @@ static bool on_requeue(const struct scope *scope, const struct event *event)
     enum operation operation = read_rwbs(scope, event_text(event, RWBS)).operation;
     struct slice *slice = async_take(trace, key_of(event, operation), scope->cpu);
     if (slice)
-        block_queue_add(trace, &((struct block_state *)scope->state)->queue, extent_of(event, operation), ACCOUNTED,
-                        (struct origin){0, .requeued = id_of(trace, slice)});
+        block_queue_add(trace, &((struct block_state *)scope->state)->queue, extent_of(event, operation),
+                        ACCOUNTED, (struct origin){0, .requeued = id_of(trace, slice)});
     return true;
 }
 
@@ -355,8 +359,9 @@ static struct slice *take_zone_append(const struct scope *scope, struct async_ke
         key.b &= key.b - 1;
         slice = async_peek(scope->trace, key, scope->cpu);
     }
-    return slice && slice_number(scope->trace, slice, BLOCK_SECTORS) ? async_take(scope->trace, key, scope->cpu)
-                                                                   : NULL;
+    return slice && slice_number(scope->trace, slice, BLOCK_SECTORS)
+               ? async_take(scope->trace, key, scope->cpu)
+               : NULL;
 }
 
 /* SCSI completes nothing of a command that failed, and then retries it or fails the rest. And an empty flush

@@ -1,4 +1,5 @@
-/* The args of an async slice of the category "block", which lasts from a request's issue to its completion. */
+/* The args of an async slice of the category "block", which lasts from a request's issue to its completion.
+ */
 #ifndef FTRACE_FAMILIES_BLOCK_H
 #define FTRACE_FAMILIES_BLOCK_H
 

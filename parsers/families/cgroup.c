@@ -5,7 +5,8 @@
 
 string_id thread_cgroup(const struct trace *trace, const struct thread *thread)
 {
-    const struct thread *leader = thread->upid ? ROW(trace->threads.processes, thread->upid)->main_thread : NULL;
+    const struct thread *leader =
+        thread->upid ? ROW(trace->threads.processes, thread->upid)->main_thread : NULL;
     bool moved_along = leader && leader->cgroup_is_of_process && leader->cgroup_ts > thread->cgroup_ts &&
                        (thread->end_ts == NO_TIME || thread->end_ts >= leader->cgroup_ts);
     return moved_along ? leader->cgroup : thread->cgroup;

@@ -5,8 +5,9 @@
 
 enum { MODE, STATUS, ZONE_START, ARG_ORDER = ZONE_START, ARG_GFP };
 
-static const struct slice_kind compaction = {"compaction", .exclusive = true,
-                                             .args = {{"mode", ARG_TEXT}, {"status", ARG_TEXT}, {"order"}, {"gfp", ARG_TEXT}}};
+static const struct slice_kind compaction = {
+    "compaction", .exclusive = true,
+    .args = {{"mode", ARG_TEXT}, {"status", ARG_TEXT}, {"order"}, {"gfp", ARG_TEXT}}};
 
 static const struct label_names mode_names = {NAMES_OF_TRUTH("async", "sync")};
 
@@ -145,4 +146,5 @@ static const struct event_type events[] = {
     {0},
 };
 
-const struct event_family compaction_family = {events, .state_size = sizeof(struct allocations), .gap = gap, .release = release};
+const struct event_family compaction_family = {events, .state_size = sizeof(struct allocations), .gap = gap,
+                                               .release = release};

@@ -170,7 +170,9 @@ static bool on_wait_end(const struct scope *scope, const struct event *event)
     struct fence_mention mention = mention_of(scope, event);
     if (tells_its_fence(event) && (mention.number.context || mention.number.seqno))
         fence_of_wait(scope->trace, identities_of(scope), &mention);
-    return slice_end_of(scope->trace, scope->thread, &wait_slice, identity_of(event, CONTEXT, SEQNO), event->ts) || unmatched_end(scope, event);
+    return slice_end_of(scope->trace, scope->thread, &wait_slice, identity_of(event, CONTEXT, SEQNO),
+                        event->ts) ||
+           unmatched_end(scope, event);
 }
 
 static const struct event_layout request_begin_layout = {

@@ -3,7 +3,8 @@
 
 enum { LOCK, FLAGS, RESULT = FLAGS };
 
-static const struct slice_kind contention = {"lock", .exclusive = true, .args = {{"lock", ARG_TEXT}, {"ret"}}};
+static const struct slice_kind contention = {"lock", .exclusive = true,
+                                             .args = {{"lock", ARG_TEXT}, {"ret"}}};
 
 static const struct flag_name lock_flags[] = {
     {1, "SPIN"}, {2, "READ"}, {4, "WRITE"}, {8, "RT"}, {16, "PERCPU"}, {32, "MUTEX"}, {0, ""},
@@ -33,7 +34,8 @@ static struct async_key key_at(const struct scope *scope, unsigned depth)
 static unsigned list_open_waits(const struct scope *scope, struct slice **open)
 {
     unsigned count = 0;
-    while (count < MAX_NESTED_WAITS && (open[count] = async_peek(scope->trace, key_at(scope, count), scope->cpu)))
+    while (count < MAX_NESTED_WAITS &&
+           (open[count] = async_peek(scope->trace, key_at(scope, count), scope->cpu)))
         count++;
     return count;
 }
@@ -80,8 +82,8 @@ static bool on_begin(const struct scope *scope, const struct event *event)
            !(lock && slice_number(trace, open[depth], LOCK) == lock && open[depth]->name == name))
         depth++;
     cut_waits(scope, depth, count);
-    copy_field(scope, async_begin(trace, key_at(scope, depth), scope->thread, scope->cpu, name, NO_STRING), LOCK,
-               event, LOCK);
+    copy_field(scope, async_begin(trace, key_at(scope, depth), scope->thread, scope->cpu, name, NO_STRING),
+               LOCK, event, LOCK);
     return true;
 }
 

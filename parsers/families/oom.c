@@ -66,7 +66,8 @@ static bool on_score(const struct scope *scope, const struct event *event)
     if (!thread || !event_has(event, SCORE))
         return false;
     row_id upid = thread->upid ? thread->upid : process_get(trace, thread->tid);
-    counter_set(trace, counter_get(trace, "oom", SPAN("oom_score_adj"), NO_CPU, upid), event_number(event, SCORE));
+    counter_set(trace, counter_get(trace, "oom", SPAN("oom_score_adj"), NO_CPU, upid),
+                event_number(event, SCORE));
     return true;
 }
 

@@ -67,7 +67,8 @@ static const struct event_layout end_layout = {
 
 static bool on_end(const struct scope *scope, const struct event *event)
 {
-    struct slice *slice = slice_end_of(scope->trace, scope->thread, &shrinker, identity_of_object(event, END_SHRINKER, END_FUNCTION), event->ts);
+    struct slice *slice = slice_end_of(scope->trace, scope->thread, &shrinker,
+                                       identity_of_object(event, END_SHRINKER, END_FUNCTION), event->ts);
     /* Kernels that give no node may return what is still cached, rather than what was freed. */
     if (slice && event_has(event, NODE) && event_has(event, RESULT))
         slice_set_number(scope->trace, slice, ARG_FREED, (int32_t)event_number(event, RESULT));

@@ -6,8 +6,8 @@
 
 enum source { NAMED = 1, RAW = 2 };
 
-const struct slice_kind system_call = {
-    "syscall", .args = {{"nr"}, {"ret"}, {"uaddr"}, {"op"}, {"val"}, {"woken_by"}}};
+const struct slice_kind system_call = {"syscall",
+                                       .args = {{"nr"}, {"ret"}, {"uaddr"}, {"op"}, {"val"}, {"woken_by"}}};
 
 /* A thread's latest call. */
 struct call {
@@ -102,7 +102,8 @@ static bool is_raw_futex(const struct event *event)
 {
     enum { LOWEST_ADDRESS = 0x10000, COMMANDS = 14, FLAGS = 0x180 };
     int64_t number = event_number(event, ENTERED_ID), address = event_number(event, ADDRESS);
-    bool is_futex = number == 202 || number == 98 || ((number == 240 || number == 422) && address <= UINT32_MAX);
+    bool is_futex =
+        number == 202 || number == 98 || ((number == 240 || number == 422) && address <= UINT32_MAX);
     return is_futex && address >= LOWEST_ADDRESS && address % 4 == 0 &&
            ((uint32_t)event_number(event, OP) & ~(uint32_t)FLAGS) < COMMANDS;
 }
@@ -161,7 +162,8 @@ static bool ends_another_call(const struct scope *scope, const struct event *eve
         return !span_equals(name, call->name) &&
                !(span_equals(name, SPAN("execve")) && span_equals(call->name, SPAN("execveat")));
     }
-    int64_t entered = call->number, exited = event_has(event, EXITED_ID) ? (int32_t)event_number(event, EXITED_ID) : -1;
+    int64_t entered = call->number,
+            exited = event_has(event, EXITED_ID) ? (int32_t)event_number(event, EXITED_ID) : -1;
     bool is_exec = (entered == 59 || entered == 322 || entered == 11 || entered == 358) &&
                    (exited == 59 || exited == 11);
     return entered >= 0 && exited >= 0 && entered != exited && !is_exec;
@@ -230,7 +232,9 @@ static const struct event_layout raw_enter_layout = {
 };
 
 static const struct event_layout futex_layout = {
-    .fields = {{"uaddr", FIELD_INTEGER, OPTIONAL}, {"op", FIELD_INTEGER, OPTIONAL}, {"val", FIELD_INTEGER, OPTIONAL}},
+    .fields = {{"uaddr", FIELD_INTEGER, OPTIONAL},
+               {"op", FIELD_INTEGER, OPTIONAL},
+               {"val", FIELD_INTEGER, OPTIONAL}},
     /* The `verbose` option puts each argument's type before its name. */
     .spellings = {"{*}uaddr: {uaddr:x}, {*}op: {op:x}, {*}val: {val:x}, {*}"},
     .partial = true,

@@ -26,14 +26,17 @@ static bool on_start(const struct scope *scope, const struct event *event)
     if (event->context == CONTEXT_UNKNOWN && slice_innermost(scope->trace, scope->thread, &work))
         slice_doubt(scope->trace, scope->thread, scope->thread->innermost);
     slice_begin(scope->trace, scope->thread, in_softirq ? &softirq_work : &work,
-                intern_field(scope, event, FUNCTION), event->ts)->identity = identity_of_object(event, WORK, FUNCTION);
+                intern_field(scope, event, FUNCTION), event->ts)
+        ->identity = identity_of_object(event, WORK, FUNCTION);
     return true;
 }
 
 static bool on_end(const struct scope *scope, const struct event *event)
 {
     const struct slice_kind *kind = is_in_softirq(scope, event, &softirq_work) ? &softirq_work : &work;
-    return slice_end_of(scope->trace, scope->thread, kind, identity_of_object(event, WORK, FUNCTION), event->ts) || unmatched_end(scope, event);
+    return slice_end_of(scope->trace, scope->thread, kind, identity_of_object(event, WORK, FUNCTION),
+                        event->ts) ||
+           unmatched_end(scope, event);
 }
 
 static const struct event_type events[] = {

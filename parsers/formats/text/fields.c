@@ -197,7 +197,8 @@ static bool add_raw_syscall(struct values *out, const struct event *event, enum 
     values_add(out, SPAN("id"), integer_value(id));
     struct buffer list = {0};
     const char *quote = list_type == VALUE_JSON ? "\"" : "";
-    for (uint64_t argument; span_take(&rest, list.size ? SPAN(", ") : SPAN(" (")) && take_hex(&rest, &argument);) {
+    for (uint64_t argument;
+         span_take(&rest, list.size ? SPAN(", ") : SPAN(" (")) && take_hex(&rest, &argument);) {
         buffer_append_char(&list, list.size ? ',' : '[');
         if (argument > INT64_MAX) /* as from a trace.dat */
             buffer_printf(&list, "%s0x%" PRIx64 "%s", quote, argument, quote);
@@ -206,7 +207,8 @@ static bool add_raw_syscall(struct values *out, const struct event *event, enum 
     }
     if (list.size) {
         buffer_append_char(&list, ']');
-        values_add(out, SPAN("args"), (struct value){list_type, .text = values_keep(out, buffer_span(&list))});
+        values_add(out, SPAN("args"),
+                   (struct value){list_type, .text = values_keep(out, buffer_span(&list))});
     }
     out->failed |= list.failed;
     buffer_free(&list);
@@ -243,7 +245,8 @@ bool text_typed_fields(struct reader *reader, const struct event *event, struct 
         values_add_layout_fields(out, &decoded.event);
     }
     bool has_all = out->wanted && out->all.count == out->wanted_count;
-    if (!decoded.whole && !has_all && !is_stack_event(event_name(event)) && !add_raw_syscall(out, event, VALUE_TEXT))
+    if (!decoded.whole && !has_all && !is_stack_event(event_name(event)) &&
+        !add_raw_syscall(out, event, VALUE_TEXT))
         add_printed_fields(out, event, known ? &decoded.event : NULL);
     return !out->failed || job_no_memory(job);
 }
