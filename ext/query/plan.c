@@ -181,7 +181,7 @@ static bool can_give_order(const struct declared_table *declared, const sqlite3_
         if (column_of(declared, info->aOrderBy[i].iColumn) < 0)
             return false;
     }
-    return info->nOrderBy <= MAX_SORT_KEYS;
+    return info->nOrderBy <= MAX_SORT_KEYS && !declared->table->cannot_sort;
 }
 
 static void take_order(const struct declared_table *declared, sqlite3_index_info *info, struct buffer *text)

@@ -118,6 +118,7 @@ struct table {
     struct argument arguments[MAX_ARGUMENTS];
     const char *example; /* of arguments, as "42", for the message that one is missing */
     bool needs_no_trace; /* then it has no `trace` and `clock` */
+    bool cannot_sort;    /* its source streams rows in an order of its own */
     bool is_report;      /* in ftrace_help */
     struct needs needs;
     int slot_count; /* how many keys a row of its result has, if not one for each column */

@@ -1,7 +1,6 @@
 """runqueue_blame, against a simulation that knows every queue, and on queues too long for all its rows to be kept."""
 
 import random
-import sqlite3
 from collections import Counter
 
 import pytest
@@ -56,7 +55,7 @@ def test_parts_tile_their_state_and_each_culprit_was_on_that_cpu(seed, tmp_path)
     assert states and rows(connection, parts) == states
     on_cpu = (
         "SELECT (SELECT group_concat(utid) FROM cpu_slices c WHERE c.cpu = b.cpu AND c.ts < b.end_ts"
-        " AND c.end_ts > b.ts AND c.dur > 0) FROM runqueue_blame b"
+        " AND c.end_ts > b.ts AND c.dur > 0 AND b.cause = 'cpu') FROM runqueue_blame b"
     )
     assert rows(connection, "SELECT CAST(culprit_utid AS TEXT) FROM runqueue_blame") == rows(
         connection, on_cpu
@@ -90,12 +89,15 @@ def test_a_long_queue_is_searched_without_keeping_its_rows(tmp_path):
     assert rows(connection, f"{rowids} IN (3, 4)") == rows(connection, f"{rowids} = 3 UNION ALL {rowids} = 4")
 
 
-def test_an_answer_past_the_limit_is_refused_and_a_narrower_one_given(tmp_path):
+def test_only_the_rows_that_are_read_are_made(tmp_path):
+    """All of them would be 24 million."""
     connection = crowd(tmp_path, 7000)
-    with pytest.raises(sqlite3.OperationalError, match="over 20,000,000 rows; ask about one thread"):
-        rows(connection, "SELECT count(*) FROM runqueue_blame")
+    assert rows(connection, "SELECT tid, culprit_tid FROM runqueue_blame LIMIT 3") == [
+        (1, None),
+        (2, None),
+        (2, 1),
+    ]
     assert one(connection, "SELECT count(*) FROM runqueue_blame WHERE tid = 7000") == 7000
-    assert one(connection, "SELECT count(*) FROM runqueue_blame WHERE culprit_tid = 5") == 7000 - 5
     assert (
         one(connection, "SELECT count(*) FROM runqueue_blame WHERE ts BETWEEN 3000 AND 4000") == 6997 + 6996
     )

@@ -17,7 +17,7 @@ def of_lines(tmp_path, *events):
 def test_an_empty_trace_lacks_something_for_every_report(tmp_path):
     found = of_lines(tmp_path)
     reports = {name for (name,) in rows(connect(), "SELECT name FROM ftrace_help WHERE kind = 'report'")}
-    assert reports and found.keys() == reports | {"critical_path", "gpu_jobs"}
+    assert reports and found.keys() == reports | {"critical_path", "gpu_jobs", "why"}
     assert all(not usable and missing for usable, missing, _ in found.values())
 
 
@@ -35,6 +35,7 @@ def test_a_report_is_usable_if_it_has_rows(without, tmp_path):
         "cpu_frequency_by_thread": "cpu_frequency_by_thread WHERE frequency",
         "wakeup_latencies": "wakeup_latencies WHERE latency",
         "runqueue_blame": "runqueue_blame WHERE culprit_utid",
+        "why": "thread_slices s, why(s.utid, s.ts, s.end_ts) w WHERE w.depth AND w.cause = 'running'",
         "critical_path": "thread_slices s, critical_path(s.id) p WHERE p.depth AND p.state = 'Running'",
     }
     for report, (usable, missing, _) in coverage(connection).items():

@@ -1,0 +1,294 @@
+/* The report `time_lost`: what `why` says of every thread over the whole trace, added up. SQL would take
+ * several times the import for that, and would follow every thread that only waits for work. */
+#include "ext/primitives/causes.h"
+#include "ext/query/row_sources.h"
+#include "ext/registry.h"
+#include "ext/tables/common.h"
+
+/* A loss is one of the causes from CAUSE_CPU on, or one of these. */
+enum { LOSS_LOCK = CAUSE_COUNT, LOSS_INVERSION, LOSS_COUNT, NO_LOSS = 0 };
+
+static const char *const loss_labels[] = {"cpu",  "throttled", "interrupt", "reclaim",   "compaction",
+                                          "disk", "fence",     "lock",      "inversion", NULL};
+
+/* What is told of a loss by the value that had most of its time. */
+enum facet { DETAIL, CULPRIT, HOLDER, HOLDER_CAUSE, FACET_COUNT };
+
+struct loss {
+    struct interval worst;
+    row_id utid;
+    int kind;
+    int64_t total_dur, max_dur, inferred_dur, count;
+    struct {
+        uint64_t value;
+        int64_t dur;
+    } top[FACET_COUNT];
+
+    int64_t running_dur, sleeps, priority; /* of the thread */
+
+    const void *instance; /* the state or stall that is being added up */
+    int64_t instance_ts, instance_dur;
+};
+
+struct losses {
+    VEC(struct loss) rows;
+};
+
+/* Of one thread. */
+struct tally {
+    struct explainer *explainer;
+    struct loss losses[LOSS_COUNT];
+    VEC(int64_t) durs;
+    struct map dur_ids; /* by value, loss and facet */
+    int64_t running_dur, sleeps;
+    int priority; /* with which it last ran */
+};
+
+/* The waker of a thread that sleeps on its own account only brings it work. Without futex events a lock looks
+ * the same, but for one sign: the waker had been preempted before the sleep began. */
+static bool is_held_up(struct history *history, const struct step *step, enum call call)
+{
+    if (step->state->state == STATE_UNINTERRUPTIBLE || (call != CALL_FUTEX && call != CALL_COUNT))
+        return true;
+    if (history->has_futexes)
+        return false;
+    int64_t end = INT64_MAX;
+    const struct state_row *waker =
+        lane_at(&history->threads.items[step->waker].states, step->state->time.ts, &end);
+    return waker && waker->reason == REASON_PREEMPTED && waker->time.ts < step->state->time.ts;
+}
+
+static bool waits_for_weaker(const struct tally *tally, const struct part *part)
+{
+    const struct step *step = &tally->explainer->step;
+    return part->depth && (part->cause == CAUSE_INTERRUPT || (part->cause == CAUSE_CPU && part->culprit)) &&
+           part->state->state == STATE_RUNNABLE && tally->priority != UNKNOWN_PRIORITY &&
+           priority_near(tally->explainer->chain.history, step->thread, step->place) > tally->priority;
+}
+
+/* `own` is the state of the asked thread. */
+static int loss_of(const struct tally *tally, const struct part *part, const struct state_row *own)
+{
+    if (waits_for_weaker(tally, part))
+        return LOSS_INVERSION;
+    if (is_lock(part->call))
+        return LOSS_LOCK;
+    if (part->depth)
+        return part->cause >= CAUSE_RECLAIM &&
+                       (own->state == STATE_UNINTERRUPTIBLE || part->call == CALL_BINDER)
+                   ? part->cause
+                   : NO_LOSS;
+    return part->cause > CAUSE_CPU || (part->cause == CAUSE_CPU && part->culprit) ? part->cause : NO_LOSS;
+}
+
+/* False if memory ran out. */
+static bool add_to_facet(struct tally *tally, int kind, enum facet facet, uint64_t value, int64_t dur)
+{
+    struct map_key key = {value, (uint64_t)kind, facet};
+    row_id id = value ? map_get(&tally->dur_ids, key) : 0;
+    if (value && !id &&
+        !(VEC_PUSH(&tally->durs, 0) && map_put(&tally->dur_ids, key, id = (row_id)tally->durs.count)))
+        return false;
+    if (id && (*ROW(tally->durs, id) += dur) > tally->losses[kind].top[facet].dur) {
+        tally->losses[kind].top[facet].value = value;
+        tally->losses[kind].top[facet].dur = *ROW(tally->durs, id);
+    }
+    return true;
+}
+
+static bool add_part(struct tally *tally, int kind, const struct part *part, const void *instance)
+{
+    struct loss *loss = &tally->losses[kind];
+    int64_t dur = part->time.end - part->time.ts;
+    if (loss->instance != instance) {
+        loss->instance = instance;
+        loss->instance_ts = part->time.ts;
+        loss->instance_dur = 0;
+        loss->count++;
+    }
+    loss->total_dur += dur;
+    if ((loss->instance_dur += dur) > loss->max_dur) {
+        loss->max_dur = loss->instance_dur;
+        loss->worst = (struct interval){loss->instance_ts, part->time.end};
+    }
+    if (kind < LOSS_LOCK) {
+        loss->inferred_dur += part->inferred ? dur : 0;
+        return add_to_facet(tally, kind, DETAIL, (uintptr_t)part->detail, dur) &&
+               add_to_facet(tally, kind, CULPRIT, part->culprit, dur);
+    }
+    const struct explainer *explainer = tally->explainer;
+    const char *detail = is_lock(part->call)         ? lock_labels[part->call]
+                         : part->call == CALL_BINDER ? "binder"
+                                                     : NULL;
+    row_id holder = kind == LOSS_INVERSION ? part->utid
+                    : part->depth && part->depth >= explainer->lock_depth
+                        ? explainer->chain.links[explainer->lock_depth].utid
+                        : 0;
+    loss->inferred_dur += detail ? 0 : dur;
+    return add_to_facet(tally, kind, DETAIL, (uintptr_t)detail, dur) &&
+           add_to_facet(tally, kind, CULPRIT, kind == LOSS_LOCK ? holder : part->culprit, dur) &&
+           add_to_facet(tally, kind, HOLDER, holder, dur) &&
+           add_to_facet(tally, kind, HOLDER_CAUSE, part->depth ? part->cause : 0, dur);
+}
+
+/* Makes the part stand for the rest of its share of the wait. */
+static void take_as_sample(struct part *part, const struct state_row *wait)
+{
+    enum { SAMPLES = 8 };
+    int64_t share = (wait->time.end - wait->time.ts) / SAMPLES + 1;
+    int64_t rest = share - 1 - (part->time.end - 1 - wait->time.ts) % share;
+    part->time.end = rest < wait->time.end - part->time.end ? part->time.end + rest : wait->time.end;
+}
+
+/* In a long queue every waiter has a part for every other's turn. So that the work stays in proportion to the
+ * trace, a thread's waits are only sampled once they have had many parts each. */
+static bool add_thread(struct tally *tally, struct history *history, row_id utid, struct job *job)
+{
+    enum { MAX_DEPTH = 32, PARTS_OF_THREAD = 1024, PARTS_OF_STATE = 32 };
+    const struct trace *trace = history->trace;
+    struct thread_history *thread = &history->threads.items[utid];
+    struct waker_chain *chain = &tally->explainer->chain;
+    wakers_start(chain, history, utid, trace->now);
+    chain->max_depth = MAX_DEPTH;
+    size_t wait_parts = 0, most_parts = PARTS_OF_THREAD + PARTS_OF_STATE * thread->states.rows.count;
+    const struct state_row *last = NULL;
+    for (int64_t now = trace->start_ts, steps = 0; now < trace->now && job_continues_at(job, (size_t)steps);
+         steps++) {
+        struct part part = explain(tally->explainer, now);
+        const struct state_row *own = part.depth ? chain->links[1].sleep : part.state;
+        if (own && own != last && own->state > STATE_RUNNABLE) {
+            tally->sleeps++;
+            if (part.depth || part.cause != CAUSE_SLEEP)
+                tally->priority = priority_near(history, thread, lane_seek(&thread->states, now));
+        }
+        last = own;
+        if (own && own->state != STATE_RUNNING && !part.stall && ++wait_parts > most_parts)
+            take_as_sample(&part, own);
+        /* A thread that waits for a spinlock runs meanwhile. */
+        if (part.cause == CAUSE_RUNNING && !part.depth &&
+            lane_at(&thread->calls[CALL_KERNEL_LOCK], now, &part.time.end))
+            part.call = CALL_KERNEL_LOCK;
+        int kind = loss_of(tally, &part, own);
+        if (kind && !add_part(tally, kind, &part, part.stall && !part.depth ? (const void *)part.stall : own))
+            return job_no_memory(job);
+        tally->running_dur += !kind && !part.depth && part.cause == CAUSE_RUNNING ? part.time.end - now : 0;
+        now = part.time.end;
+    }
+    return job->status == JOB_OK;
+}
+
+static bool make_losses(struct request *request, void *made, size_t *bytes)
+{
+    struct losses *losses = made;
+    struct explainer explainer = {.follows = is_held_up};
+    struct history *history = history_of(request);
+    bool ok = history;
+    for (row_id utid = 1; ok && utid < history->threads.count; utid++) {
+        struct thread_history *thread = &history->threads.items[utid];
+        struct tally tally = {&explainer, .priority = UNKNOWN_PRIORITY};
+        ok = add_thread(&tally, history, utid, &request->job);
+        int priority = UNKNOWN_PRIORITY;
+        for (size_t place = thread->states.rows.count; place && priority == UNKNOWN_PRIORITY; place--)
+            priority = priority_near(history, thread, place);
+        for (int kind = CAUSE_CPU; ok && kind < LOSS_COUNT; kind++) {
+            struct loss *loss = &tally.losses[kind];
+            loss->utid = utid;
+            loss->kind = kind;
+            loss->running_dur = thread->states.rows.count ? tally.running_dur : NULL_KEY;
+            loss->sleeps = thread->states.rows.count ? tally.sleeps : NULL_KEY;
+            loss->priority = priority == UNKNOWN_PRIORITY ? NULL_KEY : priority;
+            ok = !loss->count || VEC_PUSH(&losses->rows, *loss) || job_no_memory(&request->job);
+        }
+        VEC_FREE(&tally.durs);
+        map_free(&tally.dur_ids);
+    }
+    *bytes = VEC_BYTES(&losses->rows);
+    return ok;
+}
+
+static void release_losses(void *made)
+{
+    VEC_FREE(&((struct losses *)made)->rows);
+}
+
+static bool start(struct request *request)
+{
+    static const struct recipe recipe = {sizeof(struct losses), make_losses, release_losses};
+    const struct losses *losses = made_from_trace(request, &recipe);
+    if (!losses)
+        return false;
+    SELECT_ROWS(&request->contents, losses->rows, false);
+    return request_search(request);
+}
+
+static const struct row_source source = {start, request_advance};
+
+#define TOP_THREAD(facet) ((row_id)row->top[facet].value)
+
+GETTER(get_loss, const struct loss *row, row->kind - CAUSE_CPU)
+GETTER(get_total_dur, const struct loss *row, row->total_dur)
+GETTER(get_count, const struct loss *row, row->count)
+GETTER(get_max_dur, const struct loss *row, row->max_dur)
+GETTER(get_inferred, const struct loss *row, row->inferred_dur > row->total_dur / 2)
+GETTER(get_culprit_utid, const struct loss *row, id_key(TOP_THREAD(CULPRIT)))
+GETTER(get_culprit_name, const struct loss *row, thread_name_key(thread_of(contents, TOP_THREAD(CULPRIT))))
+GETTER(get_culprit_dur, const struct loss *row, TOP_THREAD(CULPRIT) ? row->top[CULPRIT].dur : NULL_KEY)
+GETTER(get_holder_utid, const struct loss *row, id_key(TOP_THREAD(HOLDER)))
+GETTER(get_holder_name, const struct loss *row, thread_name_key(thread_of(contents, TOP_THREAD(HOLDER))))
+GETTER(get_holder_cause, const struct loss *row,
+       row->top[HOLDER_CAUSE].dur > row->total_dur / 2 ? (int64_t)row->top[HOLDER_CAUSE].value : NULL_KEY)
+GETTER(get_running_dur, const struct loss *row, row->running_dur)
+GETTER(get_sleeps, const struct loss *row, row->sleeps)
+GETTER(get_priority, const struct loss *row, row->priority)
+
+static bool compute_detail(const struct cell *cell)
+{
+    const struct loss *loss = cell->row;
+    if (loss->top[DETAIL].value) /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+        sqlite3_result_text(cell->result, (const char *)(uintptr_t)loss->top[DETAIL].value, -1,
+                            SQLITE_TRANSIENT);
+    return true;
+}
+
+static const struct column columns[] = {
+    THREAD_COLUMNS,
+    {"loss", "cpu, throttled, interrupt, reclaim, compaction, disk, fence, lock or inversion.", COLUMN_LABEL,
+     get_loss, .labels = loss_labels},
+    {"total_dur", "Nanoseconds lost in all.", COLUMN_INTEGER, get_total_dur},
+    {"count", "In how many waits, stalls or stays on a CPU.", COLUMN_INTEGER, get_count},
+    {"max_dur", "The most that was lost in one of them.", COLUMN_INTEGER, get_max_dur},
+    {"ts", "When that one began.", COLUMN_TIME, get_ts, .never_null = true},
+    {"end_ts", "When it ended.", COLUMN_TIME, get_end_ts, .never_null = true},
+    {"detail",
+     "The detail of why that had most of the time. For a lock or an inversion: futex, kernel, monitor "
+     "or binder.",
+     COLUMN_COMPUTED_VALUE, .compute = compute_detail},
+    {"inferred", "1 if most of the loss is concluded, and no event states it.", COLUMN_INTEGER, get_inferred},
+    {"culprit_utid", "The thread that caused most of it: it had the CPU, held the lock or filled the disk.",
+     COLUMN_INTEGER, get_culprit_utid},
+    {"culprit_name", "That thread's name.", COLUMN_STRING, get_culprit_name},
+    {"culprit_dur", "How much it caused.", COLUMN_INTEGER, get_culprit_dur},
+    {"holder_utid", "For a lock or an inversion, the thread that was waited for most.", COLUMN_INTEGER,
+     get_holder_utid},
+    {"holder_name", "That thread's name.", COLUMN_STRING, get_holder_name},
+    {"holder_cause", "The cause of why in which the holders spent over half of that time, if there is one.",
+     COLUMN_LABEL, get_holder_cause, .labels = cause_labels},
+    {"running_dur", "For comparison, the time in which the thread ran and lost nothing.", COLUMN_INTEGER,
+     get_running_dur},
+    {"sleeps", "How often the thread went to sleep, for any reason.", COLUMN_INTEGER, get_sleeps},
+    {"priority", "The priority with which it last ran, as in cpu_slices.priority.", COLUMN_INTEGER,
+     get_priority},
+};
+
+const struct table time_lost_table = {
+    .name = "time_lost",
+    .description = "How much time did each thread lose to each kind of trouble? A wait for work is no loss.",
+    .columns = columns,
+    .column_count = COUNT_OF(columns),
+    .relative_size = 1e-4,
+    .source = &source,
+    .is_report = true,
+    .needs = {"sched_switch|mm_vmscan_direct_reclaim_begin|mm_vmscan_memcg_reclaim_begin|mm_compaction_begin|"
+              "dma_fence_wait_start",
+              "sched_switch sched_waking|sched_wakeup"},
+};
