@@ -1,5 +1,7 @@
 #include "ext/primitives/causes.h"
 
+#include "parsers/families/cgroup.h"
+
 /* Reclaim holds a thread in any state. Compaction leaves out its waits for a CPU, and a fence is waited for
  * only asleep. */
 static bool is_stalled(const struct stall *stall, const struct state_row *state)
@@ -28,7 +30,8 @@ static const char *limit_of(struct history *history, const struct step *step)
     int priority = priority_near(history, step->thread, step->place);
     if (priority != UNKNOWN_PRIORITY && priority < FIRST_FAIR_PRIORITY)
         return priority < 0 ? "deadline runtime" : "real-time runtime";
-    return NULL;
+    string_id cgroup = thread_cgroup(history->trace, *ROW(history->trace->threads.all, step->utid));
+    return cgroup ? strings_text(&history->trace->strings, cgroup).at : NULL;
 }
 
 static void explain_runnable(struct history *history, const struct step *step, struct part *part)

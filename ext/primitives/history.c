@@ -2,6 +2,7 @@
 
 #include "ext/query/row_sources.h"
 #include "parsers/base/sort.h"
+#include "parsers/families/block.h"
 
 #include <stdlib.h>
 
@@ -146,18 +147,18 @@ static bool add_disks(struct history *history, struct job *job)
 {
     const struct trace *trace = history->trace;
     const struct slice *slices = trace->async.rows.items;
-    string_id block = strings_find(&trace->strings, SPAN("block"));
     VEC(uint32_t) order = {0};
     struct map disk_numbers = {0};
     bool ok = true;
     for (uint32_t i = 0; ok && i < trace->async.rows.count; i++) {
-        if (trace->kinds.categories[slices[i].kind] == block && !slices[i].unfinished)
+        if (trace->kinds.kinds[slices[i].kind] == &block_request && !slices[i].unfinished)
             ok = VEC_PUSH(&order, i) || job_no_memory(job);
     }
     ok = ok && (!order.count || sort_positions_again(order.items, order.count, end_of_slice, slices, job));
     for (size_t i = 0; ok && i < order.count; i++) {
         const struct slice *request = &slices[order.items[i]];
-        struct disk_turn turn = {request->time, request->utid, request->track};
+        struct disk_turn turn = {request->time, (row_id)slice_number(trace, request, BLOCK_QUEUED_BY),
+                                 request->track};
         ok = add_disk_turn(history, &disk_numbers, turn, job) && job_continues_at(job, i);
     }
     VEC_FREE(&order);
@@ -177,7 +178,7 @@ static bool make_history(struct request *request, void *made, size_t *bytes)
     bool ok = add_scheduling(history, job) &&
               add_slices(history, trace->slices.rows.items, trace->slices.rows.count, job) &&
               add_slices(history, trace->async.rows.items, trace->async.rows.count, job) &&
-              add_disks(history, job) && find_throttling(history, job);
+              add_disks(history, job) && find_futex_waits(history, job) && find_throttling(history, job);
     size_t rows = trace->sched.states.count + trace->sched.cpu_slices.count + trace->interrupts.rows.count;
     *bytes = rows * sizeof(void *) + VEC_BYTES(&history->threads) + history->rows.bytes;
     return ok;
