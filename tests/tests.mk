@@ -48,7 +48,7 @@ test-threads: $(BUILD)/tests/unit/test_connections
 # Debian has neither ruff nor the newest SQLite, so they come from conda-forge.
 build/conda/%/.installed:
 	@command -v micromamba >/dev/null || { echo "This target needs micromamba on PATH." >&2; exit 1; }
-	micromamba create -y -q -p $(abspath $(@D)) -c conda-forge --override-channels $*$(CONDA_VERSION_$*)
+	micromamba create -y -q -p $(abspath $(@D)) -c conda-forge --override-channels $(or $(CONDA_PACKAGES_$*),$*)
 	touch $@
 
 # Only libsqlite3 is taken from that folder, for Python and the C tests.
@@ -61,7 +61,7 @@ test-newest-sqlite: build/conda/sqlite/.installed test-programs
 	'PATH="$(abspath build/conda/sqlite/bin):$$$$PATH" LD_LIBRARY_PATH=$(abspath build/conda/libsqlite3)'
 
 # Each minor release may format or lint differently.
-CONDA_VERSION_ruff := =0.16
+CONDA_PACKAGES_ruff := ruff=0.16
 RUFF := build/conda/ruff/bin/ruff
 
 lint-tools: build/conda/ruff/.installed

@@ -1,10 +1,10 @@
 # make test-hosts installs the extension outside the checkout, and loads it from each host of docs/hosts.md.
 
-HOST_PACKAGES := git g++ dpkg-dev python3-venv python3-pandas python3-distributed mypy chromium \
+HOST_PACKAGES := git g++ dpkg-dev python3-venv python3-pandas python3-distributed mypy \
     libxerial-sqlite-jdbc-java $(if $(shell command -v javac),,default-jdk-headless)
-CONDA_VERSION_nodejs := =22
+CONDA_PACKAGES_nodejs := nodejs=22
 # One environment has the Python hosts that Debian lacks.
-CONDA_VERSION_datasette := $() pip ipython polars python-duckdb pyarrow
+CONDA_PACKAGES_datasette := datasette pip ipython polars python-duckdb pyarrow
 NODE_HOME := $(abspath build/conda/nodejs)
 
 .PHONY: test-hosts
