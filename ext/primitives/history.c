@@ -108,7 +108,9 @@ static bool add_slices(struct history *history, const struct slice *slices, size
         const struct slice *slice = &slices[i];
         const struct meaning *meaning = of_kind[slice->kind];
         struct thread_history *thread = &history->threads.items[slice->utid];
-        if (meaning->role == STALL) {
+        /* kswapd's times awake have the category of direct reclaim, but hold nobody up. */
+        if (meaning->role == STALL &&
+            !span_equals(strings_text(&trace->strings, slice->name), SPAN("kswapd"))) {
             bool is_named = meaning->which == CAUSE_FENCE && slice->name;
             struct stall stall = {slice->time, slice,
                                   is_named ? strings_text(&trace->strings, slice->name).at : meaning->detail,

@@ -6,10 +6,10 @@
 #include "ext/tables/common.h"
 
 /* A loss is one of the causes from CAUSE_CPU on, or one of these. */
-enum { LOSS_LOCK = CAUSE_COUNT, LOSS_INVERSION, LOSS_COUNT, NO_LOSS = 0 };
+enum { LOSS_LOCK = CAUSE_COUNT, LOSS_INVERSION, LOSS_BLOCKED, LOSS_COUNT, NO_LOSS = 0 };
 
-static const char *const loss_labels[] = {"cpu",  "throttled", "interrupt", "reclaim",   "compaction",
-                                          "disk", "fence",     "lock",      "inversion", NULL};
+static const char *const loss_labels[] = {"cpu",   "throttled", "interrupt", "reclaim", "compaction", "disk",
+                                          "fence", "lock",      "inversion", "blocked", NULL};
 
 /* What is told of a loss by the value that had most of its time. */
 enum facet { DETAIL, CULPRIT, HOLDER, HOLDER_CAUSE, FACET_COUNT };
@@ -73,11 +73,11 @@ static int loss_of(const struct tally *tally, const struct part *part, const str
         return LOSS_INVERSION;
     if (is_lock(part->call))
         return LOSS_LOCK;
-    if (part->depth)
-        return part->cause >= CAUSE_RECLAIM &&
-                       (own->state == STATE_UNINTERRUPTIBLE || part->call == CALL_BINDER)
-                   ? part->cause
-                   : NO_LOSS;
+    bool is_blocked = own && own->state == STATE_UNINTERRUPTIBLE;
+    if (part->depth && part->cause >= CAUSE_RECLAIM)
+        return is_blocked || part->call == CALL_BINDER ? part->cause : NO_LOSS;
+    if (part->depth || part->cause == CAUSE_BLOCKED)
+        return is_blocked && part->call != CALL_SYNC ? LOSS_BLOCKED : NO_LOSS;
     return part->cause > CAUSE_CPU || (part->cause == CAUSE_CPU && part->culprit) ? part->cause : NO_LOSS;
 }
 
@@ -117,6 +117,9 @@ static bool add_part(struct tally *tally, int kind, const struct part *part, con
                add_to_facet(tally, kind, CULPRIT, part->culprit, dur);
     }
     const struct explainer *explainer = tally->explainer;
+    if (kind == LOSS_BLOCKED)
+        return part->depth ? add_to_facet(tally, kind, CULPRIT, explainer->chain.links[1].utid, dur)
+                           : add_to_facet(tally, kind, DETAIL, (uintptr_t)part->detail, dur);
     const char *detail = is_lock(part->call)         ? lock_labels[part->call]
                          : part->call == CALL_BINDER ? "binder"
                                                      : NULL;
@@ -252,8 +255,8 @@ static bool compute_detail(const struct cell *cell)
 
 static const struct column columns[] = {
     THREAD_COLUMNS,
-    {"loss", "cpu, throttled, interrupt, reclaim, compaction, disk, fence, lock or inversion.", COLUMN_LABEL,
-     get_loss, .labels = loss_labels},
+    {"loss", "cpu, throttled, interrupt, reclaim, compaction, disk, fence, lock, inversion or blocked.",
+     COLUMN_LABEL, get_loss, .labels = loss_labels},
     {"total_dur", "Nanoseconds lost in all.", COLUMN_INTEGER, get_total_dur},
     {"count", "In how many waits, stalls or stays on a CPU.", COLUMN_INTEGER, get_count},
     {"max_dur", "The most that was lost in one of them.", COLUMN_INTEGER, get_max_dur},

@@ -243,6 +243,26 @@ static bool read_process_columns(struct header *header, struct span shown)
     return add_owner(header, shown, columns, COUNT_OF(columns));
 }
 
+static bool read_line(struct header *header, struct span comment);
+
+static bool read_finding_columns(struct header *header, struct span rest)
+{
+    static const char lines[] =
+        "severity TEXT high, low or note. A healthy system has nothing high.\n"
+        "summary TEXT One sentence with the figures. It says probably where the cause is inferred.\n"
+        "lost_dur INTEGER The nanoseconds that the thread lost.\n"
+        "count INTEGER How often it happened.\n"
+        "thread columns\n"
+        "culprit_utid INTEGER The thread that caused most of it, if one did.\n"
+        "ts INTEGER When the worst instance began.\n"
+        "end_ts INTEGER When it ended.\n"
+        "query TEXT A SELECT that shows the evidence.";
+    bool is_sound = !rest.size || REFUSE(header, "`finding columns` stands alone on its line");
+    for (rest = span_of(lines); is_sound && rest.size;)
+        is_sound = read_line(header, span_take_until(&rest, '\n'));
+    return is_sound;
+}
+
 static const struct keyword {
     const char *name;
     bool (*read)(struct header *header, struct span rest);
@@ -256,6 +276,7 @@ static const struct keyword {
     {"thread columns", read_thread_columns},
     {"process columns", read_process_columns},
     {"finding", read_finding},
+    {"finding columns", read_finding_columns},
     {"internal", read_internal},
 };
 

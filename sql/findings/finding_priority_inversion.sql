@@ -1,0 +1,25 @@
+-- Which threads waited for a weaker one that could not get a CPU?
+--
+-- finding: priority inversion
+-- internal: Its rows are in findings.
+--
+-- finding columns
+-- weight  REAL  Three times the loss, to come before the waits of others behind the same culprit.
+
+WITH thresholds AS (
+  SELECT 10e6  AS low_wait,       -- Shorter than this, the weaker thread only waited for its turn.
+         50e6  AS high_wait,      -- One such wait defeats the purpose of a real-time priority.
+         100   AS first_fair,     -- Real-time priorities are the numbers below this.
+         0.1   AS high_of_trace   -- Other threads must lose this much.
+)
+SELECT iif(max_dur >= high_wait AND priority < first_fair OR of_trace >= high_of_trace AND probably = '', 'high', 'low'),
+       printf('%s %swaited %s for %s%s, which %s kept off its CPU.', who, probably, ftrace_duration(total_dur),
+              CASE WHEN detail = 'binder' THEN 'a binder call to ' WHEN detail IS NULL THEN 'the weaker '
+                   ELSE 'a lock held by ' END, holder, iif(culprit_utid, culprit, 'interrupts')),
+       total_dur, count, utid, culprit_utid, ts, end_ts,
+       printf('SELECT via, thread_name AS waited_for, cause, culprit_name, ftrace_duration(sum(dur)) AS time '
+              || 'FROM why(%d, %d, %d, %s) GROUP BY via, utid, cause, culprit_utid ORDER BY sum(dur) DESC',
+              utid, ts, end_ts, (SELECT arguments FROM finding_scope)),
+       3.0 * total_dur
+FROM finding_losses, thresholds
+WHERE loss = 'inversion' AND NOT is_kernels AND max_dur >= low_wait;
