@@ -21,6 +21,7 @@ GETTER(get_latency, const struct gpu_job *row,
 GETTER(get_fence, const struct gpu_job *row, id_key(row->fence))
 GETTER(get_waited_for_fence, const struct gpu_job *row, id_key(row->waited_for_fence))
 GETTER(get_waited_for_job, const struct gpu_job *row, id_key(row->waited_for_job))
+GETTER(get_engine, const struct gpu_job *row, id_key(row->engine))
 GETTER(get_device, const struct gpu_job *row, id_key(row->device))
 
 static const struct column columns[] = {
@@ -30,8 +31,8 @@ static const struct column columns[] = {
     THREAD_COLUMNS,
     {"submit_ts", "When the thread submitted it.", COLUMN_TIME, get_submit_ts},
     {"run_ts", "When the hardware was handed it.", COLUMN_TIME, get_run_ts},
-    {"start_ts", "run_ts, or the later time when the jobs ahead on its ring were done.", COLUMN_TIME,
-     get_start_ts},
+    {"start_ts", "run_ts, or when the jobs ahead on its ring were done; NULL if they did not take turns.",
+     COLUMN_TIME, get_start_ts},
     {"done_ts", "When it completed.", COLUMN_TIME, get_done_ts},
     {"queue_dur", "run_ts - submit_ts.", COLUMN_INTEGER, get_queue_dur, SPREAD_MEDIUM},
     {"busy_dur", "done_ts - start_ts.", COLUMN_INTEGER, get_busy_dur, SPREAD_MEDIUM},
@@ -48,6 +49,8 @@ static const struct column columns[] = {
     {"dur", "end_ts - ts.", COLUMN_INTEGER, get_dur, SPREAD_MEDIUM},
     {"end_ts", "The last of submit_ts, run_ts and done_ts that was seen.", COLUMN_TIME, get_end_ts,
      .never_null = true},
+    {"engine_id", "Tells apart the hardware that jobs ran on, where a ring's name does not.", COLUMN_INTEGER,
+     get_engine, .hidden = true},
 };
 
 static void select_jobs(struct contents *contents)

@@ -9,21 +9,21 @@ static bool list_buckets(struct request *request, struct result *result)
     if (!request_integer(request, 0, &width) || width <= 0)
         return request_refuse(request, "the width must be a whole number of nanoseconds, above 0");
     int64_t length = trace->now - trace->start_ts,
-            count = length ? (length - 1) / width + 1 : !!trace->event_count;
+            count = length || trace->event_count ? length / width + 1 : 0;
     if (count > MAX_BUCKETS)
         return request_refuse(request,
                               "this width gives %lld buckets, and the limit is %d; it is in nanoseconds",
                               (long long)count, MAX_BUCKETS);
     for (int64_t i = 0; i < count; i++) {
         result_add(result, trace->start_ts + i * width);
-        result_add(result, i + 1 < count ? trace->start_ts + (i + 1) * width : trace->now);
+        result_add(result, i + 1 < count ? trace->start_ts + (i + 1) * width : trace->now + 1);
     }
     return true;
 }
 
 static const struct column columns[] = {
     RESULT_TIME(0, "ts", "When it begins, in nanoseconds.", SPREAD_BROAD),
-    RESULT_TIME(1, "end_ts", "When the next begins; the last ends with the trace.", SPREAD_BROAD),
+    RESULT_TIME(1, "end_ts", "When the next begins; the last ends 1 ns after the trace.", SPREAD_BROAD),
 };
 
 const struct table time_buckets_table = {

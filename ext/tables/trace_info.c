@@ -17,6 +17,8 @@ enum fact {
     MACHINE,
     ALL_CPUS_TS,
     NOT_READ,
+    GAPS,
+    COMPLETE_TS,
 };
 
 static const char *const fact_names[] = {
@@ -35,6 +37,8 @@ static const char *const fact_names[] = {
     [MACHINE] = "machine",
     [ALL_CPUS_TS] = "all_cpus_ts",
     [NOT_READ] = "not_read",
+    [GAPS] = "gaps",
+    [COMPLETE_TS] = "complete_ts",
     NULL,
 };
 
@@ -65,6 +69,10 @@ static int64_t number_of(const struct contents *contents, enum fact fact)
         return has_times ? trace->start_ts + contents->shift : NULL_KEY;
     case END_TS:
         return has_times ? trace->now + contents->shift : NULL_KEY;
+    case COMPLETE_TS:
+        return has_times ? trace->complete_ts + contents->shift : NULL_KEY;
+    case GAPS:
+        return (int64_t)trace->problems.counts[PROBLEM_LOST_EVENTS];
     case CPUS:
         return contents->loaded->file->content->facts.cpus;
     case EVENTS:
@@ -126,7 +134,7 @@ static bool compute_value(const struct cell *cell)
 static const struct column columns[] = {
     {"name",
      "format, start_ts, end_ts, time_unit, cpus, events, lost_events, errors, warnings, wrappers, member, "
-     "kernel, machine, all_cpus_ts or not_read.",
+     "kernel, machine, all_cpus_ts, not_read, gaps or complete_ts.",
      COLUMN_LABEL, get_name, .labels = fact_names},
     {"value", "A number or a text.", COLUMN_COMPUTED_VALUE, .compute = compute_value},
 };

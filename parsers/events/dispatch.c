@@ -3,6 +3,7 @@
 #include "parsers/events/data_records.h"
 #include "parsers/events/decoder.h"
 #include "parsers/events/family.h"
+#include "parsers/events/instances.h"
 #include "parsers/events/stack_owners.h"
 
 #include <inttypes.h>
@@ -12,6 +13,8 @@ struct dispatch {
     struct trace *trace;
     uint64_t events_at_last_capture, events_at_last_data;
     struct stack_owners stack_owners;
+    struct latest_events latest_events;
+    struct cpu unknown_cpu;
     bool warned_of_no_cpu;
     VEC(size_t) marker_watchers; /* the families that have a before_marker */
     bool started;                /* a record with a time has been applied */
@@ -24,6 +27,7 @@ struct dispatch *dispatch_create(struct trace *trace)
     if (!dispatch)
         return NULL;
     dispatch->trace = trace;
+    dispatch->unknown_cpu = (struct cpu){.number = NO_CPU, .idle = thread_unknown(trace)};
     for (size_t i = 0; i < event_family_count; i++) {
         size_t size = event_families[i]->state_size;
         if ((size && !(dispatch->states[i] = calloc(1, size))) ||
@@ -40,6 +44,7 @@ void dispatch_free(struct dispatch *dispatch)
     if (!dispatch)
         return;
     stack_owners_free(&dispatch->stack_owners);
+    latest_events_free(&dispatch->latest_events);
     VEC_FREE(&dispatch->marker_watchers);
     for (size_t i = 0; i < event_family_count; i++) {
         if (dispatch->states[i] && event_families[i]->release)
@@ -87,8 +92,6 @@ void announce_marker(const struct scope *scope)
 
 static struct thread *find_task(struct trace *trace, struct cpu *cpu, const struct event *event)
 {
-    if (cpu->first_ts == NO_TIME)
-        cpu->first_ts = event->ts;
     /* Perfetto does not tell which task runs before a CPU's first switch. */
     if (event->tid == NO_TASK && !event->line && !cpu->running)
         return thread_unknown(trace);
@@ -177,6 +180,7 @@ static void apply_new_capture(struct dispatch *dispatch)
     if (dispatch->events_at_last_capture == trace->event_count)
         return;
     dispatch->events_at_last_capture = trace->event_count;
+    trace->has_several_captures = true;
     /* The earlier capture is whole up to its end. */
     for (size_t i = 0; i < trace->cpus.count; i++) {
         struct cpu *cpu = trace->cpus.items[i];
@@ -235,19 +239,7 @@ NEVER_INLINE void handle_with_stack(struct scope *scope, const struct event *eve
     stack_owners_note(&scope->dispatch->stack_owners, scope->trace, scope->thread, event, before);
 }
 
-/* Whether its handler needs only the thread. */
-static bool works_without_cpu(const struct event *event)
-{
-    static const char *const prefixes[] = {"mm_vmscan_direct_", "mm_vmscan_memcg_", "mm_shrink_slab_",
-                                           "sys_"};
-    for (size_t i = 0; event->tid > 0 && i < sizeof prefixes / sizeof *prefixes; i++) {
-        if (span_starts_with(event->type->name, span_of(prefixes[i])))
-            return true;
-    }
-    return false;
-}
-
-/* perf leaves the CPU out of a profile of one program. Of all handlers, only that of samples does without. */
+/* perf leaves the CPU out when it records one program. */
 NEVER_INLINE void apply_without_cpu(struct dispatch *dispatch, const struct event *event)
 {
     struct trace *trace = dispatch->trace;
@@ -257,20 +249,37 @@ NEVER_INLINE void apply_without_cpu(struct dispatch *dispatch, const struct even
         if (event->pid > 0)
             thread_set_pid(trace, thread, event->pid, PID_FROM_COLUMN);
     }
-    if (event->type && strcmp(event->type->type->name, SAMPLE_RECORD) == 0) {
-        handle(dispatch, trace, &(struct scope){.trace = trace, .thread = thread, .dispatch = dispatch},
-               event);
-    } else if (event->type && works_without_cpu(event)) {
-        thread->last_ts = event->ts;
-        handle_with_stack(&(struct scope){.trace = trace, .thread = thread, .dispatch = dispatch}, event);
-        return;
-    } else if (event->type && !dispatch->warned_of_no_cpu) {
+    if (!thread->running_on)
+        thread->last_cpu = NO_CPU;
+    thread->last_ts = event->ts;
+    struct event handled = *event;
+    if (event->type && event->type->type->needs_cpu) {
+        handled.type = NULL;
+        if (!dispatch->warned_of_no_cpu)
+            problem_add(trace, PROBLEM_UNSUPPORTED_VALUE, site_of(event),
+                        "scheduler and interrupt events that do not name their CPU make no rows");
         dispatch->warned_of_no_cpu = true;
-        problem_add(trace, PROBLEM_UNSUPPORTED_VALUE, site_of(event),
-                    "events that do not name their CPU make only a thread's reclaims and syscalls");
     }
+    struct scope scope = {trace, &dispatch->unknown_cpu, thread, .dispatch = dispatch};
     if (event->stack)
-        stack_owners_note(&dispatch->stack_owners, trace, thread, event, count_rows(trace));
+        handle_with_stack(&scope, &handled);
+    else if (handled.type)
+        handle(dispatch, trace, &scope, event);
+}
+
+static void meet_cpu(struct dispatch *dispatch, struct cpu *cpu, int64_t ts)
+{
+    cpu->worked_unseen = cpu_missed_work(dispatch->trace, cpu);
+    if (cpu->worked_unseen)
+        apply_gap(dispatch, cpu);
+    cpu->first_ts = cpu->last_ts = ts;
+}
+
+ALWAYS_INLINE void note_event(struct cpu *cpu, struct thread *thread, const struct event *event)
+{
+    cpu->longest_silence = later_of(cpu->longest_silence, event->ts - cpu->last_ts);
+    cpu->last_ts = thread->last_ts = event->ts;
+    cpu->last_type = event->type;
 }
 
 /* Any record, by all the rules. */
@@ -291,8 +300,16 @@ NEVER_INLINE void apply_record(struct dispatch *dispatch, const struct event *re
     struct scope scope = {trace, trace_cpu(trace, record->cpu), .dispatch = dispatch};
     if (!scope.cpu)
         return;
+    if (scope.cpu->first_ts == NO_TIME)
+        meet_cpu(dispatch, scope.cpu, record->ts);
+    if (record->instance || scope.cpu->has_instances) {
+        bool skip = is_copy(&dispatch->latest_events, trace, scope.cpu, record);
+        scope.cpu->has_instances = true;
+        if (skip)
+            return;
+    }
     scope.thread = meet_task(trace, scope.cpu, record);
-    scope.thread->last_ts = scope.cpu->last_ts = record->ts;
+    note_event(scope.cpu, scope.thread, record);
     if (record->stack || dispatch->stack_owners.expects_entries)
         handle_with_stack(&scope, record);
     else if (record->type)
@@ -307,13 +324,14 @@ ALWAYS_INLINE bool apply_usual_event(struct dispatch *dispatch, struct trace *tr
         UNLIKELY(event->cpu >= trace->cpus.count))
         return false;
     struct cpu *cpu = trace->cpus.items[event->cpu];
-    if (UNLIKELY(!cpu) || !is_well_known(cpu->task, event))
+    if (UNLIKELY(!cpu) || UNLIKELY(event->instance | cpu->has_instances) || !is_well_known(cpu->task, event))
         return false;
     scope->cpu = cpu;
     scope->thread = cpu->task;
     trace->event_count++;
     trace->locator = event->locator;
-    trace->now = cpu->last_ts = scope->thread->last_ts = event->ts;
+    trace->now = event->ts;
+    note_event(cpu, scope->thread, event);
     if (event->type)
         handle(dispatch, trace, scope, event);
     return true;

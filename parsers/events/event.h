@@ -7,6 +7,7 @@
 #include "parsers/model/problem_kinds.h"
 
 #define EVENT_MAX_FIELDS 16
+#define MAX_INSTANCE 31
 
 /* The one name that markers go by, however the file spells them. */
 #define MARKER_EVENT "tracing_mark_write"
@@ -55,9 +56,11 @@ struct event {
     int32_t tid, pid; /* the running task; NO_TASK if unknown */
     uint16_t cpu;     /* below CPU_LIMIT */
     uint8_t comm_size;
-    uint8_t context;      /* enum irq_context */
-    uint32_t line;        /* from 1; 0 in a binary format */
-    uint16_t present;     /* bit N is set if fields[N] is */
+    uint8_t context : 3; /* enum irq_context */
+    uint8_t
+        instance : 5; /* of tracefs; 0 for the top one. In text it is 1 for any, and the line has its name. */
+    uint32_t line;    /* from 1; 0 in a binary format */
+    uint16_t present; /* bit N is set if fields[N] is */
     uint16_t text_before; /* how much of its line precedes the payload */
     uint8_t text_after;
     uint8_t kind;       /* enum record_kind */

@@ -62,7 +62,7 @@ struct slice *slice_end_of(struct trace *trace, struct thread *thread, const str
     if (kind->exclusive)
         slice_end(trace, thread, kind, 0)->unfinished = true;
     else if (slice_innermost(trace, thread, kind))
-        slice_doubt(trace, thread, thread->innermost);
+        slice_may_have_ended(trace, thread, thread->innermost);
     return NULL;
 }
 

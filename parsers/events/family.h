@@ -8,7 +8,7 @@
 /* Where an event happened, as the model knows it. */
 struct scope {
     struct trace *trace;
-    struct cpu *cpu;
+    struct cpu *cpu;       /* its number is NO_CPU if the event names none */
     struct thread *thread; /* the running task, even if an interrupt made the event */
     void *state;           /* the family's own, zeroed at the start of the import */
     int variant;           /* from the event's row in the family's table */
@@ -22,7 +22,10 @@ struct event_type {
     bool (*handle)(const struct scope *scope, const struct event *event);
     int variant;                   /* tells apart events that share a handler */
     const struct event_rule *rule; /* what apply_rule makes of it; see rules.h */
+    bool needs_cpu;                /* it means nothing without its CPU, which perf does not always record */
 };
+
+#define NEEDS_CPU .needs_cpu = true
 
 /* Claims markers of the form "word: rest". */
 struct marker_claim {

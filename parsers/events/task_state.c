@@ -73,49 +73,55 @@ static enum thread_state state_of_letters(struct span letters)
     return state == STATE_UNINTERRUPTIBLE && span_find_char(letters, 'N') ? STATE_IDLE : state;
 }
 
+struct task_state task_state_of(struct trace *trace, struct span letters)
+{
+    return (struct task_state){state_of_letters(letters), trace_intern(trace, letters)};
+}
+
 static struct task_state from_letters(struct trace *trace, struct task_states *states, struct span letters)
 {
     struct task_state *known =
         letters.size == 1 && *letters.at ? &states->by_letter[(uint8_t)*letters.at] : NULL;
     if (known && known->letters)
         return *known;
-    struct task_state state = {state_of_letters(letters), trace_intern(trace, letters)};
+    struct task_state state = task_state_of(trace, letters);
     if (known)
         *known = state;
     return state;
 }
 
-/* The letters that are in doubt, and what they mean once the kernel's age is shown. */
-static const struct doubt {
+/* The letters that are ambiguous, and what they mean once the kernel's age is shown. */
+static const struct ambiguity {
     enum dialect dialect;
     const char *letters;
     const char *unshown, *today, *in_2_6, *in_3_9;
-} doubts[] = {
+} ambiguities[] = {
     {DIALECT_AS_TODAY, "X", "X", "X", "Z", "Z"},   {DIALECT_AS_TODAY, "Z", "Z", "Z", "X", "X"},
     {DIALECT_AS_TODAY, "P", "P", "P", "x", "x"},   {DIALECT_AS_2_6, "R+", "R+", "R+", "R+", "P"},
     {DIALECT_SHORT_FORM, "x", "x", "P", "x", "x"},
 };
 
-struct doubtful_switch {
-    const struct doubt *doubt;
+struct ambiguous_switch {
+    const struct ambiguity *ambiguity;
     row_id state_row, cpu_slice;
 };
 
-static const struct doubt *find_doubt(struct span letters, enum dialect dialect)
+static const struct ambiguity *find_ambiguity(struct span letters, enum dialect dialect)
 {
-    for (const struct doubt *doubt = doubts; doubt < doubts + COUNT_OF(doubts); doubt++) {
-        if (doubt->dialect == dialect && span_equals(letters, span_of(doubt->letters)))
-            return doubt;
+    for (const struct ambiguity *ambiguity = ambiguities; ambiguity < ambiguities + COUNT_OF(ambiguities);
+         ambiguity++) {
+        if (ambiguity->dialect == dialect && span_equals(letters, span_of(ambiguity->letters)))
+            return ambiguity;
     }
     return NULL;
 }
 
-static struct span settle(const struct doubt *doubt, enum dialect shown)
+static struct span settle(const struct ambiguity *ambiguity, enum dialect shown)
 {
-    return span_of(shown == DIALECT_AS_TODAY ? doubt->today
-                   : shown == DIALECT_AS_2_6 ? doubt->in_2_6
-                   : shown == DIALECT_AS_3_9 ? doubt->in_3_9
-                                             : doubt->unshown);
+    return span_of(shown == DIALECT_AS_TODAY ? ambiguity->today
+                   : shown == DIALECT_AS_2_6 ? ambiguity->in_2_6
+                   : shown == DIALECT_AS_3_9 ? ambiguity->in_3_9
+                                             : ambiguity->unshown);
 }
 
 static enum dialect age_shown_by(struct span letters, enum dialect dialect, bool exiting)
@@ -140,24 +146,24 @@ enum thread_state task_states_switch_any(struct trace *trace, struct task_states
                                          struct thread *prev, struct span letters, enum dialect dialect,
                                          struct thread *next, int16_t priority)
 {
-    const struct doubt *doubt = NULL;
+    const struct ambiguity *ambiguity = NULL;
     if (dialect != DIALECT_KERNEL) {
         show(states, age_shown_by(letters, dialect, prev->end_ts != NO_TIME));
-        doubt = prev->tid ? find_doubt(letters, dialect) : NULL;
+        ambiguity = prev->tid ? find_ambiguity(letters, dialect) : NULL;
     }
     /* Death cannot be undone, so until the kernel shows its age, the plugin's x is parked. */
-    bool maybe_dead = doubt && dialect == DIALECT_SHORT_FORM && states->shown == DIALECT_KERNEL;
-    if (doubt)
-        letters = settle(doubt, maybe_dead ? DIALECT_AS_TODAY : states->shown);
+    bool maybe_dead = ambiguity && dialect == DIALECT_SHORT_FORM && states->shown == DIALECT_KERNEL;
+    if (ambiguity)
+        letters = settle(ambiguity, maybe_dead ? DIALECT_AS_TODAY : states->shown);
     if (maybe_dead)
         trace_check(trace, map_put(&states->maybe_dead, (struct map_key){.c = prev->utid}, 1));
 
     struct task_state state = from_letters(trace, states, letters);
     row_id cpu_slice = cpu->running == prev ? cpu->slice : 0;
     sched_switch(trace, cpu, prev, state, next, priority);
-    if (doubt && prev != next && prev->state_row)
-        trace_check(trace,
-                    VEC_PUSH(&states->doubts, (struct doubtful_switch){doubt, prev->state_row, cpu_slice}));
+    if (ambiguity && prev != next && prev->state_row)
+        trace_check(trace, VEC_PUSH(&states->ambiguous,
+                                    (struct ambiguous_switch){ambiguity, prev->state_row, cpu_slice}));
     return state.state;
 }
 
@@ -177,16 +183,15 @@ void task_states_note_return(struct trace *trace, struct task_states *states, in
 
 void task_states_finish(struct trace *trace, const struct task_states *states)
 {
-    for (size_t i = 0; i < states->doubts.count; i++) {
-        const struct doubtful_switch *doubtful = &states->doubts.items[i];
-        struct span letters = settle(doubtful->doubt, states->shown);
-        sched_correct_switch(trace, doubtful->state_row, doubtful->cpu_slice,
-                             (struct task_state){state_of_letters(letters), trace_intern(trace, letters)});
+    for (size_t i = 0; i < states->ambiguous.count; i++) {
+        const struct ambiguous_switch *pending = &states->ambiguous.items[i];
+        struct span letters = settle(pending->ambiguity, states->shown);
+        sched_correct_switch(trace, pending->state_row, pending->cpu_slice, task_state_of(trace, letters));
     }
 }
 
 void task_states_free(struct task_states *states)
 {
-    VEC_FREE(&states->doubts);
+    VEC_FREE(&states->ambiguous);
     map_free(&states->maybe_dead);
 }

@@ -7,14 +7,16 @@
 
 extern const struct label_names task_state_names;
 
-/* A few letters are in doubt unless the kernel itself printed them, because kernels numbered the states
+/* A few letters are ambiguous unless the kernel itself printed them, because kernels numbered the states
  * differently. They are read by what the trace has shown so far, and corrected at its end. */
 struct task_states {
     struct task_state by_letter[UINT8_MAX + 1]; /* those that have been seen; never the first */
     enum dialect shown; /* the strongest sign of the kernel's age; DIALECT_KERNEL if there is none */
-    VEC(struct doubtful_switch) doubts;
+    VEC(struct ambiguous_switch) ambiguous;
     struct map maybe_dead; /* the utids of threads that trace-cmd's plugin last printed as x */
 };
+
+struct task_state task_state_of(struct trace *trace, struct span letters);
 
 /* Use task_states_switch, which mostly knows the letters already. */
 enum thread_state task_states_switch_any(struct trace *trace, struct task_states *states, struct cpu *cpu,

@@ -21,14 +21,42 @@ static const struct event_layout layout = {
     .spellings = {"caller={caller} parent={parent}"},
 };
 
+/* An open section that gets no row. */
+#define WHILE_IDLE UINT32_MAX
+
+/* Preemption stays off while a CPU is idle, which holds nobody up. */
+static void leave_out_idle_time(const struct trace *trace, struct irq_slice *slice)
+{
+    const struct cpu *cpu = trace->cpus.items[slice->cpu];
+    struct span caller = strings_text(&trace->strings, slice->name);
+    if (cpu->idle_ts >= slice->time.ts && cpu->idle_ts < slice->time.end) {
+        slice->time.end = cpu->idle_ts;
+    } else if (!cpu->previous && span_find(caller, SPAN("schedule"))) {
+        slice->time.end = slice->time.ts; /* without switches, we cannot tell */
+        slice->unfinished = true;
+    }
+}
+
 static void end_section(struct trace *trace, row_id *row, int64_t ts, bool unfinished)
 {
-    if (!*row)
+    struct irq_slice *slice = *row && *row != WHILE_IDLE ? ROW(trace->interrupts.rows, *row) : NULL;
+    *row = 0;
+    if (!slice)
         return;
-    struct irq_slice *slice = ROW(trace->interrupts.rows, *row);
     slice->time.end = later_of(ts, slice->time.ts);
     slice->unfinished = unfinished;
-    *row = 0;
+    if (trace->kinds.kinds[slice->kind] == &kinds[PREEMPT_OFF])
+        leave_out_idle_time(trace, slice);
+}
+
+/* The idle loop turns both off before it halts the CPU. */
+static bool begins_idling(const struct scope *scope, const struct event *event)
+{
+    if (scope->thread->tid || event->context > CONTEXT_TASK || !event_has(event, 0))
+        return false;
+    struct span caller = event_text(event, 0);
+    return span_find(caller, SPAN("idle")) || span_starts_with(caller, SPAN("cpu_startup_entry")) ||
+           (scope->variant == PREEMPT_OFF && span_find(caller, SPAN("schedule")));
 }
 
 /* NULL if memory ran out. */
@@ -45,8 +73,10 @@ static bool on_disable(const struct scope *scope, const struct event *event)
     row_id *row = open_row(scope);
     if (row) {
         end_section(scope->trace, row, 0, true);
-        *row = interrupt_add_row(scope->trace, scope->cpu, &kinds[scope->variant], 0,
-                                 intern_field(scope, event, 0));
+        *row = begins_idling(scope, event)
+                   ? WHILE_IDLE
+                   : interrupt_add_row(scope->trace, scope->cpu, &kinds[scope->variant], 0,
+                                       intern_field(scope, event, 0));
     }
     return true;
 }
@@ -83,10 +113,10 @@ static void release(void *state)
 }
 
 static const struct event_type events[] = {
-    {"irq_disable", &layout, on_disable, IRQS_OFF},
-    {"irq_enable", &layout, on_enable, IRQS_OFF},
-    {"preempt_disable", &layout, on_disable, PREEMPT_OFF},
-    {"preempt_enable", &layout, on_enable, PREEMPT_OFF},
+    {"irq_disable", &layout, on_disable, IRQS_OFF, NEEDS_CPU},
+    {"irq_enable", &layout, on_enable, IRQS_OFF, NEEDS_CPU},
+    {"preempt_disable", &layout, on_disable, PREEMPT_OFF, NEEDS_CPU},
+    {"preempt_enable", &layout, on_enable, PREEMPT_OFF, NEEDS_CPU},
     {0},
 };
 

@@ -1,4 +1,4 @@
-/* GPU jobs, as the DRM scheduler and the amdgpu, i915 and msm drivers tell of them. */
+/* GPU jobs, as the DRM scheduler and the amdgpu, i915, msm and Adreno drivers tell of them. */
 #include "parsers/model/gpu_jobs.h"
 #include "parsers/base/number.h"
 #include "parsers/events/family.h"
@@ -53,7 +53,7 @@ static row_id take_from_partner(const struct scope *scope, uint64_t ring)
 
 /* The scheduler. It knows a job by its fence: a pointer until about 6.17, then its context and seqno. */
 
-enum { CONTEXT, SEQNO, POINTER, JOB, DEVICE, CLIENT, RING };
+enum { CONTEXT, SEQNO, POINTER, JOB, DEVICE, CLIENT, RING, ENTITY, JOBS_ON_RING = ENTITY + 2 };
 
 /* clang-format off */
 #define ARGS {{"context"}, {"seqno"}, {"fence", ARG_TEXT}, {"job"}, {"device", ARG_TEXT}, {"client_id"}}
@@ -104,6 +104,9 @@ static void track_scheduled_job(const struct scope *scope, const struct event *e
                                 struct gpu_sighting *sighting)
 {
     sighting->device = text_or_none(scope->trace, event, DEVICE);
+    sighting->queue = event_has(event, ENTITY) ? text_or_none(scope->trace, event, ENTITY)
+                                               : (uint64_t)sighting->names.fence.context;
+    sighting->runs_alone = event_has(event, JOBS_ON_RING) && event_number(event, JOBS_ON_RING) == 1;
     if (event_has(event, JOB)) {
         sighting->names.series = sighting->ring;
         sighting->names.number = event_number(event, JOB);
@@ -306,6 +309,31 @@ static bool on_msm(const struct scope *scope, const struct event *event)
     return true;
 }
 
+/* Qualcomm's own driver for Adreno. A job is known by its context and a count that it calls a timestamp. */
+
+enum { ADRENO_CONTEXT, ADRENO_COUNT };
+
+static const struct event_layout adreno_layout = {
+    .fields = {{"ctx", FIELD_INTEGER, .raw = "id"}, {"ts", FIELD_INTEGER, .raw = "timestamp"}},
+};
+
+static bool on_adreno(const struct scope *scope, const struct event *event)
+{
+    uint32_t context = (uint32_t)event_number(event, ADRENO_CONTEXT);
+    uint32_t count = (uint32_t)event_number(event, ADRENO_COUNT);
+    string_id adreno = trace_intern(scope->trace, SPAN("adreno"));
+    struct gpu_sighting sighting = {
+        .names = {.series = adreno, .number = (int64_t)((uint64_t)context << 32 | count)},
+        .by_driver = true,
+        .ring = adreno,
+        .utid = scope->thread->utid};
+    /* A wait for a fence is queued too, without a count, and is no work for the GPU. */
+    if (count)
+        gpu_job_offer_seqno(tracker_of(scope),
+                            gpu_job_reach(scope->trace, tracker_of(scope), &sighting, scope->variant), count);
+    return true;
+}
+
 static void gap(struct trace *trace, void *opaque, struct cpu *cpu)
 {
     (void)trace, (void)cpu;
@@ -342,6 +370,9 @@ static const struct event_type events[] = {
     {"msm_gpu_submit", &msm_submit_layout, on_msm, GPU_SUBMIT},
     {"msm_gpu_submit_flush", &msm_flush_layout, on_msm, GPU_RUN},
     {"msm_gpu_submit_retired", &msm_retired_layout, on_msm, GPU_DONE},
+    {"adreno_cmdbatch_queued", &adreno_layout, on_adreno, GPU_SUBMIT},
+    {"adreno_cmdbatch_submitted", &adreno_layout, on_adreno, GPU_RUN},
+    {"adreno_cmdbatch_retired", &adreno_layout, on_adreno, GPU_DONE},
     {0},
 };
 

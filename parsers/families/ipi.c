@@ -53,9 +53,12 @@ static bool on_send(const struct scope *scope, const struct event *event)
 }
 
 static const struct event_type events[] = {
-    {"ipi_entry", &handler_layout, on_entry},          {"ipi_exit", &handler_layout, on_exit_event},
-    {"ipi_raise", &raise_layout, on_send, true},       {"ipi_send_cpu", &cpu_layout, on_send, false},
-    {"ipi_send_cpumask", &mask_layout, on_send, true}, {0},
+    {"ipi_entry", &handler_layout, on_entry, NEEDS_CPU},
+    {"ipi_exit", &handler_layout, on_exit_event, NEEDS_CPU},
+    {"ipi_raise", &raise_layout, on_send, true},
+    {"ipi_send_cpu", &cpu_layout, on_send, false},
+    {"ipi_send_cpumask", &mask_layout, on_send, true},
+    {0},
 };
 
 const struct event_family ipi_family = {events};

@@ -71,10 +71,10 @@ static bool on_softirq_exit(const struct scope *scope, const struct event *event
 }
 
 static const struct event_type events[] = {
-    {"irq_handler_entry", &entry_layout, on_irq_entry},
-    {"irq_handler_exit", &exit_layout, on_irq_exit},
-    {"softirq_entry", &softirq_layout, on_softirq_entry},
-    {"softirq_exit", &softirq_layout, on_softirq_exit},
+    {"irq_handler_entry", &entry_layout, on_irq_entry, NEEDS_CPU},
+    {"irq_handler_exit", &exit_layout, on_irq_exit, NEEDS_CPU},
+    {"softirq_entry", &softirq_layout, on_softirq_entry, NEEDS_CPU},
+    {"softirq_exit", &softirq_layout, on_softirq_exit, NEEDS_CPU},
     {0},
 };
 

@@ -21,8 +21,22 @@ static const struct event_layout layout = {
                [TASK_PROCESS_NAME] = {"process_name", FIELD_TEXT, OPTIONAL}},
 };
 
+/* /proc still lists a thread that has died, under its old name, until it is freed. */
+static bool lists_successor(const struct trace *trace, const struct thread *thread, const struct event *event)
+{
+    if (thread->freed || !thread->dead || !event_has(event, TASK_PROCESS_NAME) || event->tid != event->pid)
+        return thread->freed;
+    struct span name = event_text(event, TASK_PROCESS_NAME);
+    string_id listed = thread->upid ? ROW(trace->threads.processes, thread->upid)->name : NO_STRING;
+    return listed && !span_equals(name, strings_text(&trace->strings, listed)) &&
+           !program_has_comm(name, thread->name_text);
+}
+
 static bool on_task(const struct scope *scope, const struct event *event)
 {
+    const struct thread *earlier = event->tid > 0 ? thread_find(scope->trace, event->tid) : NULL;
+    if (earlier && lists_successor(scope->trace, earlier, event))
+        thread_create(scope->trace, event->tid);
     struct thread *thread = listed_thread(scope->trace, event->tid, event->pid);
     if (thread && event_has(event, TASK_THREAD_NAME))
         thread_set_name(scope->trace, thread, event_text(event, TASK_THREAD_NAME), NAME_FROM_DUMP);

@@ -2,9 +2,10 @@
 #include "parsers/families/marker.h"
 
 #include "parsers/base/number.h"
-#include "parsers/events/family.h"
+#include "parsers/families/gpuvis.h"
 
 static const struct slice_kind nested = {"marker"};
+static const struct slice_kind on_track = {"marker", .args = {{"pid"}}};
 static const struct slice_kind by_name = {"marker", .args = {{"cookie"}}};
 static const struct slice_kind by_track = {"marker", .args = {{"cookie"}}};
 
@@ -86,19 +87,25 @@ static bool on_async(const struct scope *scope, const struct event *event, struc
     string_id track = has_track ? trace_intern(trace, span_take_until(&name, '|')) : NO_STRING;
     string_id name_id = marker.letter == 'H' ? NO_STRING : trace_intern(trace, name);
     struct async_key key = {has_track ? &by_track : &by_name,
-                            (uint64_t)marker.pid << 32 | (has_track ? track : name_id), (uint64_t)cookie};
+                            (uint64_t)marker.pid << 32 | (has_track ? track : name_id), (uint64_t)cookie,
+                            .nests = has_track};
     if (marker.letter == 'F' || marker.letter == 'H')
         return async_end(trace, key, scope->thread, scope->cpu) || unmatched_end(scope, event);
+    /* A slice without a track may be begun again while it is open, and is still ended only once. */
+    key.ambiguous = true;
+    if (!has_track && async_peek(trace, key, scope->cpu))
+        return true;
     slice_set_number(trace, async_begin(trace, key, scope->thread, scope->cpu, name_id, track), 0, cookie);
     return true;
 }
 
-static bool on_track_instant(const struct scope *scope, const struct event *event, struct span text)
+static bool on_track_instant(const struct scope *scope, const struct event *event, struct marker marker)
 {
+    struct span text = marker.rest;
     if (!span_find_char(text, '|'))
         return false;
     string_id track = trace_intern(scope->trace, span_take_until(&text, '|'));
-    add_track_instant(scope, event, &nested, track, text);
+    slice_set_number(scope->trace, add_track_instant(scope, event, &on_track, track, text), 0, marker.pid);
     return true;
 }
 
@@ -118,7 +125,7 @@ static bool apply(const struct scope *scope, const struct event *event, struct m
     case 'C':
         return on_counter(scope, marker);
     case 'N':
-        return on_track_instant(scope, event, marker.rest);
+        return on_track_instant(scope, event, marker);
     default:
         return on_async(scope, event, marker);
     }
@@ -154,7 +161,7 @@ static bool on_marker(const struct scope *scope, const struct event *event)
     if (event->untimed)
         return true;
     if (!has_atrace_form(text))
-        return offer_marker(scope, event, text);
+        return take_gpuvis_marker(scope, event, text, scope->state) || offer_marker(scope, event, text);
 
     struct marker marker = {.letter = *text.at, .rest = span_skip(text, text.size > 1 ? 2 : 1)};
     bool has_pid = take_integer(&marker.rest, &marker.pid) && marker.pid == (int32_t)marker.pid;
@@ -172,6 +179,11 @@ static bool on_marker(const struct scope *scope, const struct event *event)
     return newline && apply(scope, event, marker);
 }
 
+static void release(void *state)
+{
+    map_free(state);
+}
+
 static const struct event_type events[] = {{MARKER_EVENT, &layout, on_marker}, {0}};
 
-const struct event_family marker_family = {events};
+const struct event_family marker_family = {events, .state_size = sizeof(struct map), .release = release};

@@ -86,7 +86,7 @@ static const struct event_type events[] = {
     {"cpu_idle", &cpu_layout, on_idle},
     {"power_frequency", &old_layout, on_frequency, POWER_FREQUENCY},
     {"power_start", &old_layout, on_power_start},
-    {"power_end", &end_layout, on_power_end},
+    {"power_end", &end_layout, on_power_end, NEEDS_CPU},
     {0},
 };
 

@@ -90,10 +90,7 @@ static bool on_rss(const struct scope *scope, const struct event *event)
             problem_add(trace, PROBLEM_UNSUPPORTED_VALUE, site_of(event), "this kind of memory is not known");
         return true;
     }
-    string_id name = owner->upid ? trace_intern(trace, span_of(member))
-                                 : trace_intern_format(trace, "%s of tid %d", member, owner->tid);
-    row_id counter =
-        name ? counter_get(trace, "rss", strings_text(&trace->strings, name), NO_CPU, owner->upid) : 0;
+    row_id counter = counter_of_process(trace, "rss", span_of(member), owner);
     if (outgrows_owner(scope, event, owner, counter))
         map_remove(&((struct rss_state *)scope->state)->owners, space_key(event));
     else if (counter)

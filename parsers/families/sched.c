@@ -1,10 +1,10 @@
 /* Context switches, wakeups and migrations. */
 #include "parsers/events/family.h"
-#include "parsers/events/task_state.h"
+#include "parsers/events/misprinted_states.h"
 
 struct sched_state {
     struct task_states states;
-    bool warned_of_shifted_states;
+    struct misprints misprints;
 };
 
 enum { PREV_COMM, PREV_PID, PREV_PRIO, PREV_STATE, NEXT_COMM, NEXT_PID, NEXT_PRIO };
@@ -26,19 +26,6 @@ static const struct event_layout switch_layout = {
     .short_form =
         "{prev_comm}:{prev_pid} [{prev_prio}] {prev_state} ==> {next_comm}:{next_pid} [{next_prio}]",
 };
-
-static void check_state(const struct scope *scope, const struct event *event, const struct thread *prev,
-                        enum thread_state state)
-{
-    struct sched_state *sched = scope->state;
-    if (state == STATE_UNKNOWN) {
-        problem_add(scope->trace, PROBLEM_UNSUPPORTED_VALUE, site_of(event), "unknown task state");
-    } else if (!prev->tid && state == STATE_SLEEPING && !sched->warned_of_shifted_states) {
-        sched->warned_of_shifted_states = true;
-        problem_add(scope->trace, PROBLEM_UNSUPPORTED_VALUE, site_of(event),
-                    "the idle task cannot sleep: kernels 4.14 to 4.19.8 can record every state wrongly");
-    }
-}
 
 /* The thread that an event wakes or runs. */
 ALWAYS_INLINE struct thread *returning_thread(const struct scope *scope, int64_t tid, struct span name)
@@ -65,11 +52,14 @@ static bool on_switch(const struct scope *scope, const struct event *event)
         returning_thread(scope, event_number(event, NEXT_PID), event_text(event, NEXT_COMM));
     if (!prev || !next)
         return false;
-    enum thread_state state =
-        task_states_switch(scope->trace, &sched->states, scope->cpu, prev, event_text(event, PREV_STATE),
-                           event->dialect, next, (int16_t)priority);
-    if (has_prev)
-        check_state(scope, event, prev, state);
+    struct span letters = event_text(event, PREV_STATE);
+    if (UNLIKELY(!is_plainly_right(&sched->misprints, prev, letters)) && has_prev)
+        letters = misprints_correct(scope->trace, &sched->misprints, &sched->states, prev, letters);
+    enum dialect dialect = sched->misprints.table ? DIALECT_KERNEL : event->dialect;
+    enum thread_state state = task_states_switch(scope->trace, &sched->states, scope->cpu, prev, letters,
+                                                 dialect, next, (int16_t)priority);
+    if (UNLIKELY(state == STATE_UNKNOWN) && has_prev && !sched->misprints.table)
+        problem_add(scope->trace, PROBLEM_UNSUPPORTED_VALUE, site_of(event), "unknown task state");
     return true;
 }
 
@@ -113,6 +103,8 @@ static bool on_wakeup(const struct scope *scope, const struct event *event)
     struct thread *thread = returning_thread(scope, event_number(event, PID), event_text(event, COMM));
     if (!thread)
         return false;
+    if (UNLIKELY(((struct sched_state *)scope->state)->misprints.table))
+        misprints_note_wakeup(scope->trace, thread);
     const struct thread *waker = waker_of(scope, event, thread);
     struct wakeup wakeup = {waker ? waker->utid : 0, cpu_in(event, TARGET_CPU), event->context,
                             scope->variant == WOKEN_NEW ? REASON_NEW : REASON_WAKEUP};
@@ -180,10 +172,10 @@ static void release(void *state)
 }
 
 static const struct event_type events[] = {
-    {"sched_switch", &switch_layout, on_switch},
-    {"sched_waking", &wakeup_layout, on_wakeup, WAKING},
-    {"sched_wakeup", &wakeup_layout, on_wakeup, WOKEN},
-    {"sched_wakeup_new", &wakeup_layout, on_wakeup, WOKEN_NEW},
+    {"sched_switch", &switch_layout, on_switch, NEEDS_CPU},
+    {"sched_waking", &wakeup_layout, on_wakeup, WAKING, NEEDS_CPU},
+    {"sched_wakeup", &wakeup_layout, on_wakeup, WOKEN, NEEDS_CPU},
+    {"sched_wakeup_new", &wakeup_layout, on_wakeup, WOKEN_NEW, NEEDS_CPU},
     {"sched_migrate_task", &migrate_layout, on_migrate},
     {"sched_blocked_reason", &blocked_layout, on_blocked_reason},
     {0},

@@ -15,6 +15,7 @@ static struct thread *give_birth(const struct scope *scope, const struct event *
     child->start_ts = event->ts;
     child->cgroup = thread_cgroup(scope->trace, scope->thread);
     child->cgroup_ts = child->cgroup ? event->ts : 0;
+    sched_born(scope->trace, child, scope->thread);
     thread_set_name(scope->trace, child, event_text(event, COMM), NAME_FROM_PAYLOAD);
     return child;
 }
@@ -86,19 +87,22 @@ static const struct event_layout rename_layout = {
 static bool on_rename(const struct scope *scope, const struct event *event)
 {
     if (event_has(event, PID))
-        return named_thread(scope, event_number(event, PID), event_text(event, COMM)) != NULL;
+        return named_thread(scope, event_number(event, PID), event_text(event, OLD_COMM)) &&
+               named_thread(scope, event_number(event, PID), event_text(event, COMM));
     /* Some kernels leave the pid out. A task mostly renames itself; its old name tells when it did not. */
     struct thread *thread = scope->thread;
     bool itself = thread->name_source == NAME_FROM_PAYLOAD
                       ? span_equals(thread->name_text, event_text(event, OLD_COMM))
                       : !thread->name || span_starts_with(event_text(event, OLD_COMM), thread->name_text) ||
                             span_starts_with(event_text(event, COMM), thread->name_text);
-    if (itself)
+    if (itself) {
+        thread_check_process_name(scope->trace, thread, event_text(event, COMM));
         thread_set_name(scope->trace, thread, event_text(event, COMM), NAME_FROM_PAYLOAD);
+    }
     return true;
 }
 
-enum { OLD_PID = PID + 1 };
+enum { OLD_PID = PID + 1, FILENAME };
 
 static const struct event_layout exec_layout = {
     .fields = {{"pid", FIELD_INTEGER},
@@ -120,7 +124,10 @@ static bool on_exec(const struct scope *scope, const struct event *event)
         former->end_ts = event->ts;
         sched_thread_gone(scope->trace, former);
     }
-    thread_set_pid(scope->trace, thread_get(scope->trace, (int32_t)pid, scope->cpu), pid, PID_FROM_CLONE);
+    struct thread *thread = thread_get(scope->trace, (int32_t)pid, scope->cpu);
+    thread_set_pid(scope->trace, thread, pid, PID_FROM_CLONE);
+    if (event_has(event, FILENAME))
+        thread_check_process_name(scope->trace, thread, event_text(event, FILENAME));
     return true;
 }
 
@@ -154,6 +161,8 @@ static bool on_free(const struct scope *scope, const struct event *event)
     /* Freeing waits for RCU, so the number may already be another's. */
     if (!thread->dead && thread->end_ts == NO_TIME && thread->predecessor && !thread->predecessor->freed)
         thread = thread->predecessor;
+    else if (thread->end_ts == NO_TIME)
+        thread->end_ts = event->ts;
     thread_set_name(scope->trace, thread, event_text(event, COMM), NAME_FROM_PAYLOAD);
     sched_thread_gone(scope->trace, thread);
     thread->freed = true;

@@ -24,7 +24,7 @@ static bool on_start(const struct scope *scope, const struct event *event)
 {
     bool in_softirq = is_in_softirq(scope, event, &work);
     if (event->context == CONTEXT_UNKNOWN && slice_innermost(scope->trace, scope->thread, &work))
-        slice_doubt(scope->trace, scope->thread, scope->thread->innermost);
+        slice_may_have_ended(scope->trace, scope->thread, scope->thread->innermost);
     slice_begin(scope->trace, scope->thread, in_softirq ? &softirq_work : &work,
                 intern_field(scope, event, FUNCTION), event->ts)
         ->identity = identity_of_object(event, WORK, FUNCTION);

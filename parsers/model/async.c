@@ -29,7 +29,7 @@ void async_put_back(struct trace *trace, struct async_key key, struct slice *sli
     struct async *async = &trace->async;
     struct map_key queue = queue_key(trace, key);
     row_id id = id_of(async, slice), newest = map_get(&async->queues, queue);
-    if (!trace_check(trace, map_put(&async->queues, queue, id)))
+    if (!trace_check(trace, (key.nests && newest) || map_put(&async->queues, queue, id)))
         return;
     *ROW(async->links, id) = newest ? *ROW(async->links, newest) : id;
     if (newest)
@@ -40,6 +40,20 @@ static void cut(struct slice *slice, int64_t ts)
 {
     slice->time.end = later_of(ts, slice->time.ts);
     slice->unfinished = true;
+}
+
+static bool add_row(struct trace *trace, struct slice row)
+{
+    struct async *async = &trace->async;
+    return trace_check(trace, row_order_note(&async->order, async->rows.count, row.time.ts) &&
+                                  VEC_PUSH(&async->links, 0) && VEC_PUSH(&async->rows, row));
+}
+
+void async_add(struct trace *trace, const struct slice_kind *kind, const struct thread *thread,
+               string_id name, struct interval time)
+{
+    add_row(trace, (struct slice){time, thread->utid, name, .end_utid = thread->utid, .cpu = NO_CPU,
+                                  .kind = kind_number(trace, kind)});
 }
 
 struct slice *async_begin(struct trace *trace, struct async_key key, const struct thread *thread,
@@ -55,7 +69,7 @@ struct slice *async_begin(struct trace *trace, struct async_key key, const struc
                         .track = track,
                         .cpu = cpu ? cpu->number : NO_CPU,
                         .kind = kind_number(trace, key.kind)};
-    if (!trace_check(trace, VEC_PUSH(&async->links, 0) && VEC_PUSH(&async->rows, row))) {
+    if (!add_row(trace, row)) {
         trace->slices.stand_in = row;
         return &trace->slices.stand_in;
     }
@@ -135,6 +149,8 @@ void async_finish(struct trace *trace)
             cut(slice, gap ? gap->ts : trace->now);
         }
     }
+    trace_check(trace, sort_with_stacks(&async->order, async->rows.items, async->rows.count,
+                                        sizeof(struct slice), &trace->stacks.of_async));
     map_free(&async->queues);
     VEC_FREE(&async->links);
 }
@@ -142,6 +158,7 @@ void async_finish(struct trace *trace)
 void async_free(struct async *async)
 {
     VEC_FREE(&async->rows);
+    VEC_FREE(&async->order.late);
     map_free(&async->queues);
     VEC_FREE(&async->links);
 }

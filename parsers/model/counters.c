@@ -1,16 +1,33 @@
 #include "parsers/model/trace.h"
 
-row_id counter_get(struct trace *trace, const char *category, struct span name, unsigned cpu, row_id upid)
+#include <stdlib.h>
+
+static row_id find_or_add(struct trace *trace, struct counter counter)
 {
     struct counters *counters = &trace->counters;
-    struct counter counter = {trace_intern(trace, span_of(category)), trace_intern(trace, name), upid, cpu};
-    struct map_key key = {(uint64_t)counter.category << 32 | counter.name, upid, cpu};
+    struct map_key key = {(uint64_t)counter.category << 32 | counter.name,
+                          (uint64_t)counter.utid << 32 | counter.upid, counter.cpu};
     row_id id = map_get(&counters->by_identity, key);
     if (id)
         return id;
     bool added = VEC_PUSH(&counters->all, counter) &&
                  map_put(&counters->by_identity, key, (row_id)counters->all.count);
     return trace_check(trace, added) ? (row_id)counters->all.count : 0;
+}
+
+row_id counter_get(struct trace *trace, const char *category, struct span name, unsigned cpu, row_id upid)
+{
+    string_id category_id = trace_intern(trace, span_of(category));
+    return find_or_add(trace, (struct counter){category_id, trace_intern(trace, name), upid, cpu});
+}
+
+row_id counter_of_process(struct trace *trace, const char *category, struct span name,
+                          const struct thread *thread)
+{
+    string_id category_id = trace_intern(trace, span_of(category));
+    trace->counters.some_lack_process |= !thread->upid;
+    return find_or_add(trace, (struct counter){category_id, trace_intern(trace, name), thread->upid, NO_CPU,
+                                               .utid = thread->upid ? 0 : thread->utid});
 }
 
 static inline void end_sample(struct counters *counters, struct counter *counter, int64_t ts, bool unfinished)
@@ -83,9 +100,46 @@ void counters_gap(struct trace *trace, struct cpu *cpu)
     }
 }
 
+static struct counter with_process(struct trace *trace, struct counter counter)
+{
+    const struct thread *thread = counter.utid ? *ROW(trace->threads.all, counter.utid) : NULL;
+    struct span name = strings_text(&trace->strings, counter.name);
+    if (thread && !thread->upid)
+        counter.name = trace_intern_format(trace, "%.*s of tid %d", (int)name.size, name.at, thread->tid);
+    return (struct counter){counter.category, counter.name, thread ? thread->upid : counter.upid,
+                            counter.cpu};
+}
+
+/* Counters that turn out to be one are merged, so each sample's end is found again. */
+static void give_to_processes(struct trace *trace)
+{
+    struct counters *counters = &trace->counters;
+    struct counter *old = counters->all.items;
+    size_t count = counters->all.count;
+    row_id *new_ids = calloc(count + 1, sizeof *new_ids);
+    if (!trace_check(trace, new_ids))
+        return;
+    memset(&counters->all, 0, sizeof counters->all);
+    map_free(&counters->by_identity);
+    for (size_t i = 0; i < count; i++)
+        new_ids[i + 1] = find_or_add(trace, with_process(trace, old[i]));
+    for (row_id id = 1; id <= counters->samples.count && !trace->out_of_memory; id++) {
+        struct counter_sample *sample = ROW(counters->samples, id);
+        sample->counter = new_ids[sample->counter];
+        struct counter *counter = ROW(counters->all, sample->counter);
+        end_sample(counters, counter, sample->time.ts, false);
+        if (sample->time.end == STILL_OPEN || counter->cpu == NO_CPU)
+            counter->open_sample = id;
+    }
+    free(new_ids);
+    free(old);
+}
+
 void counters_finish(struct trace *trace)
 {
     struct counters *counters = &trace->counters;
+    if (counters->some_lack_process)
+        give_to_processes(trace);
     for (size_t i = 0; i < counters->all.count; i++)
         end_sample(counters, &counters->all.items[i], trace->now, true);
     map_free(&counters->by_identity);

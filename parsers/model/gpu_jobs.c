@@ -107,7 +107,9 @@ row_id gpu_job_reach(struct trace *trace, struct gpu_job_tracker *tracker,
     if (stage == GPU_SUBMIT)
         job->row.utid = sighting->utid;
     if (stage == GPU_RUN)
-        trace_check(trace, VEC_PUSH(&tracker->run_order, id));
+        trace_check(trace,
+                    VEC_PUSH(&tracker->runs, (struct gpu_run){id, sighting->utid, sighting->queue,
+                                                              sighting->names.number, sighting->runs_alone}));
     return id;
 }
 
@@ -208,31 +210,11 @@ static void join_fences(struct trace *trace, struct gpu_job_tracker *tracker)
     VEC_FREE(&finder.next);
 }
 
-/* A ring works on one job at a time, so a job starts when those handed over before it are done. */
-static void find_starts(struct trace *trace, struct gpu_job_tracker *tracker)
-{
-    struct map last_done = {0}; /* by device and ring: the job so far that was done last */
-    for (size_t i = 0; i < tracker->run_order.count; i++) {
-        row_id id = tracker->run_order.items[i];
-        struct gpu_job *job = &ROW(tracker->jobs, id)->row;
-        struct map_key ring = {job->device, job->ring};
-        row_id ahead = map_get(&last_done, ring);
-        int64_t free_ts = ahead ? ROW(tracker->jobs, ahead)->row.stage_ts[GPU_DONE] : NO_TIME;
-        int64_t done_ts = job->stage_ts[GPU_DONE];
-        bool overtook = done_ts != NO_TIME && done_ts < free_ts;
-        job->start_ts = later_of(job->stage_ts[GPU_RUN], overtook ? done_ts : free_ts);
-        if (done_ts > free_ts)
-            trace_check(trace, map_put(&last_done, ring, id));
-    }
-    map_free(&last_done);
-}
-
 void gpu_jobs_finish(struct trace *trace, struct gpu_job_tracker *tracker)
 {
     if (!tracker->jobs.count)
         return;
     join_fences(trace, tracker);
-    find_starts(trace, tracker);
     row_id rows = 0;
     for (size_t i = 0; i < tracker->jobs.count; i++) {
         struct tracked_job *job = &tracker->jobs.items[i];
@@ -248,12 +230,17 @@ void gpu_jobs_finish(struct trace *trace, struct gpu_job_tracker *tracker)
         if (row->waited_for_job)
             row->waited_for_job = ROW(tracker->jobs, row->waited_for_job)->row_number;
     }
+    for (size_t i = 0; i < tracker->runs.count; i++)
+        tracker->runs.items[i].job = ROW(tracker->jobs, tracker->runs.items[i].job)->row_number;
+    if (!trace->out_of_memory)
+        gpu_find_starts(trace, row_set_of(trace, &gpu_job_rows).items, tracker->runs.items,
+                        tracker->runs.count);
 }
 
 void gpu_jobs_free(struct gpu_job_tracker *tracker)
 {
     VEC_FREE(&tracker->jobs);
-    VEC_FREE(&tracker->run_order);
+    VEC_FREE(&tracker->runs);
     map_free(&tracker->by_fence);
     map_free(&tracker->by_pointer);
     map_free(&tracker->by_number);

@@ -15,7 +15,8 @@ struct gpu_job {
     row_id fence, waited_for_fence, waited_for_job;
     int64_t context, seqno;            /* negative if not known */
     int64_t stage_ts[GPU_STAGE_COUNT]; /* NO_TIME where it was not seen */
-    int64_t start_ts;
+    int64_t start_ts;                  /* NO_TIME if it cannot be told */
+    row_id engine;                     /* the hardware that it ran on; 0 if it was not seen to run */
 };
 
 extern const struct row_type gpu_job_rows;
@@ -35,12 +36,23 @@ struct gpu_sighting {
     bool by_driver; /* rather than by the scheduler */
     string_id ring, device;
     row_id utid;
-    row_id same_as; /* the job that it is, if its names are new */
+    uint64_t queue;  /* the client's queue that it came from; 0 if that is not told */
+    bool runs_alone; /* the scheduler has handed its ring no other job */
+    row_id same_as;  /* the job that it is, if its names are new */
+};
+
+/* A job was handed to the hardware. */
+struct gpu_run {
+    row_id job;
+    row_id by; /* the thread that did so */
+    uint64_t queue;
+    int64_t number; /* the job's, on its ring */
+    bool alone;
 };
 
 struct gpu_job_tracker {
     VEC(struct tracked_job) jobs;
-    VEC(row_id) run_order;
+    VEC(struct gpu_run) runs; /* in time order */
     struct map by_fence, by_pointer, by_number;
 };
 
@@ -59,6 +71,10 @@ void gpu_jobs_gap(struct gpu_job_tracker *tracker);
 
 /* Joins the jobs to the trace's fences, and makes the rows. */
 void gpu_jobs_finish(struct trace *trace, struct gpu_job_tracker *tracker);
+
+/* Sets each job's `engine` and `start_ts`. A run's `job` is a row of `jobs`. */
+void gpu_find_starts(struct trace *trace, struct gpu_job *jobs, const struct gpu_run *runs, size_t count);
+
 void gpu_jobs_free(struct gpu_job_tracker *tracker);
 
 #endif

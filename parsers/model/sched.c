@@ -1,7 +1,5 @@
 #include "parsers/model/trace.h"
 
-#include <stdlib.h>
-
 const struct row_type migrations = {sizeof(struct migration)};
 
 ALWAYS_INLINE void end_state(struct trace *trace, struct thread *thread, int64_t ts, bool unfinished)
@@ -106,12 +104,23 @@ static void wake(struct trace *trace, struct thread *thread, int64_t ts, struct 
     thread->queued_ts = ts;
 }
 
+/* Across a gap, the thread may have run unseen. */
+static void begin_first_wait(struct trace *trace, struct thread *thread)
+{
+    const struct gaps *gaps = &trace->gaps;
+    if (!thread->state_row && thread->last_cpu == NO_CPU &&
+        (!gaps->count || gaps->items[gaps->count - 1].noticed_ts < thread->waking_ts))
+        wake(trace, thread, thread->waking_ts, thread->waking);
+}
+
 /* A waker may find its thread on the way to sleep, and wait for it to leave the CPU. Mostly the thread just
  * stays on instead. But if it left at once, and comes back with no other sign of a wakeup, it never slept. */
 static void finish_early_waking(struct trace *trace, struct thread *thread)
 {
     enum { LONGEST_WAY_TO_SLEEP = 100000000 }; /* a virtual CPU can stall for many milliseconds */
-    if (thread->state > STATE_RUNNABLE && thread->state_row) {
+    if (thread->waking.reason == REASON_NEW) {
+        begin_first_wait(trace, thread);
+    } else if (thread->state > STATE_RUNNABLE && thread->state_row) {
         int64_t left_ts = ROW(trace->sched.states, thread->state_row)->time.ts;
         if (left_ts - thread->waking_ts <= LONGEST_WAY_TO_SLEEP)
             wake(trace, thread, left_ts, thread->waking);
@@ -182,6 +191,8 @@ void sched_switch(struct trace *trace, struct cpu *cpu, struct thread *prev, str
         switch_out(trace, cpu, prev, state);
     if (next->tid)
         switch_in(trace, cpu, next, priority);
+    else
+        cpu->idle_ts = trace->now;
     cpu->previous = prev;
     cpu->task = next;
 }
@@ -195,6 +206,8 @@ void sched_correct_switch(struct trace *trace, row_id state_row, row_id cpu_slic
     if (cpu_slice)
         ROW(trace->sched.cpu_slices, cpu_slice)->end_state = state.letters;
     struct thread *thread = row->utid ? *ROW(trace->threads.all, row->utid) : NULL;
+    if (thread && thread->state_row == state_row)
+        thread->state = state.state;
     if (thread && state.state >= STATE_ZOMBIE && row->time.ts >= thread->last_ts) {
         note_death(thread, row->time.ts);
         row->unfinished = false;
@@ -210,8 +223,32 @@ static void change_queue(struct trace *trace, struct thread *thread, uint16_t cp
     thread->queued_ts = trace->now;
 }
 
+/* Only a thread that has run and slept again can be woken twice. If that was on a CPU that has no event yet,
+ * the CPU's oldest events are missing. */
+NEVER_INLINE void note_second_wakeup(struct trace *trace, struct thread *thread, uint16_t last_cpu)
+{
+    enum { LONGEST_WAKEUP = 1000000 }; /* from its sched_waking to its sched_wakeup */
+    const struct state_row *wait = thread->state_row ? ROW(trace->sched.states, thread->state_row) : NULL;
+    if (!wait || wait->reason == REASON_PREEMPTED || trace->now - wait->time.ts < LONGEST_WAKEUP ||
+        last_cpu == NO_CPU || !trace->sched.cpu_slices.count)
+        return;
+    struct cpu *cpu = trace_cpu(trace, last_cpu);
+    if (cpu && cpu->first_ts == NO_TIME) {
+        cpu->worked_unseen = true;
+        lose_state(trace, thread, 0);
+    }
+}
+
+void sched_born(struct trace *trace, struct thread *thread, const struct thread *parent)
+{
+    thread->waking = (struct wakeup){parent->tid > 0 ? parent->utid : 0, NO_CPU, CONTEXT_TASK, REASON_NEW};
+    thread->waking_ts = trace->now;
+}
+
 void sched_waking(struct trace *trace, struct thread *thread, struct wakeup wakeup)
 {
+    if (UNLIKELY(thread->state == STATE_RUNNABLE))
+        note_second_wakeup(trace, thread, wakeup.target_cpu);
     wake(trace, thread, trace->now, wakeup);
     thread->waking = wakeup;
     thread->waking_ts = trace->now;
@@ -219,6 +256,9 @@ void sched_waking(struct trace *trace, struct thread *thread, struct wakeup wake
 
 void sched_woken(struct trace *trace, struct thread *thread, struct wakeup wakeup)
 {
+    trace->sched.traces_new_wakeups |= wakeup.reason == REASON_NEW;
+    if (UNLIKELY(thread->state == STATE_RUNNABLE && !thread->waking.reason))
+        note_second_wakeup(trace, thread, thread->queue_cpu);
     thread->waking.reason = REASON_NONE;
     wake(trace, thread, trace->now, wakeup);
     /* The CPU is chosen after the wakeup begins. */
@@ -269,19 +309,6 @@ void sched_gap(struct trace *trace, struct cpu *cpu)
     }
 }
 
-static bool sort_states(struct sched *sched, struct stack_column *stacks)
-{
-    if (!sched->state_order.late.count)
-        return true;
-    uint32_t *moved_to = stacks->count ? own_positions(sched->states.count) : NULL;
-    bool ok =
-        (moved_to || !stacks->count) &&
-        row_order_restore(&sched->state_order, sched->states.items, sizeof(struct state_row), moved_to) &&
-        stack_column_reorder(stacks, moved_to, sched->states.count);
-    free(moved_to);
-    return ok;
-}
-
 void sched_finish(struct trace *trace)
 {
     struct sched *sched = &trace->sched;
@@ -289,9 +316,13 @@ void sched_finish(struct trace *trace)
         struct thread *thread = trace->threads.all.items[i];
         if (thread->running_on)
             leave_cpu(trace, thread->running_on, trace->now, NO_STRING);
+        if (thread->waking.reason == REASON_NEW && !thread->dead && sched->cpu_slices.count &&
+            !sched->traces_new_wakeups)
+            begin_first_wait(trace, thread);
         end_state(trace, thread, trace->now, true);
     }
-    trace_check(trace, sort_states(sched, &trace->stacks.of_states));
+    trace_check(trace, sort_with_stacks(&sched->state_order, sched->states.items, sched->states.count,
+                                        sizeof(struct state_row), &trace->stacks.of_states));
 }
 
 void sched_free(struct sched *sched)

@@ -74,6 +74,7 @@ struct sched {
     VEC(struct cpu_slice) cpu_slices;
     VEC(struct state_row) states;
     struct row_order state_order;
+    bool traces_new_wakeups;   /* it has a sched_wakeup_new */
     size_t states_before_gap;  /* rows before this position have been checked against a gap */
     struct state_row stand_in; /* handed out once memory has run out */
 };
@@ -88,9 +89,15 @@ void sched_correct_switch(struct trace *trace, row_id state_row, row_id cpu_slic
 void sched_waking(struct trace *trace, struct thread *thread, struct wakeup wakeup);
 void sched_woken(struct trace *trace, struct thread *thread, struct wakeup wakeup);
 
+/* A new thread waits for a CPU from now on, unless a sched_wakeup_new says when exactly. */
+void sched_born(struct trace *trace, struct thread *thread, const struct thread *parent);
+
 void sched_migrate(struct trace *trace, struct thread *thread, uint16_t orig_cpu, uint16_t dest_cpu);
 
 void sched_explain_block(struct trace *trace, const struct thread *thread, bool io_wait, string_id function);
+
+/* Does the same for all other uninterruptible sleeps that have a call stack. */
+void explain_sleeps(struct trace *trace);
 
 /* The running thread left its CPU unseen: it is cut at its last event. */
 void sched_lose_thread(struct trace *trace, struct thread *thread);

@@ -137,13 +137,13 @@ void slice_discard(struct trace *trace, struct thread *thread, row_id id)
     slice->discarded = trace->slices.any_discarded = true;
 }
 
-void slice_doubt(struct trace *trace, const struct thread *thread, row_id id)
+void slice_may_have_ended(struct trace *trace, const struct thread *thread, row_id id)
 {
     struct slices *slices = &trace->slices;
     struct slice *slice = slice_if_open(trace, id);
-    struct slice_doubt doubt = {thread->settled_ts, id, (row_id)slices->rows.count};
-    if (slice && !slice->doubted && thread->innermost == id)
-        slice->doubted = trace_check(trace, VEC_PUSH(&slices->doubts, doubt));
+    struct lost_end lost = {thread->settled_ts, id, (row_id)slices->rows.count};
+    if (slice && !slice->may_have_ended && thread->innermost == id)
+        slice->may_have_ended = trace_check(trace, VEC_PUSH(&slices->lost_ends, lost));
 }
 
 struct slice *slice_return(struct trace *trace, struct thread *thread, row_id id, int64_t ts)
@@ -190,10 +190,9 @@ static void cut_at_departure(struct trace *trace, const struct cpu *cpu)
     if (cpu->number >= slices->departures.count ||
         slices->departures.items[cpu->number].cpu_last_ts != cpu->last_ts)
         return;
-    struct slice_doubt doubt = slices->departures.items[cpu->number].innermost;
-    for (; doubt.id && !ROW(slices->rows, doubt.id)->end_was_lost;
-         doubt.id = ROW(slices->rows, doubt.id)->parent)
-        ROW(slices->rows, doubt.id)->end_was_lost = trace_check(trace, VEC_PUSH(&slices->doubts, doubt));
+    struct lost_end lost = slices->departures.items[cpu->number].innermost;
+    for (; lost.id && !ROW(slices->rows, lost.id)->end_was_lost; lost.id = ROW(slices->rows, lost.id)->parent)
+        ROW(slices->rows, lost.id)->end_was_lost = trace_check(trace, VEC_PUSH(&slices->lost_ends, lost));
 }
 
 void slices_gap(struct trace *trace, const struct cpu *cpu)
@@ -213,18 +212,18 @@ void slices_gap(struct trace *trace, const struct cpu *cpu)
     slices->open_threads.count = kept;
 }
 
-static bool settle_doubts(struct slices *slices)
+static bool cut_at_lost_ends(struct slices *slices)
 {
     row_id *last_child = calloc(slices->rows.count + 1, sizeof *last_child); /* by id; 0 for no bound */
     if (!last_child)
         return false;
-    for (const struct slice_doubt *doubt = slices->doubts.items;
-         doubt < slices->doubts.items + slices->doubts.count; doubt++) {
-        struct slice *slice = ROW(slices->rows, doubt->id);
+    for (const struct lost_end *lost = slices->lost_ends.items;
+         lost < slices->lost_ends.items + slices->lost_ends.count; lost++) {
+        struct slice *slice = ROW(slices->rows, lost->id);
         slice->unfinished |= slice->end_was_lost;
-        if (slice->unfinished && !last_child[doubt->id]) {
-            slice->time.end = doubt->ts;
-            last_child[doubt->id] = doubt->row_count;
+        if (slice->unfinished && !last_child[lost->id]) {
+            slice->time.end = lost->ts;
+            last_child[lost->id] = lost->row_count;
         }
     }
     for (row_id id = 1; id <= slices->rows.count; id++) {
@@ -280,7 +279,7 @@ void slices_finish(struct trace *trace)
     struct slices *slices = &trace->slices;
     for (size_t i = 0; i < slices->open_threads.count; i++)
         pop_all(trace, slices->open_threads.items[i], trace->now);
-    if (slices->doubts.count && !trace_check(trace, settle_doubts(slices)))
+    if (slices->lost_ends.count && !trace_check(trace, cut_at_lost_ends(slices)))
         return;
     if (slices->order.late.count && !trace_check(trace, sort_rows(slices, &trace->stacks.of_slices)))
         return;
@@ -294,6 +293,6 @@ void slices_free(struct slices *slices)
     VEC_FREE(&slices->arg_values);
     VEC_FREE(&slices->order.late);
     VEC_FREE(&slices->open_threads);
-    VEC_FREE(&slices->doubts);
+    VEC_FREE(&slices->lost_ends);
     VEC_FREE(&slices->departures);
 }

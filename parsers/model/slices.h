@@ -20,19 +20,19 @@ struct slice {
     uint32_t depth;
     uint16_t cpu;
     uint8_t kind;
-    bool unfinished : 1, outermost_of_kind : 1, discarded : 1, doubted : 1, end_was_lost : 1;
+    bool unfinished : 1, outermost_of_kind : 1, discarded : 1, may_have_ended : 1, end_was_lost : 1;
     uint32_t identity; /* for slice_end_of: what its begin event said that it is about; 0 if nothing */
 };
 
 /* If this slice never gets its end, that was lost at `ts`, when there were `row_count` rows. */
-struct slice_doubt {
+struct lost_end {
     int64_t ts;
     row_id id, row_count;
 };
 
 /* A thread left a CPU without a switch. If that CPU turns out to have lost events, its slices ended there. */
 struct departure {
-    struct slice_doubt innermost;
+    struct lost_end innermost;
     int64_t cpu_last_ts;
 };
 
@@ -41,7 +41,7 @@ struct slices {
     VEC(int64_t) arg_values; /* of async slices too */
     struct row_order order;
     VEC(struct thread *) open_threads; /* those that may have open slices */
-    VEC(struct slice_doubt) doubts;
+    VEC(struct lost_end) lost_ends;
     VEC(struct departure) departures; /* the latest from each CPU */
     bool any_discarded;
     bool any_overlap; /* some slice begins before an earlier one of its thread, not around it, has ended */
@@ -74,7 +74,7 @@ void slice_discard(struct trace *trace, struct thread *thread, row_id id);
 
 /* Says that the open slice may have lost its end just now. If it never ends, later slices are not inside it.
  */
-void slice_doubt(struct trace *trace, const struct thread *thread, row_id id);
+void slice_may_have_ended(struct trace *trace, const struct thread *thread, row_id id);
 
 /* Call when a thread is found to have left the CPU that it was running on, before its next event. */
 void slices_note_departure(struct trace *trace, const struct thread *thread);

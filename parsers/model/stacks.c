@@ -1,6 +1,8 @@
 #include "parsers/base/sort.h"
 #include "parsers/model/trace.h"
 
+#include <stdlib.h>
+
 void stack_set(struct trace *trace, struct stack_column *column, size_t position, string_id stack)
 {
     if (trace_check(trace, VEC_EXTEND(column, position + 1)))
@@ -39,6 +41,18 @@ bool stack_column_reorder(struct stack_column *column, const uint32_t *moved_to,
     VEC_FREE(column);
     *column = sorted;
     return true;
+}
+
+bool sort_with_stacks(struct row_order *order, void *rows, size_t count, size_t row_size,
+                      struct stack_column *stacks)
+{
+    if (!order->late.count)
+        return true;
+    uint32_t *moved_to = stacks->count ? own_positions(count) : NULL;
+    bool ok = (moved_to || !stacks->count) && row_order_restore(order, rows, row_size, moved_to) &&
+              stack_column_reorder(stacks, moved_to, count);
+    free(moved_to);
+    return ok;
 }
 
 void stacks_finish(struct trace *trace)

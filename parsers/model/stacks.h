@@ -34,6 +34,10 @@ string_id stack_of_event(const struct trace *trace, uint64_t locator);
 /* Follows rows that were sorted; `moved_to` has the new position of each. False if memory ran out. */
 bool stack_column_reorder(struct stack_column *column, const uint32_t *moved_to, size_t row_count);
 
+/* Puts the rows that came late in time order, and their stacks with them. False if memory ran out. */
+bool sort_with_stacks(struct row_order *order, void *rows, size_t count, size_t row_size,
+                      struct stack_column *stacks);
+
 /* Follows a row that moves to an earlier position. */
 static inline void stack_column_move(struct stack_column *column, size_t from, size_t to)
 {

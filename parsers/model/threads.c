@@ -96,11 +96,34 @@ struct thread *thread_look_up(struct trace *trace, int32_t tid, struct cpu *cpu)
     return thread && !thread->dead ? thread : thread_create(trace, tid);
 }
 
+static struct span file_name_of(struct span path)
+{
+    const char *slash = span_find_last(path, '/');
+    return slash ? span_between(slash + 1, span_end(path)) : path;
+}
+
+bool program_has_comm(struct span program, struct span comm)
+{
+    enum { LONGEST_COMM = 15 }; /* the kernel keeps a name's start, and Android its end */
+    return span_equals(program, comm) || span_equals(file_name_of(program), file_name_of(comm)) ||
+           (comm.size >= LONGEST_COMM && span_find(program, comm));
+}
+
+void thread_check_process_name(struct trace *trace, const struct thread *thread, struct span comm)
+{
+    struct process *process = thread->upid ? ROW(trace->threads.processes, thread->upid) : NULL;
+    if (process && process->main_thread == thread &&
+        !program_has_comm(strings_text(&trace->strings, process->name), comm))
+        process->name = NO_STRING;
+}
+
 void thread_rename(struct trace *trace, struct thread *thread, struct span name, enum name_source source)
 {
     if (!span_equals(name, thread->name_text)) {
         if (span_equals(name, SPAN("<...>")) || span_equals(name, SPAN("<unknown>")))
             return;
+        if (thread->name_source == NAME_FROM_PAYLOAD)
+            thread_check_process_name(trace, thread, name);
         thread->name = trace_intern(trace, name);
         thread->name_text = strings_text(&trace->strings, thread->name);
     }
@@ -155,10 +178,11 @@ void thread_set_pid(struct trace *trace, struct thread *thread, int64_t pid, enu
         thread->pid_source = source;
         return;
     }
-    /* A main thread that follows an earlier one under the same number leads another process. */
+    /* The number is another process's once it has another main thread, or its own has been freed. */
     row_id upid = process_get(trace, pid);
-    if (upid && pid == thread->tid && ROW(trace->threads.processes, upid)->main_thread)
-        upid = add_process(trace, thread->tid);
+    const struct thread *main_thread = upid ? ROW(trace->threads.processes, upid)->main_thread : NULL;
+    if (main_thread && (pid == thread->tid || (main_thread->freed && !thread->dead)))
+        upid = add_process(trace, (int32_t)pid);
     join_process(trace, thread, upid, source);
 }
 

@@ -115,6 +115,12 @@ void thread_start_process(struct trace *trace, struct thread *thread);
 row_id process_get(struct trace *trace, int64_t pid);
 void process_set_name(struct trace *trace, int64_t pid, struct span name);
 
+/* Whether the kernel would call the program by this name of at most 15 bytes. */
+bool program_has_comm(struct span program, struct span comm);
+
+/* The thread now runs as `comm`. If it is a main thread, a listed name of another program is out of date. */
+void thread_check_process_name(struct trace *trace, const struct thread *thread, struct span comm);
+
 void threads_finish(struct trace *trace);
 void threads_free(struct threads *threads);
 

@@ -65,6 +65,7 @@ void trace_gap(struct trace *trace, struct cpu *cpu)
 {
     struct gap gap = {cpu->last_ts, trace->async.rows.count, trace->now, trace->locator};
     trace_check(trace, VEC_PUSH(&cpu->gaps, gap) && VEC_PUSH(&trace->gaps, gap));
+    cpu->lost_its_start |= cpu->first_ts == NO_TIME;
     sched_gap(trace, cpu);
     slices_gap(trace, cpu);
     interrupts_cut(trace, cpu, cpu->last_ts);
@@ -81,9 +82,11 @@ void trace_finish(struct trace *trace)
     sched_finish(trace);
     slices_finish(trace);
     async_finish(trace);
+    threads_finish(trace);
     counters_finish(trace);
     stacks_finish(trace);
-    threads_finish(trace);
+    explain_sleeps(trace);
+    find_late_cpus(trace);
     problems_finish(trace);
 }
 

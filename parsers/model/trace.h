@@ -34,6 +34,12 @@ struct cpu {
     row_id slice;            /* the open row of cpu_slices */
     int64_t first_ts;        /* of its first event; NO_TIME if it has none */
     int64_t last_ts;         /* of its last event */
+    int64_t longest_silence; /* between two of its events */
+    int64_t idle_ts;         /* of its last switch to the idle task */
+    const void *last_type;   /* of its last event */
+    bool has_instances;      /* one of its events has named an instance of tracefs */
+    bool worked_unseen;      /* it ran a thread long before its first event */
+    bool lost_its_start;     /* it has a gap before its first event */
     struct thread *task;     /* of its last event, or switched in since */
     struct thread *running;  /* by the switches seen; NULL if idle or unknown */
     struct thread *previous; /* switched out last */
@@ -70,6 +76,8 @@ struct trace {
     struct threads threads;
 
     int64_t start_ts;
+    int64_t complete_ts; /* before this, some CPU's events are missing, or probably so */
+    bool has_several_captures;
     struct interval of_events; /* other data, such as polled counters, may start earlier and end later */
     uint64_t event_count, lost_events;
     struct {
@@ -133,6 +141,12 @@ ALWAYS_INLINE uint8_t kind_number(struct trace *trace, const struct slice_kind *
 
 /* The CPU lost events since its last one. Cuts whatever may have ended among them. */
 void trace_gap(struct trace *trace, struct cpu *cpu);
+
+/* At a CPU's first event: whether other CPUs have shown that it lost earlier ones. */
+bool cpu_missed_work(const struct trace *trace, const struct cpu *cpu);
+
+/* Warns of CPUs that probably lost their oldest events, and sets `complete_ts`. */
+void find_late_cpus(struct trace *trace);
 
 /* Ends what is still open, and puts every table in order. */
 void trace_finish(struct trace *trace);

@@ -142,7 +142,7 @@ def test_a_clock_shifts_every_time(write):
     assert rows(db, "SELECT ts, common_ts FROM up WHERE ts = ?", up) == [(up, up)]
     assert one(db, "SELECT ts FROM t") == up
     assert rows(db, "SELECT ts, end_ts FROM event_spans('up', 'down', 'a')") == [(up, down)]
-    assert rows(db, "SELECT * FROM time_buckets(1000)") == [(start, up), (up, down)]
+    assert rows(db, "SELECT * FROM time_buckets(1000)") == [(start, up), (up, down), (down, down + 1)]
 
 
 def test_a_table_follows_its_file(write):

@@ -81,6 +81,7 @@ static bool add_event(struct reading *reading, struct span record, int64_t ts)
         return job_no_memory(reading->job);
     if (tracepoint_read(&reading->reader->records, record, reading->fields, event, batch, reading->job)) {
         event_set_comm(event, comm_of(reading, event->tid));
+        event->instance = reading->place->instance ? (reading->place->instance - 1) % MAX_INSTANCE + 1 : 0;
         return true;
     }
     batch->events.count--;

@@ -6,7 +6,7 @@
 
 #define IN_SAME_PLACE(member)                                                                                \
     (offsetof(struct event, member) - offsetof(struct event, tid) == offsetof(struct task_columns, member))
-_Static_assert(IN_SAME_PLACE(pid) && IN_SAME_PLACE(cpu) && IN_SAME_PLACE(comm_size) && IN_SAME_PLACE(context),
+_Static_assert(IN_SAME_PLACE(pid) && IN_SAME_PLACE(cpu) && IN_SAME_PLACE(comm_size),
                "the task is copied in one piece");
 
 ALWAYS_INLINE void split_lines(const struct parse *parse, struct lines_ahead *ahead, bool avx2)

@@ -64,6 +64,7 @@ static inline struct event *start_event(const struct parse *parse, struct span l
     event->cpu = task.cpu;
     event->comm_size = task.comm_size;
     event->context = task.context;
+    event->instance = task.instance;
     return event;
 }
 

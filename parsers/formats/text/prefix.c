@@ -156,6 +156,7 @@ static void set_comm(struct span line, struct span comm, size_t width, struct pr
     const char *instance_end = comm.size > width ? span_find(comm, SPAN(": ")) : NULL;
     if (instance_end)
         comm = span_trim_left(span_between(instance_end + 1, span_end(comm)));
+    prefix->task.instance = instance_end != NULL;
     prefix->task.comm_start = (uint8_t)(comm.at - line.at);
     prefix->task.comm_size = span_equals(comm, SPAN("<XXX>")) ? 0 : (uint8_t)comm.size;
 }

@@ -8,7 +8,7 @@
 struct task_columns {
     int32_t tid, pid;
     uint16_t cpu; /* CPU_LIMIT if it is too high; NO_CPU if perf printed none */
-    uint8_t comm_size, context, comm_start;
+    uint8_t comm_size, context : 3, instance : 5, comm_start;
     bool perf;
 };
 
