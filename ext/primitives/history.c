@@ -36,8 +36,11 @@ static bool add_scheduling(struct history *history, struct job *job)
 {
     const struct trace *trace = history->trace;
     bool ok = true;
-    for (row_id utid = 1; utid < history->threads.count; utid++)
-        history->threads.items[utid].rests_asleep = rests_asleep(*ROW(trace->threads.all, utid));
+    for (row_id utid = 1; utid < history->threads.count; utid++) {
+        const struct thread *thread = *ROW(trace->threads.all, utid);
+        history->threads.items[utid].rests_asleep = rests_asleep(thread);
+        history->threads.items[utid].is_journal = span_starts_with(thread->name_text, SPAN("jbd2/"));
+    }
     for (size_t i = 0; ok && i < trace->sched.states.count; i++) {
         const struct state_row *state = &trace->sched.states.items[i];
         struct thread_history *thread = &history->threads.items[state->utid];
@@ -83,6 +86,14 @@ static const struct meaning {
     {NULL, NOTHING},
 };
 
+/* kswapd's times awake have the category of direct reclaim, but hold nobody up. */
+static bool is_stall(const struct trace *trace, const struct slice *slice, const struct meaning *meaning)
+{
+    return meaning->role == STALL &&
+           (strcmp(meaning->category, "memreclaim") != 0 ||
+            span_equals(strings_text(&trace->strings, slice->name), SPAN("direct reclaim")));
+}
+
 /* A marker without its end may have lost it, and would then hold all that follows. */
 static bool is_call(const struct trace *trace, const struct slice *slice, const struct meaning *meaning)
 {
@@ -108,9 +119,7 @@ static bool add_slices(struct history *history, const struct slice *slices, size
         const struct slice *slice = &slices[i];
         const struct meaning *meaning = of_kind[slice->kind];
         struct thread_history *thread = &history->threads.items[slice->utid];
-        /* kswapd's times awake have the category of direct reclaim, but hold nobody up. */
-        if (meaning->role == STALL &&
-            !span_equals(strings_text(&trace->strings, slice->name), SPAN("kswapd"))) {
+        if (is_stall(trace, slice, meaning)) {
             bool is_named = meaning->which == CAUSE_FENCE && slice->name;
             struct stall stall = {slice->time, slice,
                                   is_named ? strings_text(&trace->strings, slice->name).at : meaning->detail,

@@ -59,6 +59,7 @@ struct thread_history {
     struct lane states, stalls, moves, calls[CALL_COUNT];
     struct lane rests; /* the states in which a worker of the kernel had no work */
     bool rests_asleep; /* its name says that it is such a worker, so a plain sleep is a rest too */
+    bool is_journal;   /* it commits a file system's journal */
 };
 
 struct cpu_history {

@@ -120,6 +120,11 @@ struct sleep explain_sleep(struct history *history, const struct step *step)
     if (state->state != STATE_UNINTERRUPTIBLE)
         return sleep;
 
+    /* To wait for the journal is to sync, and the journal itself only waits to get its blocks written. */
+    if (sleep.call == CALL_COUNT &&
+        (step->thread->is_journal || (step->waker && history->threads.items[step->waker].is_journal)))
+        sleep.call = CALL_SYNC;
+
     /* Without a word from the kernel on what the sleep was, what came right before its end must tell. */
     bool may_guess = !state->has_io_wait && !is_lock(sleep.call) && was_woken_by_kernel(history, step);
     const struct disk_turn *ending = ending_request(history, state);

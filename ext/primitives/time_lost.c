@@ -134,6 +134,21 @@ static bool add_part(struct tally *tally, int kind, const struct part *part, con
            add_to_facet(tally, kind, HOLDER_CAUSE, part->depth ? part->cause : 0, dur);
 }
 
+/* A thread that waits for a spinlock runs meanwhile, and a trace of locks alone has no sleeps. Returns the call
+ * that the part is in, if there is one. */
+static const void *find_lock_wait(struct thread_history *thread, struct part *part)
+{
+    enum call last = thread->states.rows.count ? CALL_KERNEL_LOCK : CALL_MUTEX;
+    for (enum call call = 0; call <= last; call++) {
+        const void *wait = lane_at(&thread->calls[call], part->time.ts, &part->time.end);
+        if (wait) {
+            part->call = call;
+            return wait;
+        }
+    }
+    return NULL;
+}
+
 /* Makes the part stand for the rest of its share of the wait. */
 static void take_as_sample(struct part *part, const struct state_row *wait)
 {
@@ -155,7 +170,7 @@ static bool add_thread(struct tally *tally, struct history *history, row_id utid
     chain->max_depth = MAX_DEPTH;
     size_t wait_parts = 0, most_parts = PARTS_OF_THREAD + PARTS_OF_STATE * thread->states.rows.count;
     const struct state_row *last = NULL;
-    for (int64_t now = trace->start_ts, steps = 0; now < trace->now && job_continues_at(job, (size_t)steps);
+    for (int64_t now = later_of(trace->start_ts, trace->complete_ts), steps = 0; now < trace->now && job_continues_at(job, (size_t)steps);
          steps++) {
         struct part part = explain(tally->explainer, now);
         const struct state_row *own = part.depth ? chain->links[1].sleep : part.state;
@@ -167,12 +182,11 @@ static bool add_thread(struct tally *tally, struct history *history, row_id utid
         last = own;
         if (own && own->state != STATE_RUNNING && !part.stall && ++wait_parts > most_parts)
             take_as_sample(&part, own);
-        /* A thread that waits for a spinlock runs meanwhile. */
-        if (part.cause == CAUSE_RUNNING && !part.depth &&
-            lane_at(&thread->calls[CALL_KERNEL_LOCK], now, &part.time.end))
-            part.call = CALL_KERNEL_LOCK;
+        const void *instance = part.stall && !part.depth ? (const void *)part.stall : own;
+        if (!part.depth && part.cause <= CAUSE_RUNNING)
+            instance = find_lock_wait(thread, &part);
         int kind = loss_of(tally, &part, own);
-        if (kind && !add_part(tally, kind, &part, part.stall && !part.depth ? (const void *)part.stall : own))
+        if (kind && !add_part(tally, kind, &part, instance))
             return job_no_memory(job);
         tally->running_dur += !kind && !part.depth && part.cause == CAUSE_RUNNING ? part.time.end - now : 0;
         now = part.time.end;
@@ -292,6 +306,6 @@ const struct table time_lost_table = {
     .source = &source,
     .is_report = true,
     .needs = {"sched_switch|mm_vmscan_direct_reclaim_begin|mm_vmscan_memcg_reclaim_begin|mm_compaction_begin|"
-              "dma_fence_wait_start",
+              "dma_fence_wait_start|contention_begin|sys_enter_futex",
               "sched_switch sched_waking|sched_wakeup"},
 };

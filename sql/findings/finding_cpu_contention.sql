@@ -10,7 +10,7 @@ WITH
   thresholds AS (
     SELECT 0.03  AS low_of_trace,     -- Every thread waits a little: for the rest of another's turn.
            50e6  AS low_wait,         -- No turn is this long, so one such wait is worth a row.
-           0.15  AS high_of_trace,
+           0.1   AS high_of_trace,
            0.3   AS high_of_work,     -- The waits made its work take nearly half as long again,
            10e6  AS high_wait,        -- and one of them was longer than a turn.
            500e6 AS starved_wait,     -- This is high by itself, even for a thread of the kernel's.

@@ -10,7 +10,7 @@ WITH thresholds AS (
   SELECT 0.005 AS low_of_trace,   -- With enough memory there is no stall at all, so little is worth a row.
          16e6  AS low_stall,      -- One stall of a frame's length.
          0.05  AS high_of_trace,
-         250e6 AS high_stall      -- This is high by itself.
+         100e6 AS high_stall      -- This is high by itself.
 )
 SELECT iif(of_trace >= high_of_trace OR max_dur >= high_stall, 'high', 'low'),
        printf('%s %sstalled %s for %s.', who, probably,
