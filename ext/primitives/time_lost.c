@@ -34,14 +34,23 @@ struct losses {
     VEC(struct loss) rows;
 };
 
-/* Of one thread. */
+/* How far one thread's time has been added up. */
+struct account {
+    int64_t now, running_dur, sleeps;
+    size_t wait_parts;
+    const struct state_row *last_state;
+    row_id losses[LOSS_COUNT - CAUSE_CPU];
+    int priority; /* with which it last ran */
+};
+
 struct tally {
-    struct explainer *explainer;
-    struct loss losses[LOSS_COUNT];
+    struct explainer explainer;
+    struct history *history;
+    struct losses *losses;
+    VEC(struct account) accounts; /* by utid */
     VEC(int64_t) durs;
     struct map dur_ids; /* by value, loss and facet */
-    int64_t running_dur, sleeps;
-    int priority; /* with which it last ran */
+    size_t steps;
 };
 
 /* The waker of a thread that sleeps on its own account only brings it work. Without futex events a lock looks
@@ -58,18 +67,19 @@ static bool is_held_up(struct history *history, const struct step *step, enum ca
     return waker && waker->reason == REASON_PREEMPTED && waker->time.ts < step->state->time.ts;
 }
 
-static bool waits_for_weaker(const struct tally *tally, const struct part *part)
+static bool waits_for_weaker(const struct tally *tally, const struct part *part, int priority)
 {
-    const struct step *step = &tally->explainer->step;
+    const struct step *step = &tally->explainer.step;
     return part->depth && (part->cause == CAUSE_INTERRUPT || (part->cause == CAUSE_CPU && part->culprit)) &&
-           part->state->state == STATE_RUNNABLE && tally->priority != UNKNOWN_PRIORITY &&
-           priority_near(tally->explainer->chain.history, step->thread, step->place) > tally->priority;
+           part->state->state == STATE_RUNNABLE && priority != UNKNOWN_PRIORITY &&
+           priority_near(tally->history, step->thread, step->place) > priority;
 }
 
-/* `own` is the state of the asked thread. */
-static int loss_of(const struct tally *tally, const struct part *part, const struct state_row *own)
+/* `own` and `priority` are those of the asked thread. */
+static int loss_of(const struct tally *tally, const struct part *part, const struct state_row *own,
+                   int priority)
 {
-    if (waits_for_weaker(tally, part))
+    if (waits_for_weaker(tally, part, priority))
         return LOSS_INVERSION;
     if (is_lock(part->call))
         return LOSS_LOCK;
@@ -82,23 +92,29 @@ static int loss_of(const struct tally *tally, const struct part *part, const str
 }
 
 /* False if memory ran out. */
-static bool add_to_facet(struct tally *tally, int kind, enum facet facet, uint64_t value, int64_t dur)
+static bool add_to_facet(struct tally *tally, struct loss *loss, enum facet facet, uint64_t value,
+                         int64_t dur)
 {
-    struct map_key key = {value, (uint64_t)kind, facet};
+    struct map_key key = {value, (uint64_t)(loss - tally->losses->rows.items), facet};
     row_id id = value ? map_get(&tally->dur_ids, key) : 0;
     if (value && !id &&
         !(VEC_PUSH(&tally->durs, 0) && map_put(&tally->dur_ids, key, id = (row_id)tally->durs.count)))
         return false;
-    if (id && (*ROW(tally->durs, id) += dur) > tally->losses[kind].top[facet].dur) {
-        tally->losses[kind].top[facet].value = value;
-        tally->losses[kind].top[facet].dur = *ROW(tally->durs, id);
+    if (id && (*ROW(tally->durs, id) += dur) > loss->top[facet].dur) {
+        loss->top[facet].value = value;
+        loss->top[facet].dur = *ROW(tally->durs, id);
     }
     return true;
 }
 
-static bool add_part(struct tally *tally, int kind, const struct part *part, const void *instance)
+static bool add_part(struct tally *tally, row_id utid, int kind, const struct part *part,
+                     const void *instance)
 {
-    struct loss *loss = &tally->losses[kind];
+    row_id *id = &tally->accounts.items[utid].losses[kind - CAUSE_CPU];
+    if (!*id && !VEC_PUSH(&tally->losses->rows, (struct loss){.utid = utid, .kind = kind}))
+        return false;
+    *id = *id ? *id : (row_id)tally->losses->rows.count;
+    struct loss *loss = ROW(tally->losses->rows, *id);
     int64_t dur = part->time.end - part->time.ts;
     if (loss->instance != instance) {
         loss->instance = instance;
@@ -113,13 +129,13 @@ static bool add_part(struct tally *tally, int kind, const struct part *part, con
     }
     if (kind < LOSS_LOCK) {
         loss->inferred_dur += part->inferred ? dur : 0;
-        return add_to_facet(tally, kind, DETAIL, (uintptr_t)part->detail, dur) &&
-               add_to_facet(tally, kind, CULPRIT, part->culprit, dur);
+        return add_to_facet(tally, loss, DETAIL, (uintptr_t)part->detail, dur) &&
+               add_to_facet(tally, loss, CULPRIT, part->culprit, dur);
     }
-    const struct explainer *explainer = tally->explainer;
+    const struct explainer *explainer = &tally->explainer;
     if (kind == LOSS_BLOCKED)
-        return part->depth ? add_to_facet(tally, kind, CULPRIT, explainer->chain.links[1].utid, dur)
-                           : add_to_facet(tally, kind, DETAIL, (uintptr_t)part->detail, dur);
+        return part->depth ? add_to_facet(tally, loss, CULPRIT, explainer->chain.links[1].utid, dur)
+                           : add_to_facet(tally, loss, DETAIL, (uintptr_t)part->detail, dur);
     const char *detail = is_lock(part->call)         ? lock_labels[part->call]
                          : part->call == CALL_BINDER ? "binder"
                                                      : NULL;
@@ -128,14 +144,14 @@ static bool add_part(struct tally *tally, int kind, const struct part *part, con
                         ? explainer->chain.links[explainer->lock_depth].utid
                         : 0;
     loss->inferred_dur += detail ? 0 : dur;
-    return add_to_facet(tally, kind, DETAIL, (uintptr_t)detail, dur) &&
-           add_to_facet(tally, kind, CULPRIT, kind == LOSS_LOCK ? holder : part->culprit, dur) &&
-           add_to_facet(tally, kind, HOLDER, holder, dur) &&
-           add_to_facet(tally, kind, HOLDER_CAUSE, part->depth ? part->cause : 0, dur);
+    return add_to_facet(tally, loss, DETAIL, (uintptr_t)detail, dur) &&
+           add_to_facet(tally, loss, CULPRIT, kind == LOSS_LOCK ? holder : part->culprit, dur) &&
+           add_to_facet(tally, loss, HOLDER, holder, dur) &&
+           add_to_facet(tally, loss, HOLDER_CAUSE, part->depth ? part->cause : 0, dur);
 }
 
-/* A thread that waits for a spinlock runs meanwhile, and a trace of locks alone has no sleeps. Returns the call
- * that the part is in, if there is one. */
+/* A thread that waits for a spinlock runs meanwhile, and a trace of locks alone has no sleeps. Returns the
+ * call that the part is in, if there is one. */
 static const void *find_lock_wait(struct thread_history *thread, struct part *part)
 {
     enum call last = thread->states.rows.count ? CALL_KERNEL_LOCK : CALL_MUTEX;
@@ -160,66 +176,79 @@ static void take_as_sample(struct part *part, const struct state_row *wait)
 
 /* In a long queue every waiter has a part for every other's turn. So that the work stays in proportion to the
  * trace, a thread's waits are only sampled once they have had many parts each. */
-static bool add_thread(struct tally *tally, struct history *history, row_id utid, struct job *job)
+static bool add_until(struct tally *tally, row_id utid, int64_t end, struct job *job)
 {
     enum { MAX_DEPTH = 32, PARTS_OF_THREAD = 1024, PARTS_OF_STATE = 32 };
-    const struct trace *trace = history->trace;
-    struct thread_history *thread = &history->threads.items[utid];
-    struct waker_chain *chain = &tally->explainer->chain;
-    wakers_start(chain, history, utid, trace->now);
+    struct account *account = &tally->accounts.items[utid];
+    struct thread_history *thread = &tally->history->threads.items[utid];
+    struct waker_chain *chain = &tally->explainer.chain;
+    wakers_start(chain, tally->history, utid, end);
     chain->max_depth = MAX_DEPTH;
-    size_t wait_parts = 0, most_parts = PARTS_OF_THREAD + PARTS_OF_STATE * thread->states.rows.count;
-    const struct state_row *last = NULL;
-    for (int64_t now = later_of(trace->start_ts, trace->complete_ts), steps = 0; now < trace->now && job_continues_at(job, (size_t)steps);
-         steps++) {
-        struct part part = explain(tally->explainer, now);
+    size_t most_parts = PARTS_OF_THREAD + PARTS_OF_STATE * thread->states.rows.count;
+    while (account->now < end && job_continues_at(job, tally->steps++)) {
+        struct part part = explain(&tally->explainer, account->now);
         const struct state_row *own = part.depth ? chain->links[1].sleep : part.state;
-        if (own && own != last && own->state > STATE_RUNNABLE) {
-            tally->sleeps++;
+        if (own && own != account->last_state && own->state > STATE_RUNNABLE) {
+            account->sleeps++;
             if (part.depth || part.cause != CAUSE_SLEEP)
-                tally->priority = priority_near(history, thread, lane_seek(&thread->states, now));
+                account->priority =
+                    priority_near(tally->history, thread, lane_seek(&thread->states, part.time.ts));
         }
-        last = own;
-        if (own && own->state != STATE_RUNNING && !part.stall && ++wait_parts > most_parts)
+        account->last_state = own;
+        if (own && own->state != STATE_RUNNING && !part.stall && ++account->wait_parts > most_parts)
             take_as_sample(&part, own);
         const void *instance = part.stall && !part.depth ? (const void *)part.stall : own;
         if (!part.depth && part.cause <= CAUSE_RUNNING)
             instance = find_lock_wait(thread, &part);
-        int kind = loss_of(tally, &part, own);
-        if (kind && !add_part(tally, kind, &part, instance))
+        int kind = loss_of(tally, &part, own, account->priority);
+        if (kind && !add_part(tally, utid, kind, &part, instance))
             return job_no_memory(job);
-        tally->running_dur += !kind && !part.depth && part.cause == CAUSE_RUNNING ? part.time.end - now : 0;
-        now = part.time.end;
+        if (!kind && !part.depth && part.cause == CAUSE_RUNNING)
+            account->running_dur += part.time.end - part.time.ts;
+        account->now = part.time.end;
     }
     return job->status == JOB_OK;
 }
 
+/* Gives the thread's losses what is known of it as a whole. */
+static void close_account(struct tally *tally, row_id utid)
+{
+    const struct account *account = &tally->accounts.items[utid];
+    const struct thread_history *thread = &tally->history->threads.items[utid];
+    int priority = UNKNOWN_PRIORITY;
+    for (size_t place = thread->states.rows.count; place && priority == UNKNOWN_PRIORITY; place--)
+        priority = priority_near(tally->history, thread, place);
+    for (size_t i = 0; i < COUNT_OF(account->losses); i++) {
+        if (!account->losses[i])
+            continue;
+        struct loss *loss = ROW(tally->losses->rows, account->losses[i]);
+        loss->running_dur = thread->states.rows.count ? account->running_dur : NULL_KEY;
+        loss->sleeps = thread->states.rows.count ? account->sleeps : NULL_KEY;
+        loss->priority = priority == UNKNOWN_PRIORITY ? NULL_KEY : priority;
+    }
+}
+
+/* All threads move through the trace together, so that the rows which they look at are in the cache. */
 static bool make_losses(struct request *request, void *made, size_t *bytes)
 {
-    struct losses *losses = made;
-    struct explainer explainer = {.follows = is_held_up};
-    struct history *history = history_of(request);
-    bool ok = history;
-    for (row_id utid = 1; ok && utid < history->threads.count; utid++) {
-        struct thread_history *thread = &history->threads.items[utid];
-        struct tally tally = {&explainer, .priority = UNKNOWN_PRIORITY};
-        ok = add_thread(&tally, history, utid, &request->job);
-        int priority = UNKNOWN_PRIORITY;
-        for (size_t place = thread->states.rows.count; place && priority == UNKNOWN_PRIORITY; place--)
-            priority = priority_near(history, thread, place);
-        for (int kind = CAUSE_CPU; ok && kind < LOSS_COUNT; kind++) {
-            struct loss *loss = &tally.losses[kind];
-            loss->utid = utid;
-            loss->kind = kind;
-            loss->running_dur = thread->states.rows.count ? tally.running_dur : NULL_KEY;
-            loss->sleeps = thread->states.rows.count ? tally.sleeps : NULL_KEY;
-            loss->priority = priority == UNKNOWN_PRIORITY ? NULL_KEY : priority;
-            ok = !loss->count || VEC_PUSH(&losses->rows, *loss) || job_no_memory(&request->job);
-        }
-        VEC_FREE(&tally.durs);
-        map_free(&tally.dur_ids);
+    const struct trace *trace = request->contents.trace;
+    struct tally tally = {{.follows = is_held_up}, history_of(request), made};
+    bool ok = tally.history &&
+              (VEC_EXTEND(&tally.accounts, tally.history->threads.count) || job_no_memory(&request->job));
+    for (size_t utid = 0; utid < tally.accounts.count; utid++)
+        tally.accounts.items[utid] = (struct account){trace->complete_ts, .priority = UNKNOWN_PRIORITY};
+    for (size_t i = 0; ok && i < trace->sched.states.count; i++) {
+        const struct state_row *state = &trace->sched.states.items[i];
+        ok = add_until(&tally, state->utid, state->time.end, &request->job);
     }
-    *bytes = VEC_BYTES(&losses->rows);
+    for (row_id utid = 1; ok && utid < tally.accounts.count; utid++) {
+        ok = add_until(&tally, utid, trace->now, &request->job);
+        close_account(&tally, utid);
+    }
+    VEC_FREE(&tally.accounts);
+    VEC_FREE(&tally.durs);
+    map_free(&tally.dur_ids);
+    *bytes = VEC_BYTES(&tally.losses->rows);
     return ok;
 }
 
