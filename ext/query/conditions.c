@@ -65,6 +65,18 @@ static struct range range_around(struct place place, enum comparison comparison,
     return wants_greater && key < INT64_MAX ? (struct range){key + 1, INT64_MAX} : NOTHING;
 }
 
+/* Several numbers can share a key, so the range includes its ends. */
+static struct range range_of_number(sqlite3_value *value, enum comparison comparison)
+{
+    bool is_number = sqlite3_value_numeric_type(value) <= SQLITE_FLOAT;
+    struct place place = {is_number ? real_key(sqlite3_value_double(value)) : 0, is_number ? AT : ABOVE_ALL};
+    return range_around(place,
+                        comparison == LESS      ? AT_MOST
+                        : comparison == GREATER ? AT_LEAST
+                                                : comparison,
+                        0);
+}
+
 static bool range_of_text(const struct column *column, const struct contents *contents, sqlite3_value *value,
                           struct range *range)
 {
@@ -92,6 +104,8 @@ static bool range_of(const struct column *column, const struct contents *content
         *range = column_has_key(column) ? ONLY_NULL : (struct range){HASH_OF_NULL, HASH_OF_NULL};
     else if (column_is_text(column))
         return range_of_text(column, contents, value, range);
+    else if (column->type == COLUMN_NUMBER)
+        *range = range_of_number(value, comparison);
     else if (column->type == COLUMN_REAL)
         *range = range_around(place_among_reals(value), comparison, 0);
     else

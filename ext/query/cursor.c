@@ -164,7 +164,7 @@ int cursor_column(sqlite3_vtab_cursor *base, sqlite3_context *result, int declar
     size_t position = (size_t)request->row.id - 1;
     if (column->on_demand && !request->source->make_column(request, number, position))
         return failure(cursor);
-    if (!column_has_key(column))
+    if (!column_has_key(column) || column->type == COLUMN_NUMBER)
         return give_computed(request, result, number) ? SQLITE_OK : failure(cursor);
     give_key(result, column, contents,
              column->get ? column->get(contents, request->row.data) : column_key(column, contents, position));

@@ -156,8 +156,10 @@ static void take_constraints(const struct declared_table *declared, sqlite3_inde
         if (comparison < IN)
             sqlite3_vtab_rhs_value(info, i, &constant);
         /* Whether a number equals a text depends on the other side's affinity, which only SQLite knows. */
-        info->aConstraintUsage[i].omit = !column_is_text(column) || comparison == IS_NULL ||
-                                         (constant && sqlite3_value_type(constant) == SQLITE_TEXT);
+        info->aConstraintUsage[i].omit =
+            comparison == IS_NULL ||
+            (column_is_text(column) ? constant && sqlite3_value_type(constant) == SQLITE_TEXT
+                                    : column->type != COLUMN_NUMBER);
         info->aConstraintUsage[i].argvIndex = arguments + ++taken;
         put_column(text, table, number);
         buffer_printf(text, "%s ", comparisons[comparison].symbol);
@@ -177,11 +179,14 @@ static void take_constraints(const struct declared_table *declared, sqlite3_inde
 
 static bool can_give_order(const struct declared_table *declared, const sqlite3_index_info *info)
 {
+    int keys = 0;
     for (int i = 0; i < info->nOrderBy; i++) {
-        if (column_of(declared, info->aOrderBy[i].iColumn) < 0)
+        int number = column_of(declared, info->aOrderBy[i].iColumn);
+        if (number < 0)
             return false;
+        keys += declared->table->columns[number].type == COLUMN_NUMBER ? 2 : 1;
     }
-    return info->nOrderBy <= MAX_SORT_KEYS && !declared->table->cannot_sort;
+    return keys <= MAX_SORT_KEYS && !declared->table->cannot_sort;
 }
 
 static void take_order(const struct declared_table *declared, sqlite3_index_info *info, struct buffer *text)
@@ -252,7 +257,10 @@ void plan_read(const struct table *table, const char *text, struct plan *plan)
         struct span word = span_take_until(&rest, ' ');
         bool descending = span_take_char(&word, '-');
         if (descending || span_take_char(&word, '+')) {
-            plan->order[plan->order_count++] = (struct sort_key){take_column(table, &word), descending};
+            uint16_t column = take_column(table, &word);
+            plan->order[plan->order_count++] = (struct sort_key){column, descending};
+            if (table->columns[column].type == COLUMN_NUMBER)
+                plan->order[plan->order_count++] = (struct sort_key){table->columns[column].slot, descending};
         } else if (span_equals(word, SPAN("import"))) {
             plan->needs_import = true;
         } else if (span_equals(word, SPAN("rechecked"))) {

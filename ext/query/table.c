@@ -35,8 +35,10 @@ int column_compare(const struct column *column, const struct contents *contents,
 
 const char *column_declared_type(const struct column *column)
 {
-    if (column->type >= COLUMN_COMPUTED_NUMBER)
-        return column->type == COLUMN_COMPUTED_NUMBER ? "NUMERIC" : "";
+    if (column->type == COLUMN_NUMBER || column->type == COLUMN_COMPUTED_NUMBER)
+        return "NUMERIC";
+    if (column->type == COLUMN_COMPUTED_VALUE)
+        return "";
     return column_is_text(column) ? "TEXT" : column->type == COLUMN_REAL ? "REAL" : "INTEGER";
 }
 

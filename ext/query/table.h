@@ -52,8 +52,11 @@ struct cell {
 enum column_type {
     COLUMN_ID, /* the row's position plus one */
     COLUMN_INTEGER,
-    COLUMN_TIME,       /* an integer that the clock shifts */
-    COLUMN_REAL,       /* as real_key gives it */
+    COLUMN_TIME, /* an integer that the clock shifts */
+    COLUMN_REAL, /* as real_key gives it */
+    /* An integer or a real, which is computed. Its key is that of the nearest real, so SQLite checks what a
+     * search finds. Its `slot` is the place of a column beyond `column_count` that orders equal keys. */
+    COLUMN_NUMBER,
     COLUMN_STRING,     /* a string_id of the trace */
     COLUMN_OWN_STRING, /* a string_id of `own_strings` */
     COLUMN_LABEL,      /* a position in `labels` */

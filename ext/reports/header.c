@@ -79,6 +79,8 @@ static bool take_declaration(struct header *header, struct span line, struct col
             column->type = COLUMN_TIME;
         bool is_key = span_ends_with(name, SPAN("id")) || span_ends_with(name, SPAN("name"));
         column->spread = is_key ? SPREAD_NARROW : SPREAD_MEDIUM;
+        column->never_null = span_take(&line, SPAN("NOT NULL"));
+        line = span_trim_left(line);
         column->hidden = span_take(&line, SPAN("HIDDEN"));
         column->name = keep(header, name);
         column->description = keep(header, span_trim_left(line));

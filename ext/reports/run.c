@@ -210,21 +210,22 @@ static int bind_arguments(const struct request *request, sqlite3_stmt *select)
     return code;
 }
 
-/* False if the column is for numbers and the value is none. */
-static bool add_cell(struct result *result, enum column_type column, sqlite3_value *value)
+/* False if the column cannot hold the value. */
+static bool add_cell(struct result *result, const struct column *column, sqlite3_value *value)
 {
     int type = sqlite3_value_type(value);
     if (type == SQLITE_NULL) {
         result_add(result, NULL_KEY);
-    } else if (column == COLUMN_OWN_STRING) {
+        return !column->never_null;
+    } else if (column->type == COLUMN_OWN_STRING) {
         const char *text = (const char *)sqlite3_value_text(value);
         result->failed |= !text;
         result_add_text(result, (struct span){text, (size_t)sqlite3_value_bytes(value)});
     } else if (type > SQLITE_FLOAT && (type = sqlite3_value_numeric_type(value)) > SQLITE_FLOAT) {
         return false;
-    } else if (column == COLUMN_REAL) {
+    } else if (column->type == COLUMN_REAL) {
         result_add(result, real_key(sqlite3_value_double(value)));
-    } else if (column == COLUMN_COMPUTED_NUMBER) {
+    } else if (column->type == COLUMN_COMPUTED_NUMBER) {
         result_add_real(result, sqlite3_value_double(value));
     } else {
         bool is_rounded = type == SQLITE_FLOAT && fabs(sqlite3_value_double(value)) < 0x1p53;
@@ -236,16 +237,18 @@ static bool add_cell(struct result *result, enum column_type column, sqlite3_val
 static int collect_rows(const struct report *report, sqlite3_stmt *select, struct result *result,
                         struct job *job, char **message)
 {
-    enum column_type types[MAX_REPORT_COLUMNS];
+    const struct column *columns[MAX_REPORT_COLUMNS];
     int code = SQLITE_ROW, count = report->table.slot_count;
     for (int slot = 0; slot < count; slot++)
-        types[slot] = column_at(report, slot)->type;
+        columns[slot] = column_at(report, slot);
     for (size_t row = 0; !result->failed && (code = sqlite3_step(select)) == SQLITE_ROW; row++) {
         for (int slot = 0; slot < count; slot++) {
-            if (!add_cell(result, types[slot], sqlite3_column_value(select, slot)))
-                return refuse_at(report, next_token(report->select), message,
-                                 sqlite3_mprintf("the SELECT gives text for %s, a column of numbers",
-                                                 column_at(report, slot)->name));
+            sqlite3_value *value = sqlite3_column_value(select, slot);
+            if (!add_cell(result, columns[slot], value))
+                return refuse_at(
+                    report, next_token(report->select), message,
+                    sqlite3_mprintf("the SELECT gives %.40Q for %s, which the header does not allow",
+                                    sqlite3_value_text(value), columns[slot]->name));
         }
         if (row % 256 == 0 && !job_continues(job))
             return SQLITE_INTERRUPT;

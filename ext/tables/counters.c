@@ -5,16 +5,21 @@ static const struct counter *counter_of(const struct contents *contents, const s
     return ROW(contents->trace->counters.all, sample->counter);
 }
 
-static int64_t cpu_key(unsigned cpu)
+static int64_t beyond_nearest_real(int64_t integer)
 {
-    return cpu == NO_CPU ? NULL_KEY : (int64_t)cpu;
+    double real = (double)integer;
+    return real < 0x1p63 ? integer - (int64_t)real : integer - INT64_MAX - 1;
 }
 
 GETTER(get_category, const struct counter_sample *row, counter_of(contents, row)->category)
 GETTER(get_name, const struct counter_sample *row, counter_of(contents, row)->name)
-GETTER(get_cpu, const struct counter_sample *row, cpu_key(counter_of(contents, row)->cpu))
+GETTER(get_cpu, const struct counter_sample *row, known_cpu_key(counter_of(contents, row)->cpu))
 GETTER(get_counter_upid, const struct counter_sample *row, id_key(counter_of(contents, row)->upid))
 GETTER(get_counter_pid, const struct counter_sample *row, pid_key(contents, counter_of(contents, row)->upid))
+GETTER(get_its_process, const struct counter_sample *row,
+       process_name_key(contents, counter_of(contents, row)->upid))
+GETTER(get_value, const struct counter_sample *row, real_key(row->is_real ? row->real : (double)row->integer))
+GETTER(get_value_rest, const struct counter_sample *row, row->is_real ? 0 : beyond_nearest_real(row->integer))
 GETTER(get_unfinished, const struct counter_sample *row, row->unfinished)
 
 static bool compute_value(const struct cell *cell)
@@ -27,6 +32,8 @@ static bool compute_value(const struct cell *cell)
     return true;
 }
 
+enum { VALUE_REST = 12 };
+
 static const struct column columns[] = {
     INTERVAL_COLUMNS,
     {"category", "The kind of counter, as power or marker.", COLUMN_STRING, get_category},
@@ -35,9 +42,11 @@ static const struct column columns[] = {
     {"upid", "The process, for a counter that each process has.", COLUMN_INTEGER, get_counter_upid,
      SPREAD_NARROW},
     {"pid", "That process's number.", COLUMN_INTEGER, get_counter_pid, SPREAD_NARROW},
-    {"value", "An exact integer where the trace gives one, else a real.", COLUMN_COMPUTED_NUMBER,
-     .compute = compute_value},
+    {"value", "An exact integer where the trace gives one, else a real.", COLUMN_NUMBER, get_value,
+     SPREAD_NARROW, .slot = VALUE_REST, .compute = compute_value},
     UNFINISHED_COLUMN(get_unfinished),
+    {"process_name", "That process's name.", COLUMN_STRING, get_its_process, SPREAD_MEDIUM, .hidden = true},
+    [VALUE_REST] = {.type = COLUMN_INTEGER, get_value_rest},
 };
 
 static void select_counters(struct contents *contents)
@@ -49,7 +58,7 @@ const struct table counters_table = {
     .name = "counters",
     .description = "Values over time; each sample lasts until the next.",
     .columns = columns,
-    .column_count = COUNT_OF(columns),
+    .column_count = VALUE_REST,
     .relative_size = 2,
     .select_rows = select_counters,
 };

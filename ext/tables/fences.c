@@ -23,7 +23,7 @@ GETTER(get_signal_utid, const struct fence *row, id_key(row->signal_utid))
 
 static const struct column columns[] = {
     ID_COLUMN,
-    {"ts", "Its first event, in nanoseconds.", COLUMN_TIME, get_first_ts},
+    {"ts", "Its first event, in nanoseconds.", COLUMN_TIME, get_first_ts, .never_null = true},
     {"latency", "signal_ts - ts, if its start and its signal were seen. For a GPU job, see gpu_jobs.",
      COLUMN_INTEGER, get_latency, SPREAD_MEDIUM},
     {"driver", "The driver, as of its first event.", COLUMN_STRING, get_driver},

@@ -7,8 +7,9 @@
 GETTER(get_event_id, const struct event_row *row, (int64_t)row->id)
 
 static const struct column common_columns[] = {
-    {"event_id", "The event, as in events.id.", COLUMN_INTEGER, get_event_id, SPREAD_NARROW},
-    {"ts", "When it happened, in nanoseconds.", COLUMN_TIME, get_event_ts},
+    {"event_id", "The event, as in events.id.", COLUMN_INTEGER, get_event_id, SPREAD_NARROW,
+     .never_null = true},
+    {"ts", "When it happened, in nanoseconds.", COLUMN_TIME, get_event_ts, .never_null = true},
     {"cpu", "The CPU that it happened on.", COLUMN_INTEGER, get_event_cpu},
     {"utid", "The thread that was running, as in threads.utid.", COLUMN_INTEGER, get_event_utid,
      SPREAD_NARROW},
@@ -18,7 +19,8 @@ static const struct column common_columns[] = {
 
 /* No field can take these names. */
 static const struct column reserved_columns[] = {
-    {"common_ts", "ts, even if a field has taken that name.", COLUMN_TIME, get_event_ts, .hidden = true},
+    {"common_ts", "ts, even if a field has taken that name.", COLUMN_TIME, get_event_ts, .never_null = true,
+     .hidden = true},
     {"common_cpu", "cpu, likewise.", COLUMN_INTEGER, get_event_cpu, .hidden = true},
     {"common_tid", "tid, likewise.", COLUMN_INTEGER, get_event_tid, SPREAD_NARROW, .hidden = true},
 };
@@ -114,7 +116,7 @@ static void add_field_column(struct naming *naming, size_t slot, const char *nam
 static int layout_rank(const struct field_census *census, uint32_t place)
 {
     const struct counted_field *field = &census->fields.items[place];
-    const struct known_event *known = field->schema->known;
+    const struct known_event *known = describer_of(field->schema);
     unsigned fields =
         known ? layout_fields_of_member(known->layout, strings_text(&census->strings, field->name)) : 0;
     return __builtin_ctz(fields | 1U << EVENT_MAX_FIELDS);

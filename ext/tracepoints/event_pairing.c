@@ -87,6 +87,10 @@ static bool append_value(struct buffer *text, const struct contents *contents, c
     int64_t key = column_key(column, contents, place);
     if (key == NULL_KEY)
         return false;
+    /* A block request without a position, such as a flush, is issued at sector 0 and completes at -1. */
+    if (key == -1 && strcmp(column->name, "sector") == 0 &&
+        strcmp(contents->table->name, "block_rq_complete") == 0)
+        key = 0;
     if (column->type == COLUMN_REAL)
         append_real(text, real_from_key(key));
     else if (column->type == COLUMN_COMPUTED_NUMBER)

@@ -207,7 +207,7 @@ static bool list_wanted(struct reading *reading)
         if (rows->fields[i].wanted && !rows->keys[i]) {
             rows->fields[i].keys.count = 0;
             const struct described_field *field = &rows->description->fields.items[i];
-            bool may_go_by_key = field->key.size && reading->schema && !reading->schema->known;
+            bool may_go_by_key = field->key.size && reading->schema && !describer_of(reading->schema);
             ok = ok && VEC_RESERVE(&rows->fields[i].keys, 1) && VEC_PUSH(&reading->slots, i) &&
                  VEC_PUSH(&reading->names, field->name) &&
                  (!may_go_by_key || VEC_PUSH(&reading->names, field->key));

@@ -108,7 +108,8 @@ static bool match_pairs(struct event *event, struct span payload)
     const struct known_event *known = event->type;
     const struct field *fields = known->layout->fields;
     unsigned by_own_name = 0, present = 0;
-    for (struct pair pair; take_pair(&payload, &pair);) {
+    struct span rest = payload;
+    for (struct pair pair; take_pair(&rest, payload, &pair);) {
         unsigned own = 0;
         for (unsigned i = 0; i < known->field_count; i++)
             own |= (unsigned)span_equals(pair.key, span_of(fields[i].name)) << i;

@@ -8,8 +8,12 @@ struct pair {
     struct span key, value;
 };
 
-/* Consumes the next pair, and any text before it. False if there is none. */
-bool take_pair(struct span *payload, struct pair *pair);
+/* Consumes the next pair from the `rest` of a payload, and any text before it. False if there is none. */
+bool take_pair(struct span *rest, struct span payload, struct pair *pair);
+
+/* A task may be named "x pid=9". For a key of the payload, this gives the place from which the next key is to
+ * be looked for: `value`, or a later one if what looks like keys up to there is part of such a name. */
+const char *past_keys_in_name(struct span payload, struct span key, const char *value);
 
 /* The text up to its first pair that follows a blank. */
 struct span before_pairs(struct span text);

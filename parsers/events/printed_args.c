@@ -112,7 +112,8 @@ static bool split_at_colon_key(struct pair *pair, struct pair *next)
 
 void values_add_pairs(struct values *values, struct span payload)
 {
-    for (struct pair pair, next; take_pair(&payload, &pair);) {
+    struct span rest = payload;
+    for (struct pair pair, next; take_pair(&rest, payload, &pair);) {
         for (; !span_ends_with(pair.key, SPAN("comm")) && !span_ends_with(pair.key, SPAN("name")) &&
                (split_at_comma(&pair, &next) || split_at_colon_key(&pair, &next));
              pair = next)

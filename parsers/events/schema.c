@@ -101,3 +101,8 @@ size_t schemas_bytes(struct schemas *schemas)
     pthread_mutex_unlock(&schemas->lock);
     return bytes;
 }
+
+const struct known_event *describer_of(const struct schema *schema)
+{
+    return schema->known && !schema->known->layout->partial ? schema->known : NULL;
+}

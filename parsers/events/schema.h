@@ -10,6 +10,9 @@ struct schema {
     const struct known_event *known; /* its fields and its handler; NULL if no family knows it */
 };
 
+/* The known event whose layout names its columns; NULL if there is none. */
+const struct known_event *describer_of(const struct schema *schema);
+
 /* Several threads may use it at once. */
 struct schemas;
 

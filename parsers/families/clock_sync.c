@@ -19,7 +19,8 @@ static bool on_clock_sync(const struct scope *scope, const struct event *event, 
 {
     int64_t ts = event->kind == RECORD_EVENT ? event->ts : 0;
     bool valid = true;
-    for (struct pair pair; take_pair(&rest, &pair);) {
+    const struct span text = rest;
+    for (struct pair pair; take_pair(&rest, text, &pair);) {
         if (span_equals(pair.key, SPAN("parent_ts")))
             valid &= set_clock(scope->trace, CLOCK_OF_PARENT, pair.value, ts);
         else if (span_equals(pair.key, SPAN("realtime_ts")))

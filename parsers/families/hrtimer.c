@@ -12,6 +12,7 @@ static const struct event_layout layout = {
                {"now", FIELD_INTEGER, OPTIONAL}},
     .spellings = {"hrtimer={hrtimer} function={function} now={now}",
                   "hrtimer={hrtimer} now={now} function={function}"},
+    .partial = true,
 };
 
 static bool on_expiry(const struct scope *scope, const struct event *event)

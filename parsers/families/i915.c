@@ -70,6 +70,10 @@ static bool on_flip_request(const struct scope *scope, const struct event *event
 static bool on_flip_complete(const struct scope *scope, const struct event *event)
 {
     row_id *pending = pending_flip(scope, event);
+    if (pending && *pending &&
+        slice_number(scope->trace, ROW(scope->trace->slices.rows, *pending), OBJECT) !=
+            intern_field(scope, event, OBJECT))
+        end_flip(scope->trace, pending, 0, true); /* this is the end of another object's flip */
     return pending && (end_flip(scope->trace, pending, event->ts, false) || unmatched_end(scope, event));
 }
 

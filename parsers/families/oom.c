@@ -56,6 +56,7 @@ enum { PID, COMM, SCORE };
 static const struct event_layout score_layout = {
     .fields = {{"pid", FIELD_INTEGER}, {"comm", FIELD_TEXT}, {"oom_score_adj", FIELD_SHORT}},
     .spellings = {"pid={pid} comm={comm} oom_score_adj={oom_score_adj}"},
+    .partial = true,
 };
 
 /* The score is a process's. It is set through /proc/PID, so a task of no known process is a main thread. */

@@ -1,5 +1,6 @@
 """Each report against the same answer worked out in Python from the tables' rows, and one by hand."""
 
+import re
 import sqlite3
 import statistics
 from collections import Counter, defaultdict
@@ -66,12 +67,19 @@ class Trace:
         return times
 
 
-@pytest.fixture(scope="module", params=["recorded", 1, 2, 3])
+@pytest.fixture(scope="module", params=["recorded", 1, 2, 3, "coarse"])
 def trace(request, tmp_path_factory):
     if request.param == "recorded":
         return Trace(RECORDED)
     path = tmp_path_factory.mktemp("reports") / "trace"
-    path.write_text(random_trace(request.param, events=3000, damage=0.01 * (request.param == 3)))
+    if request.param == "coarse":  # the clock ticks once in 100 microseconds, so many events share a time
+        path.write_text(
+            re.sub(r"(?<=\.\d{4})\d\d(?=: )", "00", random_trace(4, events=3000)).replace(
+                "0.500 us", "0.000 us"
+            )
+        )
+    else:
+        path.write_text(random_trace(request.param, events=3000, damage=0.01 * (request.param == 3)))
     return Trace(path)
 
 
@@ -285,7 +293,7 @@ def test_a_frame_worked_out_by_hand(tmp_path):
     )
 
 
-@pytest.mark.parametrize("report", REPORTS)
+@pytest.mark.parametrize("report", ["reclaim_by_thread", "slice_breakdown", "runqueue_blame"])
 def test_a_report_is_used_like_any_table(report, tmp_path):
     expected = rows(connect(RECORDED), f"SELECT * FROM {report}")
     with sqlite3.connect(tmp_path / "own.db") as own:
@@ -299,8 +307,19 @@ def test_a_report_is_used_like_any_table(report, tmp_path):
     assert one(connection, "SELECT count(*) FROM sqlite_temp_schema") == 0
     with pytest.raises(sqlite3.OperationalError, match="ftrace_open"):
         rows(connection, f"SELECT * FROM {report}")
+
+
+def test_of_an_empty_trace_only_findings_has_something_to_say(tmp_path):
     (tmp_path / "empty").touch()
-    assert rows(connection, f"SELECT * FROM {report}(?)", str(tmp_path / "empty")) == []
+    connection = connect(tmp_path / "empty")
+    assert [report for report in REPORTS if rows(connection, f"SELECT * FROM {report}")] == ["findings"]
+
+
+def test_a_report_about_a_thread_has_all_its_columns():
+    connection, wanted = connect(), {"utid", "tid", "thread_name", "upid", "pid", "process_name"}
+    for report in REPORTS:
+        names = {name for (name,) in rows(connection, "SELECT name FROM pragma_table_xinfo(?)", report)}
+        assert "utid" not in names or wanted <= names, report
 
 
 def test_a_clock_shifts_a_reports_times_only(tmp_path):

@@ -66,8 +66,16 @@ bool header_read_option(struct container *container, uint64_t id, struct span da
         container->dropped += cpu_statistic(data, SPAN("\ndropped events:"));
         container->dropped += cpu_statistic(data, SPAN("\ncommit overrun:"));
         return true;
+    case OPTION_HOOK:
+        return container_flaw(container, PROBLEM_NOT_READ, "trace-cmd's hooks", job);
+    case OPTION_PROCESS_MAPS:
+        return container_flaw(container, PROBLEM_NOT_READ, "processes' memory maps", job);
+    case OPTION_GUEST:
+        return container_flaw(container, PROBLEM_NOT_READ, "descriptions of guests", job);
+    case OPTION_BTF:
+        return container_flaw(container, PROBLEM_NOT_READ, "BTF types", job);
     default:
-        return true;
+        return id <= OPTION_MODULES || container_flaw(container, PROBLEM_NOT_READ, "unknown options", job);
     }
 }
 

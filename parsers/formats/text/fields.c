@@ -15,17 +15,10 @@ struct decoded {
     bool whole; /* they account for all that was printed */
 };
 
-/* The family whose layout names the event's fields; NULL if there is none. */
-static const struct known_event *describer_of(const struct event *event)
-{
-    const struct known_event *known = event->schema->known;
-    return known && !known->layout->partial ? known : NULL;
-}
-
 static bool decode(const struct event *event, struct decoded *decoded)
 {
     decoded->event = *event;
-    decoded->event.type = describer_of(event);
+    decoded->event.type = describer_of(event->schema);
     decoded->event.fields = decoded->fields;
     decoded->whole = decoded->event.type && decode_payload(&decoded->event, event->payload);
     return decoded->event.type && !decoded->event.malformed;
@@ -52,7 +45,7 @@ static void add_declared_args(struct values *out, const struct event *event)
 /* Only its family knows that a number such as clone_flags=1200000 is hexadecimal. */
 static void correct_hexadecimal_args(struct values *out, const struct event *event)
 {
-    const struct known_event *known = describer_of(event);
+    const struct known_event *known = describer_of(event->schema);
     for (unsigned i = 0; known && i < known->field_count; i++) {
         const struct field *field = &known->layout->fields[i];
         struct decoded decoded;
@@ -69,7 +62,7 @@ static void correct_hexadecimal_args(struct values *out, const struct event *eve
 static void add_other_forms(struct values *out, const struct event *event)
 {
     struct span name = event_name(event);
-    if (describer_of(event) || is_stack_event(name) || is_print_event(name) ||
+    if (describer_of(event->schema) || is_stack_event(name) || is_print_event(name) ||
         span_equals(name, SPAN(FUNCTION_EVENT)))
         return;
     values_add_printed(out, event->payload);

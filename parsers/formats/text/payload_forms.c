@@ -1,6 +1,7 @@
 #include "parsers/formats/text/payload_forms.h"
 
 #include "parsers/base/number.h"
+#include "parsers/events/pairs.h"
 
 static bool is_key_char(char c)
 {
@@ -148,8 +149,8 @@ static void add_marked(struct values *values, struct span text, struct found_key
     while (key.name.at) {
         struct span rest = span_between(key.value, span_end(text)), value = span_trim_left(rest);
         const char *quote = closing_quote(value, &may_close);
-        struct found_key next =
-            find_key(quote ? span_between(quote, span_end(text)) : rest, mark, false, &may_close);
+        const char *from = quote ? quote : mark == '=' ? past_keys_in_name(text, key.name, rest.at) : rest.at;
+        struct found_key next = find_key(span_between(from, span_end(text)), mark, false, &may_close);
         if (quote)
             values_add(values, key.name, text_value(span_between(value.at + 1, quote)));
         else

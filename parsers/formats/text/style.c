@@ -63,7 +63,7 @@ static size_t respell_line(const struct event *event, char *out)
     const char *done = event_line(event).at;
     size_t size = 0;
     struct pair pair;
-    for (struct span rest = event->payload; take_pair(&rest, &pair);) {
+    for (struct span rest = event->payload; take_pair(&rest, event->payload, &pair);) {
         char spelling[RESPELLING_SIZE];
         size_t kept = (size_t)(pair.value.at - done), added = (size_t)respell(pair, spelling);
         if (!added)
