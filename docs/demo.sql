@@ -1,17 +1,16 @@
 -- What `make demo` runs.
-.print A real Linux 6.12 trace: 120 frames are drawn while two processes use up the memory.
-SELECT ftrace_open('fixtures/linux-6.12/tgid.txt') AS events;
+.print A real Linux 6.12 trace of a server that sometimes stalls.
+SELECT ftrace_open('fixtures/planted/inversion.txt.zst') AS events;
 
-.print Who stalled in direct reclaim?
-SELECT thread_name, count AS stalls, ftrace_duration(total_dur) AS total, ftrace_duration(max_dur) AS longest,
-       nr_reclaimed AS pages
-FROM reclaim_by_thread WHERE kind = 'direct' ORDER BY total_dur DESC;
+.print What is wrong?
+.mode box --wrap 60 --wordwrap on
+SELECT rank, severity, kind, summary FROM findings;
 
-.print During which frames?
-SELECT ts, ftrace_duration(dur) AS stall, outer_slice, stalled_slice
-FROM reclaim_stalls WHERE outer_slice = 'frame' ORDER BY dur DESC LIMIT 5;
+.print Where did the time go in the worst instance?
+SELECT w.via, w.thread_name AS waited_for, w.cause, w.culprit_name, ftrace_duration(sum(w.dur)) AS time
+FROM findings f JOIN why(f.utid, f.ts, f.end_ts) w
+WHERE f.rank = 1 GROUP BY 1, 2, 3, 4 ORDER BY sum(w.dur) DESC;
 
-.print How long did the fences take?
-SELECT timeline, count AS fences, ftrace_duration(p50_latency) AS p50, ftrace_duration(p99_latency) AS p99,
-       never_signalled
-FROM fence_by_timeline;
+.print Who else waited for a CPU?
+SELECT thread_name, count AS waits, ftrace_duration(p50_dur) AS p50, ftrace_duration(max_dur) AS longest
+FROM latency_by_thread ORDER BY max_dur DESC LIMIT 3;
