@@ -14,7 +14,7 @@ INSTALLING := $(filter deps,$(MAKECMDGOALS))
 SOURCE_FLAGS = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I. -I$(BUILD) $(WARNINGS)
 # Vectorising a pair of words, such as a span, makes the loads that follow stall.
 COMPILE = $(CC) $(SOURCE_FLAGS) -fPIC $(DIRECT_CALLS) -fno-tree-slp-vectorize -fvisibility=hidden -pthread $(CPPFLAGS) $(CFLAGS)
-LIBS = -larchive -lz -lzstd -lm -pthread
+LIBS = $(ELFUTILS_LIBS) -larchive -lz -lzstd -lm -pthread
 
 SYSTEM ?= $(shell uname -s)
 ifeq ($(SYSTEM),Darwin)
@@ -25,10 +25,20 @@ else
 DIRECT_CALLS := -fno-plt
 # nodelete: SQLite unloads an extension whose start-up ran out of memory, but keeps what it had registered.
 # soname: it is the name under which ldconfig lists the installed file.
-SHARED := -shared -Wl,-z,nodelete,-soname,ftrace.so
+SHARED := -shared -Wl,-z,nodelete,-soname,ftrace.so,--exclude-libs,libiberty.a
 endif
 
-ENGINE_SOURCES := $(sort $(shell find parsers -name '*.c'))
+# elfutils and libiberty name the functions of programs. Where their headers are missing, the build goes without.
+ELFUTILS_PROBE := $(CC) $(CPPFLAGS) -E -include elfutils/libdw.h -include libiberty/demangle.h -x c /dev/null
+ELFUTILS ?= $(if $(INSTALLING),yes,$(shell $(ELFUTILS_PROBE) >/dev/null 2>&1 && echo yes))
+ifeq ($(ELFUTILS),yes)
+ELFUTILS_LIBS := -ldw -lelf -liberty
+LEFT_OUT := parsers/symbols/without_elfutils.c
+else
+LEFT_OUT := parsers/symbols/elfutils/%
+endif
+
+ENGINE_SOURCES := $(filter-out $(LEFT_OUT),$(sort $(shell find parsers -name '*.c')))
 EXT_SOURCES := $(sort $(shell find ext -name '*.c' ! -path 'ext/packaging/*'))
 ENGINE_OBJECTS := $(ENGINE_SOURCES:%.c=$(BUILD)/%.o)
 EXT_OBJECTS := $(EXT_SOURCES:%.c=$(BUILD)/%.o)
@@ -61,8 +71,8 @@ $(REGISTRY_LISTS): $(BUILD)/%.list: force
 	@sed -n 's/^const struct $* \([a-z0-9_]*\) =.*/REGISTER(\1)/p' $(ENGINE_SOURCES) $(EXT_SOURCES) >$@.new
 	@cmp -s $@.new $@ && rm $@.new || mv $@.new $@
 
-PACKAGES := gcc libc6-dev libsqlite3-dev zlib1g-dev libzstd-dev libarchive-dev sqlite3 python3
-TEST_PACKAGES := python3-pytest python3-pytest-xdist python3-scipy zstd xz-utils bzip2 lz4 zip unzip trace-cmd
+PACKAGES := gcc libc6-dev libsqlite3-dev zlib1g-dev libzstd-dev libarchive-dev libdw-dev libelf-dev libiberty-dev sqlite3 python3
+TEST_PACKAGES := python3-pytest python3-pytest-xdist python3-scipy zstd xz-utils bzip2 lz4 zip unzip trace-cmd g++ linux-perf
 
 deps:
 	@.ci/apt-install $(PACKAGES) $(if $(filter test%,$(MAKECMDGOALS)),$(TEST_PACKAGES))

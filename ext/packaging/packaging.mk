@@ -45,6 +45,8 @@ deb: $(EXTENSION)
 	strip --strip-unneeded $(DEB_STAGE)/debian/tmp/usr/lib/ftrace.so
 	install -D -m 644 -t $(DEB_STAGE)/debian/tmp/usr/share/doc/sqlite-ftrace README.md
 	install -D -m 644 -t $(DEB_STAGE)/debian/tmp/usr/share/doc/sqlite-ftrace/docs docs/*
+	$(if $(ELFUTILS_LIBS),install -m 644 /usr/share/doc/libiberty-dev/copyright \
+	    $(DEB_STAGE)/debian/tmp/usr/share/doc/sqlite-ftrace/copyright.libiberty)
 	cp ext/packaging/debian.control $(DEB_STAGE)/debian/control
 	printf 'sqlite-ftrace (%s) unstable; urgency=low\n\n  * Release.\n\n -- %s  %s\n' $(VERSION) \
 	    "$$(sed -n 's/^Maintainer: //p' ext/packaging/debian.control)" "$$(date -R)" >$(DEB_STAGE)/debian/changelog
@@ -62,27 +64,39 @@ carried = -Wl,--wrap=stdin,--wrap=stdout,--wrap=stderr,--exclude-libs,ALL $(1:%=
 endif
 
 carried-packages:
-	$(if $(CARRIED_STREAMS),.ci/apt-install $(CARRIED_PACKAGES))
+	$(if $(CARRIED_STREAMS),.ci/apt-install $(CARRIED_PACKAGES) patchelf)
 
 # One object, with all but the entry point made local, so that our names cannot clash with the program's.
 $(BUILD)/ftrace.o: $(EXT_OBJECTS) $(ENGINE_OBJECTS) $(CARRIED_STREAMS) | carried-packages
 	@$(CC) -r -nostdlib -o $@ $^ $(call carried,$(ARCHIVE_LIBRARIES))
 	@objcopy --keep-global-symbol=sqlite3_ftrace_init $@
 
+# elfutils and libiberty are under the LGPL, so a program has to ask for them, and links them itself.
 static:
-	$(MAKE) BUILD=build/static CPPFLAGS='$(CPPFLAGS) -DSQLITE_CORE' build/static/ftrace.o
+	$(MAKE) ELFUTILS=$(if $(filter command line,$(origin ELFUTILS)),$(ELFUTILS),no) BUILD=build/static CPPFLAGS='$(CPPFLAGS) -DSQLITE_CORE' build/static/ftrace.o
 	install -D -m 644 -t $(DIST) ext/packaging/ftrace.h
 	rm -f $(DIST)/libftrace.a && $(AR) qcs $(DIST)/libftrace.a build/static/ftrace.o
 
-$(BUILD)/wheel/ftrace.so: $(EXT_OBJECTS) $(ENGINE_OBJECTS) $(CARRIED_STREAMS) | carried-packages
+# For the same reason the wheel has them as files of their own, which its user can replace. libiberty comes only
+# as a static library, so its demanglers are made into a shared one.
+CARRIED_LGPL := $(if $(CARRIED_STREAMS),$(if $(ELFUTILS_LIBS),libdw-dev libiberty-dev))
+CARRIED_LICENCES := $(patsubst %,/usr/share/doc/%/copyright,$(CARRIED_PACKAGES) $(CARRIED_LGPL)) \
+    $(if $(CARRIED_LGPL),$(addprefix /usr/share/common-licenses/,GPL-2 GPL-3 LGPL-2.1 LGPL-3))
+
+$(BUILD)/wheel/libiberty.so:
+	@mkdir -p $(@D)
+	@$(CC) -shared -s -Wl,-soname,$(@F),-u,cplus_demangle_v3_callback,-u,rust_demangle_callback -o $@ -l:libiberty.a
+
+$(BUILD)/wheel/ftrace.so: $(EXT_OBJECTS) $(ENGINE_OBJECTS) $(CARRIED_STREAMS) \
+    | carried-packages $(if $(CARRIED_LGPL),$(BUILD)/wheel/libiberty.so)
 	@mkdir -p $(@D)
 	@$(CC) $(CFLAGS) $(LDFLAGS) $(SHARED) -s -o $@ $^ $(call carried,$(ARCHIVE_LIBRARIES) zstd z) \
-	    $(if $(CARRIED_STREAMS),-Xlinker --as-needed) $(LIBS)
+	    $(if $(CARRIED_STREAMS),-Xlinker --as-needed) -L$(@D) $(LIBS)
+	@$(if $(CARRIED_LGPL),ext/packaging/carry-libraries $@)
 
 # Debian's Python makes no virtual environment, which pip needs there, without this package.
 PACKAGES += $(if $(filter wheel,$(MAKECMDGOALS)),python3-venv)
 
 wheel: $(BUILD)/wheel/ftrace.so
 	mkdir -p $(DIST)
-	$(PYTHON) -B ext/packaging/python/backend.py $(DIST) $< \
-	    $(if $(CARRIED_STREAMS),$(CARRIED_PACKAGES:%=/usr/share/doc/%/copyright))
+	$(PYTHON) -B ext/packaging/python/backend.py $(DIST) $< $(if $(CARRIED_STREAMS),$(CARRIED_LICENCES))

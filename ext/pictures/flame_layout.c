@@ -63,13 +63,17 @@ static bool add_callees(struct walk *walk, const struct weighted_stack *stack,
             frame.self = callees++->weight;
         for (; stack < end && span_equals(name_at(stack, offset), frame.name); stack++) {
             frame.weight += stack->weight;
+            frame.before += stack->before;
             if (!job_continues_at(walk->job, ++walk->steps))
                 return false;
         }
         start += frame.weight;
+        if (!(frame.weight > 0))
+            continue;
         if (frame.weight < layout->narrowest) {
             layout->thinned = true;
             narrow.weight += frame.weight;
+            narrow.before += frame.before;
             narrow.merged++;
             continue;
         }
@@ -103,21 +107,23 @@ static void lower_to_visible_frames(struct flame_layout *layout, double pixel)
     layout->too_deep = 0;
 }
 
-bool flame_lay_out(struct flame_layout *layout, struct weighted_stack *stacks, size_t count, int pixels,
+bool flame_lay_out(struct flame_layout *layout, struct weighted_stack *stacks, size_t count, double pixel,
                    struct job *job)
 {
     if (!merge_sort(stacks, count, (struct ordering){sizeof *stacks, compare_stacks}, job))
         return false;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         layout->total += stacks[i].weight;
+        layout->before += stacks[i].before;
+    }
     /* Once a frame must be a fortieth or so of the whole, every level fits, so the loop ends. */
     struct walk walk = {layout, 0, job};
-    layout->narrowest = layout->total / pixels / 4;
+    layout->narrowest = pixel / 4;
     while (!add_callees(&walk, stacks, stacks + count, 0, 1, 0) && job_continues(job)) {
         layout->narrowest *= 2;
         layout->frames.count = layout->too_deep = 0;
         layout->depth = 0;
     }
-    lower_to_visible_frames(layout, layout->total / pixels);
+    lower_to_visible_frames(layout, pixel);
     return job_continues(job);
 }

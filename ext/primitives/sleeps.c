@@ -41,8 +41,8 @@ static string_id blocked_function_of(const struct state_row *state)
 /* The stack, or else the one function that sched_blocked_reason gives. */
 static const char *functions_of(const struct trace *trace, const struct state_row *state)
 {
-    string_id stack = stack_at(&trace->stacks.of_states, (size_t)(state - trace->sched.states.items));
-    return strings_text(&trace->strings, stack ? stack : blocked_function_of(state)).at;
+    struct span stack = stack_of_state(trace, (size_t)(state - trace->sched.states.items));
+    return (stack.size ? stack : strings_text(&trace->strings, blocked_function_of(state))).at;
 }
 
 static const struct sign *sign_in(const char *functions)

@@ -19,7 +19,7 @@ static const uint8_t via_of_call[CALL_COUNT + 1] = {
     [CALL_COUNT] = VIA_WAKEUP,
 };
 
-static string_id stack_of(const struct trace *trace, const struct part *part)
+static stack_id stack_of(const struct trace *trace, const struct part *part)
 {
     if (part->stall)
         return stack_at(&trace->stacks.of_slices, (size_t)(part->stall - trace->slices.rows.items));
@@ -33,7 +33,7 @@ GETTER(get_depth, const struct part *row, row->depth)
 GETTER(get_culprit_utid, const struct part *row, id_key(row->culprit))
 GETTER(get_culprit_name, const struct part *row, thread_name_key(thread_of(contents, row->culprit)))
 GETTER(get_inferred, const struct part *row, row->inferred)
-GETTER(get_stack, const struct part *row, id_key(stack_of(contents->trace, row)))
+GETTER(get_stack, const struct part *row, stack_key(contents, stack_of(contents->trace, row)))
 GETTER(get_lock, const struct part *row, is_lock(row->call) ? row->call : NULL_KEY)
 
 static bool compute_detail(const struct cell *cell)
@@ -63,7 +63,7 @@ static const struct column columns[] = {
     {"culprit_name", "That thread's name.", COLUMN_STRING, get_culprit_name},
     {"inferred", "1 if the cause is concluded, and no event states it.", COLUMN_INTEGER, get_inferred},
     {"stack", "The call stack where the stall or the wait began, outermost frame first.", COLUMN_STRING,
-     get_stack},
+     get_stack, .reads_stacks = true},
     {"lock", "The kind of lock that the asked thread waited for, if it did: kernel, monitor or futex.",
      COLUMN_LABEL, get_lock, .labels = lock_labels, .hidden = true},
 };

@@ -220,8 +220,12 @@ int plan_choose(const struct declared_table *declared, sqlite3_index_info *info,
         take_order(declared, info, &text);
     else if (info->nOrderBy && sqlite3_vtab_distinct(info) != ONLY_DISTINCT)
         buffer_append(&text, SPAN("unsorted "));
-    for (int i = 0; i < table->column_count; i++)
+    for (int i = 0; i < table->column_count; i++) {
         uses.needs_import |= table->columns[i].needs_import && plan_uses_column(&uses, i);
+        uses.reads_stacks |= table->columns[i].reads_stacks && plan_uses_column(&uses, i);
+    }
+    if (uses.reads_stacks)
+        buffer_append(&text, SPAN("stacks "));
     if (uses.needs_import)
         buffer_append(&text, SPAN("import "));
     if (declared->makes_columns)
@@ -263,6 +267,8 @@ void plan_read(const struct table *table, const char *text, struct plan *plan)
                 plan->order[plan->order_count++] = (struct sort_key){table->columns[column].slot, descending};
         } else if (span_equals(word, SPAN("import"))) {
             plan->needs_import = true;
+        } else if (span_equals(word, SPAN("stacks"))) {
+            plan->reads_stacks = true;
         } else if (span_equals(word, SPAN("rechecked"))) {
             plan->lists_are_rechecked = true;
         } else if (span_equals(word, SPAN("unsorted"))) {

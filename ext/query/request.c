@@ -5,7 +5,8 @@
 bool request_import(struct request *request)
 {
     struct contents *contents = &request->contents;
-    if (!session_import(request->session, contents->loaded, request->clock, &request->job))
+    if (!session_import(request->session, contents->loaded, request->clock, &request->job) ||
+        (request->plan.reads_stacks && !trace_file_name_stacks(contents->loaded->file, &request->job)))
         return false;
     contents->trace = contents->loaded->file->trace;
     contents->shift = contents->trace->clocks[request->clock].shift;

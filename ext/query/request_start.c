@@ -109,7 +109,8 @@ static bool choose_trace(struct request *request, const struct virtual_table *vi
     request->clock = clock;
     struct loaded_trace *loaded = request->contents.loaded;
     request->contents = (struct contents){request->contents.table, loaded, loaded->file->trace};
-    return clock == CLOCK_OF_TRACE || request_import(request);
+    bool must_name = request->plan.reads_stacks && !source_is_endless(loaded->file->source);
+    return (clock == CLOCK_OF_TRACE && !must_name) || request_import(request);
 }
 
 /* How an argument begins in `argument_bytes`. The bytes of a text or a blob follow. */

@@ -75,6 +75,7 @@ struct column { /* NOLINT(clang-analyzer-optin.performance.Padding): in the orde
     int64_t (*get)(const struct contents *contents, const void *row);
     enum spread spread;
     bool needs_import; /* of `events` only */
+    bool reads_stacks; /* they are named first */
     bool on_demand;    /* its source's make_column comes first */
     bool never_null;   /* SQLite asks for an order for min() only of such a column */
     bool hidden;       /* `*` leaves it out */

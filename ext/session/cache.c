@@ -1,7 +1,6 @@
 #include "ext/session/cache.h"
 
 #include "parsers/formats/perf/directory.h"
-#include "parsers/formats/perf/symbols.h"
 #include "parsers/input/file.h"
 
 #include <errno.h>
@@ -22,10 +21,7 @@ void loaded_trace_release(struct loaded_trace *loaded)
     if (!loaded || --loaded->references)
         return;
     derived_destroy_all(&loaded->derived);
-    if (loaded->lender)
-        loaded->file->source = NULL;
     trace_file_close(loaded->file);
-    loaded_trace_release(loaded->lender);
     free(loaded);
 }
 
@@ -143,42 +139,45 @@ static struct loaded_trace *load(struct cache *cache, const struct located *loca
                                     .status = status,
                                     .references = 1};
     memcpy(loaded->member, located->member, strlen(located->member) + 1);
-    if (loaded->file) {
-        offer_symbols(loaded->file->content, cache->symbols, !root);
+    if (loaded->file && S_ISREG(status.st_mode))
+        loaded->file->content->code.written = status.st_mtime;
+    if (loaded->file && trace_file_take_symbols(loaded->file, &cache->symbols, job))
         return loaded;
-    }
     if (!S_ISREG(status.st_mode))
         job->error = 0; /* some of the pipe may be gone, so nobody must try again */
+    trace_file_close(loaded->file);
     free(loaded);
     return NULL;
 }
 
-/* What was made with other symbols may be in use. So the same bytes get a second trace_file. */
-struct loaded_trace *cache_with_symbols(const struct cache *cache, struct loaded_trace *old, struct job *job)
+static bool may_take_symbols(const struct loaded_trace *loaded)
 {
-    if (!has_other_symbols(old->file->content, cache->symbols))
-        return loaded_trace_retain(old);
-    size_t member_size = strlen(old->member) + 1;
-    struct loaded_trace *loaded = calloc(1, sizeof *loaded + member_size);
-    struct trace_file *file = calloc(1, sizeof *file);
-    if (!loaded || !file) {
-        free(loaded);
-        free(file);
-        job_no_memory(job);
-        return NULL;
+    return loaded->file->content->format->list_frames &&
+           (!loaded->file->trace || loaded->file->content->code.kernel.names ||
+            loaded->file->trace->stacks.recorded.texts.count);
+}
+
+bool cache_update_symbols(struct cache *cache, struct loaded_trace *loaded, unsigned references,
+                          struct job *job)
+{
+    if (loaded->file->symbols_version == cache->symbols.version || !may_take_symbols(loaded))
+        return true;
+    for (size_t i = 0; i < cache->traces.count; i++)
+        references += cache->traces.items[i] == loaded;
+    if (loaded->references > references)
+        return true;
+    derived_destroy_all(&loaded->derived);
+    return trace_file_take_symbols(loaded->file, &cache->symbols, job);
+}
+
+void cache_drop_busy_profiles(struct cache *cache, const struct loaded_trace *current)
+{
+    for (size_t i = cache->traces.count; i--;) {
+        const struct loaded_trace *loaded = cache->traces.items[i];
+        if (may_take_symbols(loaded) && loaded->references > 1U + (loaded == current) &&
+            S_ISREG(loaded->status.st_mode))
+            loaded_trace_release(take_out(cache, i));
     }
-    struct loaded_trace *lender = loaded_trace_retain(old->lender ? old->lender : old);
-    *loaded = (struct loaded_trace){file, old->status, .references = 1, .lender = lender};
-    memcpy(loaded->member, old->member, member_size);
-    file->source = old->file->source;
-    file->schemas = schemas_create();
-    if (file->schemas && (file->content = format_open(file->source, file->schemas, cache->threads, job))) {
-        offer_symbols(file->content, cache->symbols, false);
-        return loaded;
-    }
-    loaded_trace_release(loaded);
-    job_no_memory(job);
-    return NULL;
 }
 
 static void explain_directory(const char *path, const char *root, struct job *job)
@@ -209,17 +208,9 @@ struct loaded_trace *cache_get(struct cache *cache, const char *path, const char
             cached->status.st_ino == located.status.st_ino && strcmp(cached->member, located.member) == 0)
             loaded = take_out(cache, i);
     }
-    bool lacks_symbols = loaded && has_other_symbols(loaded->file->content, cache->symbols);
-    if (!loaded || !still_holds(loaded, &located.status, reread) ||
-        (lacks_symbols && S_ISREG(loaded->status.st_mode))) {
+    if (!loaded || !still_holds(loaded, &located.status, reread)) {
         loaded_trace_release(loaded);
         loaded = load(cache, &located, root, job);
-    } else if (lacks_symbols) {
-        struct loaded_trace *old = loaded;
-        if (!(loaded = cache_with_symbols(cache, old, job)))
-            cache->traces.items[cache->traces.count++] = old;
-        else
-            loaded_trace_release(old);
     }
     /* New kernels let trace_pipe be open only once, so it is closed when its statement ends. */
     if (!loaded || source_is_endless(loaded->file->source))

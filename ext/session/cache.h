@@ -17,15 +17,14 @@ struct loaded_trace {
     struct trace_file *file;
     struct stat status;
     unsigned references;
-    struct derived *derived;     /* most recently added first */
-    struct loaded_trace *lender; /* of its source, if cache_with_symbols made it */
-    char member[];               /* as the path named it in an archive, or "" */
+    struct derived *derived; /* most recently added first */
+    char member[];           /* as the path named it in an archive, or "" */
 };
 
 struct cache {
     VEC(struct loaded_trace *) traces; /* most recently used last */
     unsigned threads;                  /* as for trace_file_open */
-    struct kallsyms *symbols;          /* from ftrace_symbols, or NULL; it outlasts cache_clear */
+    struct symbol_sources symbols;     /* from ftrace_symbols; it outlasts cache_clear */
 };
 
 /* The file as it is now, opened but perhaps not imported. The caller owns one reference.
@@ -33,9 +32,14 @@ struct cache {
 struct loaded_trace *cache_get(struct cache *cache, const char *path, const char *root, bool reread,
                                struct job *job);
 
-/* For a trace that cannot be opened again, as a pipe or a deleted file: the same with the cache's present
- * symbols. The caller owns one reference. */
-struct loaded_trace *cache_with_symbols(const struct cache *cache, struct loaded_trace *old, struct job *job);
+/* Has a trace take any new symbols, unless it has other references than these and the cache's: the names must
+ * not change under a statement that is running. */
+bool cache_update_symbols(struct cache *cache, struct loaded_trace *loaded, unsigned references,
+                          struct job *job);
+
+/* Drops the files that such statements are reading, so that later ones get the new names. `current` has one
+ * reference more. */
+void cache_drop_busy_profiles(struct cache *cache, const struct loaded_trace *current);
 
 static inline bool job_lacks_descriptors(const struct job *job)
 {

@@ -72,7 +72,7 @@ bool session_confine(struct session *session, const char *directory, struct job 
     }
     free(session->root);
     free(session->root_as_given);
-    session->root = root;
+    session->cache.symbols.root = session->root = root;
     session->root_as_given = as_given;
     return true;
 }

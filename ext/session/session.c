@@ -1,7 +1,6 @@
 #include "ext/session/session.h"
 
 #include "parsers/base/number.h"
-#include "parsers/formats/perf/symbols.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -86,7 +85,7 @@ void session_release(void *opaque)
     sqlite3_free(session->watch.progress_function);
     strings_free(&session->event_tables);
     free((void *)session->event_modules);
-    kallsyms_release(session->cache.symbols);
+    sources_free(&session->cache.symbols);
     arena_free(&session->report_memory);
     free(session->root);
     free(session->root_as_given);
@@ -120,7 +119,12 @@ struct loaded_trace *session_get_trace(struct session *session, const char *path
     if (!host_watch_allows_traces(&session->watch, job))
         return NULL;
     session->cache.threads = session->threads;
-    return cache_get(&session->cache, path, session->root, reread, job);
+    struct loaded_trace *loaded = cache_get(&session->cache, path, session->root, reread, job);
+    if (!loaded ||
+        cache_update_symbols(&session->cache, loaded, 1U + (loaded == session->current.loaded), job))
+        return loaded;
+    loaded_trace_release(loaded);
+    return NULL;
 }
 
 int job_result(const struct job *job, const char *path, char **message)

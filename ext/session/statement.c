@@ -141,7 +141,9 @@ static struct loaded_trace *latest_current_trace(struct statement_run *run, stru
     if (!is_gone)
         return loaded;
     job->status = JOB_OK;
-    return cache_with_symbols(&session->cache, session->current.loaded, job);
+    return cache_update_symbols(&session->cache, session->current.loaded, 1, job)
+               ? loaded_trace_retain(session->current.loaded)
+               : NULL;
 }
 
 bool statement_run_take_current(struct statement_run *run, struct job *job)

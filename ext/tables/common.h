@@ -46,7 +46,12 @@ static inline int64_t natural_key(int64_t number)
 }
 
 /* `row` is one of `vec`. */
-#define STACK_KEY(column, vec, row) id_key(stack_at(&(column), (size_t)((row) - (vec).items)))
+#define STACK_KEY(column, vec, row) stack_key(contents, stack_at(&(column), (size_t)((row) - (vec).items)))
+
+static inline int64_t stack_key(const struct contents *contents, stack_id stack)
+{
+    return id_key(stack_text(&contents->trace->stacks, stack));
+}
 
 static inline const struct thread *thread_of(const struct contents *contents, row_id utid)
 {
@@ -124,7 +129,7 @@ int64_t get_event_stack(const struct contents *contents, const void *row);
 
 #define STACK_COLUMN(description, getter) \
     {"stack", description " Outermost frame first, joined by semicolons.", COLUMN_STRING, getter, SPREAD_MEDIUM, \
-     .needs_import = true, .hidden = true}
+     .needs_import = true, .reads_stacks = true, .hidden = true}
 /* clang-format on */
 
 #endif

@@ -24,7 +24,8 @@ int64_t get_event_cpu(const struct contents *contents, const void *row)
 
 int64_t get_event_stack(const struct contents *contents, const void *row)
 {
-    return id_key(stack_of_event(contents->trace, ((const struct directory_entry *)row)->locator));
+    return stack_key(contents,
+                     stack_of_event(contents->trace, ((const struct directory_entry *)row)->locator));
 }
 
 int64_t get_event_utid(const struct contents *contents, const void *row)

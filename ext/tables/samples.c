@@ -5,7 +5,7 @@
 GETTER(get_sample_cpu, const struct sample *row, row->cpu == NO_CPU ? NULL_KEY : row->cpu)
 GETTER(get_name, const struct sample *row, id_key(row->name))
 GETTER(get_period, const struct sample *row, natural_key(row->period))
-GETTER(get_stack, const struct sample *row, id_key(row->stack))
+GETTER(get_stack, const struct sample *row, stack_key(contents, row->stack))
 
 static const struct column columns[] = {
     ID_COLUMN,
@@ -15,7 +15,7 @@ static const struct column columns[] = {
     {"name", "What was counted between samples, as cpu-clock or cycles.", COLUMN_STRING, get_name},
     {"period", "How much of that it stands for; nanoseconds for cpu-clock.", COLUMN_INTEGER, get_period},
     {"stack", "Its call stack, outermost frame first, joined by semicolons.", COLUMN_STRING, get_stack,
-     SPREAD_MEDIUM},
+     SPREAD_MEDIUM, .reads_stacks = true},
 };
 
 static void select_samples(struct contents *contents)

@@ -24,7 +24,8 @@ static row_id waker_of(const struct state_row *row)
 
 GETTER(get_state, const struct state_row *row, row->state)
 GETTER(get_raw_state, const struct state_row *row, id_key(row->letters))
-GETTER(get_cpu, const struct state_row *row, row->state == STATE_RUNNING ? (int64_t)row->cpu : NULL_KEY)
+GETTER(get_cpu, const struct state_row *row,
+       row->state == STATE_RUNNING && row->cpu != NO_CPU ? (int64_t)row->cpu : NULL_KEY)
 GETTER(get_reason, const struct state_row *row, row->reason ? row->reason - 1 : NULL_KEY)
 GETTER(get_waker_utid, const struct state_row *row, id_key(waker_of(row)))
 GETTER(get_waker_tid, const struct state_row *row, tid_key(thread_of(contents, waker_of(row))))

@@ -131,6 +131,21 @@ static inline bool span_take(struct span *s, struct span prefix)
     return true;
 }
 
+/* Consumes the first of some prefixes that it has. They end with NULL. */
+static inline bool span_take_any(struct span *s, const char *const *prefixes)
+{
+    while (*prefixes && !span_take(s, span_of(*prefixes)))
+        prefixes++;
+    return *prefixes;
+}
+
+/* What follows a path's last slash. */
+static inline struct span span_base_name(struct span path)
+{
+    const char *slash = span_find_last(path, '/');
+    return slash ? span_between(slash + 1, span_end(path)) : path;
+}
+
 static inline bool span_take_char(struct span *s, char c)
 {
     if (!s->size || *s->at != c)

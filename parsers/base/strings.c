@@ -40,7 +40,7 @@ static bool grow(struct strings *strings)
     return true;
 }
 
-static string_id add(struct strings *strings, struct span text)
+string_id strings_intern_bytes(struct strings *strings, struct span text)
 {
     if (strings->texts.count >= strings->slot_count / 2 && !grow(strings))
         return NO_STRING;
@@ -66,10 +66,10 @@ NEVER_INLINE string_id intern_any(struct strings *strings, struct span text)
     if (id)
         return id;
     if (utf8_valid_prefix(text) == text.size)
-        return add(strings, text);
+        return strings_intern_bytes(strings, text);
     struct buffer repaired = {0};
     utf8_append_repaired(&repaired, text);
-    id = repaired.failed ? NO_STRING : add(strings, buffer_span(&repaired));
+    id = repaired.failed ? NO_STRING : strings_intern_bytes(strings, buffer_span(&repaired));
     buffer_free(&repaired);
     return id;
 }

@@ -18,6 +18,9 @@ struct strings {
 /* Invalid UTF-8 is repaired first. NO_STRING if memory ran out. */
 string_id strings_intern(struct strings *strings, struct span text);
 
+/* The same for bytes that are no text, in a pool that no column shows. */
+string_id strings_intern_bytes(struct strings *strings, struct span bytes);
+
 /* NO_STRING if exactly this text is not in the pool. */
 string_id strings_find(const struct strings *strings, struct span text);
 

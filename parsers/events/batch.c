@@ -1,5 +1,7 @@
 #include "parsers/events/batch.h"
 
+#include "parsers/events/frames.h"
+
 #include <stdlib.h>
 
 enum { FIELDS_AT_ONCE = 1024 };
@@ -139,7 +141,7 @@ struct event *batch_add_copy(struct batch *batch, const struct event *record)
 {
     struct event copy = *record;
     struct span text = record->line ? event_line(record) : record->payload, comm = event_comm(record);
-    struct span stack = span_of(record->stack ? record->stack : "");
+    struct span stack = recorded_stack(record->stack ? record->stack : "");
     if (!keep(batch, &text) || !keep(batch, &comm) || !keep(batch, &stack) ||
         !copy_fields_of(batch, &copy, record))
         return NULL;

@@ -58,9 +58,15 @@ enum {
     FRAME_GPU_COMPOSITION,
 };
 
-/* It has `cpu`, `tid`, `pid` and `stack`, as far as they are known. */
+/* It has `cpu`, `tid`, `pid` and `stack`, as far as they are known. An untimed one is a total for the whole
+ * recording. */
 #define SAMPLE_RECORD "profile sample"
 enum { SAMPLE_NAME, SAMPLE_PERIOD };
+
+/* The task `tid` comes onto a CPU or leaves it. It has `cpu` if that is known. */
+#define SWITCH_RECORD "task switch"
+enum { SWITCH_KIND };
+enum switch_kind { SWITCH_IN, SWITCH_OUT, SWITCH_PREEMPTED };
 
 /* What a program wrote to a track. `tid` and `pid` are those of the track's owner. */
 #define TRACK_BEGIN_RECORD "track begin"

@@ -212,6 +212,14 @@ static void note_last_event(struct dispatch *dispatch)
     dispatch->events_at_last_data = trace->event_count;
 }
 
+NEVER_INLINE void handle_with_stack(struct scope *scope, const struct event *event)
+{
+    struct row_counts before = count_rows(scope->trace);
+    if (event->type)
+        handle(scope->dispatch, scope->trace, scope, event);
+    stack_owners_note(&scope->dispatch->stack_owners, scope->trace, scope->thread, event, before);
+}
+
 NEVER_INLINE void apply_other_record(struct dispatch *dispatch, const struct event *record)
 {
     struct trace *trace = dispatch->trace;
@@ -226,17 +234,12 @@ NEVER_INLINE void apply_other_record(struct dispatch *dispatch, const struct eve
         note_last_event(dispatch);
         if (!record->untimed)
             advance_time(dispatch, record);
-        if (record->type)
-            handle(dispatch, trace, &(struct scope){.trace = trace, .dispatch = dispatch}, record);
+        struct scope scope = {.trace = trace, .dispatch = dispatch};
+        if (record->stack)
+            handle_with_stack(&scope, record);
+        else if (record->type)
+            handle(dispatch, trace, &scope, record);
     }
-}
-
-NEVER_INLINE void handle_with_stack(struct scope *scope, const struct event *event)
-{
-    struct row_counts before = count_rows(scope->trace);
-    if (event->type)
-        handle(scope->dispatch, scope->trace, scope, event);
-    stack_owners_note(&scope->dispatch->stack_owners, scope->trace, scope->thread, event, before);
 }
 
 /* perf leaves the CPU out when it records one program. */
@@ -337,6 +340,20 @@ ALWAYS_INLINE bool apply_usual_event(struct dispatch *dispatch, struct trace *tr
     return true;
 }
 
+/* The same where a stack entry may follow. */
+ALWAYS_INLINE bool apply_usual_owner(struct dispatch *dispatch, struct trace *trace, struct scope *scope,
+                                     const struct event *event)
+{
+    const struct stack_owners *owners = &dispatch->stack_owners;
+    struct cpu_owners *cpu =
+        LIKELY(event->cpu < owners->by_cpu.count) ? owners->by_cpu.items[event->cpu] : NULL;
+    struct row_counts before = count_rows(trace);
+    if (UNLIKELY(!cpu) || !apply_usual_event(dispatch, trace, scope, event))
+        return false;
+    stack_owners_remember(cpu, trace, scope->thread, event, before);
+    return true;
+}
+
 /* Another core may have written the records. */
 enum { RECORDS_AHEAD = 8 };
 
@@ -345,14 +362,14 @@ void dispatch_records(struct dispatch *dispatch, const struct event *const *reco
     struct trace *trace = dispatch->trace;
     struct scope scope = {.trace = trace, .dispatch = dispatch};
     const struct event *const *end = records + count;
-    for (; dispatch->stack_owners.expects_entries && records < end && !trace->out_of_memory; records++)
-        apply_record(dispatch, *records);
+    bool expects_entries = dispatch->stack_owners.expects_entries;
     for (; records < end && LIKELY(!trace->out_of_memory); records++) {
         if (LIKELY(end - records > RECORDS_AHEAD)) {
             __builtin_prefetch(records[RECORDS_AHEAD]);
             __builtin_prefetch(&records[RECORDS_AHEAD]->kind);
         }
-        if (!apply_usual_event(dispatch, trace, &scope, *records))
+        if (expects_entries ? !apply_usual_owner(dispatch, trace, &scope, *records)
+                            : !apply_usual_event(dispatch, trace, &scope, *records))
             apply_record(dispatch, *records);
     }
 }

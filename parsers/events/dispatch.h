@@ -11,7 +11,7 @@ struct dispatch;
 struct dispatch *dispatch_create(struct trace *trace);
 void dispatch_free(struct dispatch *dispatch);
 
-/* Call it first, or stack entries are not attached to their events. It slows every event down. */
+/* Call it first, or stack entries are not attached to their events. */
 void dispatch_expect_stack_entries(struct dispatch *dispatch);
 
 /* Applies records, which must come in time order. It stops if the trace runs out of memory. */

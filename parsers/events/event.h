@@ -51,7 +51,7 @@ struct event {
     };
     struct span payload; /* the text after the name; for a binary format, whatever bytes it needs later */
     const char *comm;    /* the running task's name, of `comm_size` bytes */
-    const char *stack;   /* its own call chain, folded, with a final NUL; or NULL */
+    const char *stack;   /* its own call chain, in a form of frames.h; or NULL */
 
     int32_t tid, pid; /* the running task; NO_TASK if unknown */
     uint16_t cpu;     /* below CPU_LIMIT */

@@ -38,8 +38,7 @@ static void prepend_frame(struct folder *folder, struct frame frame)
         prepend_text(folder, frame.name);
         return;
     }
-    const char *slash = span_find_last(frame.file, '/');
-    struct span file = slash ? span_between(slash + 1, span_end(frame.file)) : frame.file;
+    struct span file = span_base_name(frame.file);
     if (!file.size || *file.at == '[') {
         prepend_text(folder, file.size ? file : SPAN(UNKNOWN_FRAME));
         return;
@@ -47,11 +46,6 @@ static void prepend_frame(struct folder *folder, struct frame frame)
     *--folder->at = ']';
     prepend_text(folder, file);
     *--folder->at = '[';
-}
-
-static const char *folded_text(struct folder folder)
-{
-    return folder.at < folder.end ? folder.at : NULL;
 }
 
 bool fold_frames(const struct frame *frames, size_t count, struct arena *arena, const char **folded)
@@ -64,7 +58,7 @@ bool fold_frames(const struct frame *frames, size_t count, struct arena *arena, 
         return false;
     for (size_t i = 0; i < count; i++)
         prepend_frame(&folder, frames[i]);
-    *folded = folded_text(folder);
+    *folded = count ? folder.at : NULL;
     return true;
 }
 
@@ -102,6 +96,49 @@ bool fold_printed_stack(struct span payload, struct arena *arena, const char **f
         if (line.size)
             prepend_frame(&folder, read_printed_frame(line));
     }
-    *folded = folded_text(folder);
+    *folded = folder.at;
     return true;
+}
+
+/* Its mark, and the size of its content. */
+enum { UNNAMED_HEAD_SIZE = 1 + sizeof(uint32_t) };
+
+const char *keep_unnamed_stack(struct span content, struct arena *arena)
+{
+    uint32_t size = (uint32_t)content.size;
+    char *stack = arena_alloc(arena, UNNAMED_HEAD_SIZE + content.size);
+    if (stack) {
+        *stack = UNNAMED_STACK_MARK;
+        memcpy(platform_copy(stack + 1, (const char *)&size, sizeof size), content.at, size);
+    }
+    return stack;
+}
+
+struct span recorded_stack(const char *stack)
+{
+    return *stack == UNNAMED_STACK_MARK
+               ? (struct span){stack, UNNAMED_HEAD_SIZE + (size_t)load_u32(stack + 1)}
+               : span_of(stack);
+}
+
+struct span unnamed_stack_content(struct span recorded)
+{
+    return span_skip(recorded, UNNAMED_HEAD_SIZE);
+}
+
+struct span without_tracer(struct span folded, bool is_entry, struct span *event_class)
+{
+    static const char *const writers[] = {"trace_event_raw_event_", "do_trace_event_raw_event_", NULL};
+    static const char *const callers[] = {"perf_trace_", "do_perf_trace_", "__traceiter_", NULL};
+    /* The kernel means to skip these, but guesses how many of them the compiler has inlined. */
+    static const char *const committers[] = {"trace_event_buffer_commit", "trace_buffer_unlock_commit",
+                                             "__ftrace_trace_stack", "event_triggers_post_call", NULL};
+    for (struct span rest = folded; folded.size; folded = rest) {
+        struct span frame = take_innermost_frame(&rest);
+        if (span_take_any(&frame, writers))
+            *event_class = frame;
+        else if (!span_take_any(&frame, callers) && !(is_entry && span_take_any(&frame, committers)))
+            break;
+    }
+    return folded;
 }

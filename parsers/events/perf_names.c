@@ -22,18 +22,24 @@ static bool is_recording_term(struct span term)
     return !key.size;
 }
 
-struct span perf_event_name(struct span full, bool *has_system)
+struct span perf_tracepoint_name(struct span full)
 {
-    struct span rest = full, before_terms = span_take_until(&rest, '/');
-    struct span terms = span_take_until(&rest, '/');
-    struct span first = span_take_until(&before_terms, ':'), second = span_take_until(&before_terms, ':');
-    *has_system = !are_modifiers(second);
-    if (*has_system)
-        return second;
+    struct span parts = span_take_until(&full, '/');
+    span_take_until(&parts, ':');
+    struct span event = span_take_until(&parts, ':');
+    return are_modifiers(event) ? SPAN("") : event;
+}
+
+struct span perf_counter_name(struct span full)
+{
+    struct span rest = full, name = span_take_until(&rest, '/'), terms = span_take_until(&rest, '/');
     while (terms.size) {
         const char *end = span_end(terms);
         if (!is_recording_term(span_take_until(&terms, ',')))
             return span_between(full.at, end < span_end(full) ? end + 1 : end);
     }
-    return first;
+    for (const char *colon;
+         (colon = span_find_last(name, ':')) && are_modifiers(span_between(colon + 1, span_end(name)));)
+        name = span_between(name.at, colon);
+    return name;
 }

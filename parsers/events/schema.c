@@ -47,7 +47,9 @@ static bool add_missing(struct schemas *schemas)
         if (!schema || !VEC_PUSH(&schemas->by_id, schema))
             return false;
         struct span name = strings_text(&schemas->names, id + 1);
-        *schema = (struct schema){name, id, decoder_find(schemas->decoder, name)};
+        struct span rest = name;
+        *schema = (struct schema){name, id, (uint32_t)hash_span(span_take_until(&rest, '_')),
+                                  decoder_find(schemas->decoder, name)};
     }
     return true;
 }

@@ -7,6 +7,7 @@
 struct schema {
     struct span name;
     uint32_t id; /* from 0, in the order in which threads happened to meet the names: never show it */
+    uint32_t first_word_hash;
     const struct known_event *known; /* its fields and its handler; NULL if no family knows it */
 };
 

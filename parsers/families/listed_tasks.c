@@ -16,6 +16,14 @@ struct thread *listed_thread(struct trace *trace, int32_t tid, int32_t pid)
     return thread;
 }
 
+struct thread *recorded_thread(struct trace *trace, const struct event *record)
+{
+    struct thread *thread = listed_thread(trace, record->tid, record->pid);
+    if (thread && record->comm_size)
+        thread_set_name(trace, thread, event_comm(record), NAME_FROM_PREFIX);
+    return thread;
+}
+
 static const struct event_layout layout = {
     .fields = {[TASK_THREAD_NAME] = {"thread_name", FIELD_TEXT, OPTIONAL},
                [TASK_PROCESS_NAME] = {"process_name", FIELD_TEXT, OPTIONAL}},

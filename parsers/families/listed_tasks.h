@@ -8,4 +8,7 @@
  * joins the process `pid`. NULL if the tid is unknown or the idle task's. */
 struct thread *listed_thread(struct trace *trace, int32_t tid, int32_t pid);
 
+/* The same for a record's own task, which takes the name that the record gives it. */
+struct thread *recorded_thread(struct trace *trace, const struct event *record);
+
 #endif

@@ -2,7 +2,7 @@
 #include "parsers/model/samples.h"
 
 #include "parsers/events/data_records.h"
-#include "parsers/events/stack_owners.h"
+#include "parsers/events/frames.h"
 #include "parsers/families/listed_tasks.h"
 
 const struct row_type profile_samples = {sizeof(struct sample)};
@@ -15,7 +15,7 @@ static const struct event_layout layout = {
 static const struct thread *sampled_thread(struct trace *trace, const struct event *event)
 {
     if (event->tid != 0 || event->cpu == NO_CPU)
-        return listed_thread(trace, event->tid, event->pid);
+        return recorded_thread(trace, event);
     struct cpu *cpu = trace_cpu(trace, event->cpu);
     return cpu ? thread_get(trace, 0, cpu) : NULL;
 }
@@ -26,10 +26,10 @@ static bool on_sample(const struct scope *scope, const struct event *event)
     struct sample *sample = row_set_add(scope->trace, &profile_samples);
     if (sample)
         *sample = (struct sample){
-            .time = {event->ts, event->ts},
+            .time = {scope->trace->now, scope->trace->now},
             .utid = thread ? thread->utid : 0,
             .name = intern_field(scope, event, SAMPLE_NAME),
-            .stack = intern_stack(scope->trace, event),
+            .stack = event->stack ? stack_intern(scope->trace, recorded_stack(event->stack)) : NO_STACK,
             .cpu = event->cpu,
             .period = event_has(event, SAMPLE_PERIOD) ? event_number(event, SAMPLE_PERIOD) : -1,
         };

@@ -2,6 +2,7 @@
 
 #include "parsers/base/sort.h"
 #include "parsers/formats/registry.h"
+#include "parsers/symbols/sources.h"
 
 #include <stdlib.h>
 
@@ -27,6 +28,8 @@ struct format_file *format_open(struct source *source, struct schemas *schemas, 
         return NULL;
     }
     *file = (struct format_file){format, source, schemas, threads};
+    static const struct symbol_sources nothing_given;
+    file->code.sources = &nothing_given;
     if (format->open(file, job) && sort_blocks(file, job))
         return file;
     format_close(file);
@@ -39,6 +42,7 @@ void format_close(struct format_file *file)
         return;
     if (file->format->close)
         file->format->close(file);
+    recorded_code_free(&file->code);
     VEC_FREE(&file->blocks);
     VEC_FREE(&file->blocks_by_time);
     free(file);

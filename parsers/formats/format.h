@@ -11,6 +11,9 @@
 #include "parsers/events/batch.h"
 #include "parsers/events/values.h"
 #include "parsers/input/source.h"
+#include "parsers/symbols/recorded_code.h"
+
+struct namer;
 
 /* Times for a record that has none of its own: it belongs after every event, or wherever it is found. */
 #define AFTER_ALL_EVENTS ((int64_t)TIME_LIMIT)
@@ -48,6 +51,7 @@ struct format_file {
 
     /* Set by `open`. */
     struct file_facts facts;
+    struct recorded_code code;
     /* In any order, except that records of equal time are taken in this one. Empty with `next_block`. */
     VEC(struct block) blocks;
 
@@ -114,6 +118,9 @@ struct trace_format {
     /* Appends the one event that has this locator. Without this, its block is read again. */
     bool (*fetch)(struct reader *reader, uint64_t locator, struct wanted wanted, struct batch *batch,
                   struct job *job);
+
+    /* Gives the namer the frames of one of its unnamed stacks. */
+    void (*list_frames)(struct format_file *file, struct span stack, struct namer *namer);
 };
 
 /* Opens the source in the format that recognises it. The source and the schemas must outlive the result. */

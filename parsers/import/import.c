@@ -236,6 +236,8 @@ static bool finish(struct import *import, struct job *job)
         return false;
     dispatch_finish(import->dispatch);
     process_dump_apply(trace, source_ending(file->source).process_dump);
+    if (!trace->out_of_memory && !name_kernel_frames_of_states(file, trace, job))
+        return false;
     if (trace_check(trace, add_up_counts(import)) && !trace->out_of_memory)
         trace_finish(trace);
     /* Merged blocks that began earlier than they said give no safe bounds. */
@@ -244,6 +246,8 @@ static bool finish(struct import *import, struct job *job)
     facts->cpus = facts->cpus > cpus_seen(trace) ? facts->cpus : cpus_seen(trace);
     if (trace->out_of_memory)
         return job_no_memory(job);
+    if (!warn_of_missing_names(file, trace, job))
+        return false;
     file->trace = trace;
     import->trace = NULL;
     return true;

@@ -109,6 +109,6 @@ size_t trace_file_bytes(const struct trace_file *file)
 {
     const struct format_file *content = file->content;
     return (file->trace ? trace_bytes(file->trace) : 0) + content->format->bytes(content) +
-           VEC_BYTES(&content->blocks) + schemas_bytes(file->schemas) +
+           recorded_code_bytes(&content->code) + VEC_BYTES(&content->blocks) + schemas_bytes(file->schemas) +
            (file->directory ? directory_bytes(file->directory) : 0) + VEC_BYTES(&file->summaries);
 }

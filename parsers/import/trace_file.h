@@ -4,6 +4,7 @@
 
 #include "parsers/import/directory.h"
 #include "parsers/model/trace.h"
+#include "parsers/symbols/sources.h"
 
 /* So many of a trace's commonest events become tables by their names. */
 enum { MAX_EVENT_TABLES = 8192 };
@@ -50,6 +51,8 @@ struct trace_file {
     struct event_counts counts;
 
     struct directory *directory; /* set by trace_file_list_events */
+
+    unsigned symbols_version, kallsyms_version; /* of the sources that it last took */
 };
 
 /* Takes over `descriptor`, even on failure. `member` is as for source_open, and `threads` as for
@@ -61,7 +64,18 @@ void trace_file_close(struct trace_file *file);
 bool trace_file_import(struct trace_file *file, unsigned threads, struct job *job);
 bool trace_file_list_events(struct trace_file *file, unsigned threads, struct job *job);
 
-/* Frees the results of those two, which can then be made again. */
+/* Gives the stacks of an imported file their text, likewise. */
+bool trace_file_name_stacks(struct trace_file *file, struct job *job);
+
+/* From now on names come from these, which must outlast the file. Nothing may be reading it. If what was
+ * imported has names from another kallsyms, that is forgotten. */
+bool trace_file_take_symbols(struct trace_file *file, const struct symbol_sources *sources, struct job *job);
+
+/* For the import, before and after the trace is finished. */
+bool name_kernel_frames_of_states(struct trace_file *file, struct trace *trace, struct job *job);
+bool warn_of_missing_names(struct trace_file *file, struct trace *trace, struct job *job);
+
+/* Frees the results of the import and the list, which can then be made again. */
 void trace_file_forget(struct trace_file *file);
 
 /* How many events of an imported file have this name. */

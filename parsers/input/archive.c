@@ -125,10 +125,13 @@ static bool take_name(struct span *path, struct span name)
 static bool read_contents(struct chain *chain, struct span wanted, struct contents *contents, struct job *job)
 {
     struct span name;
+    bool in_bundle = false;
     for (bool found; unpacker_next(chain->unpacker, &found, &name, &chain->findings, job) && found;) {
         bool is_trace = false;
         contents->files++;
-        if (!wanted.size && !member_is_trace(chain, contents, &is_trace, job))
+        bool is_addition = in_bundle && is_bundle_addition(name);
+        in_bundle = is_addition || span_equals(name, SPAN(BUNDLE_TRACE));
+        if (!wanted.size && !is_addition && !member_is_trace(chain, contents, &is_trace, job))
             return false;
         if (is_trace)
             list_trace(contents, buffer_span(&chain->member), name);
@@ -197,6 +200,7 @@ static bool go_to_member(struct chain *chain, struct span *wanted, struct job *j
     while (unpacker_next(chain->unpacker, &found, &name, &chain->findings, job) && found && --chosen)
         if (!pass_member(chain, &passed, job))
             return false;
+    chain->reads_bundle = archive && job->status == JOB_OK && span_equals(name, SPAN(BUNDLE_TRACE));
     if (archive && job->status == JOB_OK) {
         take_name(wanted, name);
         buffer_append(&chain->member, name);

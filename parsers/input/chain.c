@@ -49,13 +49,27 @@ static ssize_t read_stream(const struct chain *chain, char *into, size_t size, b
     return ready > 0 ? read(chain->descriptor, into, size) : -1;
 }
 
+static bool read_on(struct chain *chain, char *into, size_t size, size_t *got, struct job *job)
+{
+    while (unpacker_read(chain->unpacker, into, size, got, &chain->findings, job)) {
+        bool found;
+        struct span name;
+        if (*got || !chain->reads_bundle)
+            return true;
+        if (!unpacker_next(chain->unpacker, &found, &name, &chain->findings, job))
+            return false;
+        if (!(chain->reads_bundle = found && is_bundle_addition(name)))
+            return true;
+    }
+    return false;
+}
+
 static bool read_member(struct chain *chain, struct job *job)
 {
     struct layer *member = &chain->layers[0];
     size_t room = chain->probing && !member->produced ? SNIFF_LIMIT : CHAIN_WINDOW, got = 1;
     for (free_space(member); got && member->pending.size < room; member->pending.size += got) {
-        if (!unpacker_read(chain->unpacker, member->window + member->pending.size,
-                           room - member->pending.size, &got, &chain->findings, job))
+        if (!read_on(chain, member->window + member->pending.size, room - member->pending.size, &got, job))
             return false;
         member->produced += got;
     }

@@ -41,6 +41,7 @@ struct chain {
     struct unpacker *unpacker;
     struct packed_file packed;
     bool unpacker_is_lent, packed_is_spool;
+    bool reads_bundle; /* so the member goes on in those that follow it */
     double file_share; /* the file's bytes for each one that the unpacker reads */
 
     /* A probe only asks whether an archive's member is a trace. All of a file's probes share one limit. */
@@ -54,6 +55,14 @@ struct chain {
     char wrappers[MAX_WRAPPERS * sizeof "atrace, "];
     struct buffer member; /* the names that lead to the trace, each followed by a slash */
 };
+
+/* `traceconv bundle` makes a tar of a Perfetto trace, and of further packets that name its functions. */
+#define BUNDLE_TRACE "trace.perfetto"
+
+static inline bool is_bundle_addition(struct span name)
+{
+    return span_equals(name, SPAN("symbols.pb")) || span_equals(name, SPAN("deobfuscation.pb"));
+}
 
 /* Reads enough to know the wrappers and what is under them. Call chain_free whatever the result. */
 bool chain_start(struct chain *chain, struct job *job);

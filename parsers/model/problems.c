@@ -49,6 +49,22 @@ void problem_add(struct trace *trace, enum problem_kind kind, struct problem_sit
         add_row(trace, kind, site, message);
 }
 
+void problem_add_late(struct trace *trace, const char *message)
+{
+    struct problems *problems = &trace->problems;
+    size_t before = problems->rows.count;
+    add_row(trace, PROBLEM_UNSUPPORTED_VALUE, (struct problem_site){0}, message);
+    problems->late_rows += problems->rows.count > before;
+    problems->counts[PROBLEM_UNSUPPORTED_VALUE] += problems->rows.count > before;
+}
+
+void problems_withdraw_late(struct problems *problems)
+{
+    problems->rows.count -= problems->late_rows;
+    problems->counts[PROBLEM_UNSUPPORTED_VALUE] -= problems->late_rows;
+    problems->late_rows = 0;
+}
+
 uint64_t problems_total(const struct problems *problems, bool warnings)
 {
     uint64_t total = 0;

@@ -17,6 +17,7 @@ struct problem_row {
 struct problems {
     VEC(struct problem_row) rows;
     uint64_t counts[PROBLEM_KIND_COUNT];
+    unsigned late_rows;               /* the last ones, from problem_add_late */
     string_id not_read[MAX_NOT_READ]; /* each once, up to the first NO_STRING */
 };
 
@@ -28,6 +29,10 @@ struct problem_site {
 
 void problem_add(struct trace *trace, enum problem_kind kind, struct problem_site site, const char *format,
                  ...) __attribute__((format(printf, 4, 5)));
+
+/* Adds a warning to a finished trace, of something that its user can still mend; and removes all such. */
+void problem_add_late(struct trace *trace, const char *message);
+void problems_withdraw_late(struct problems *problems);
 
 /* The number of errors or of warnings, with those that got no row. */
 uint64_t problems_total(const struct problems *problems, bool warnings);

@@ -197,6 +197,29 @@ void sched_switch(struct trace *trace, struct cpu *cpu, struct thread *prev, str
     cpu->task = next;
 }
 
+void sched_come_on(struct trace *trace, struct cpu *cpu, struct thread *thread)
+{
+    if (!cpu) {
+        if (thread->state != STATE_RUNNING)
+            enter_state(trace, thread, trace->now, STATE_RUNNING)->cpu = NO_CPU;
+        return;
+    }
+    if (cpu->running)
+        sched_lose_thread(trace, cpu->running);
+    switch_in(trace, cpu, thread, UNKNOWN_PRIORITY);
+}
+
+void sched_go_off(struct trace *trace, struct cpu *cpu, struct thread *thread, struct task_state state)
+{
+    if (cpu || (cpu = thread->running_on)) {
+        switch_out(trace, cpu, thread, state);
+        return;
+    }
+    struct state_row *row = enter_state(trace, thread, trace->now, state.state);
+    row->letters = state.letters;
+    row->reason = state.state == STATE_RUNNABLE ? REASON_PREEMPTED : REASON_NONE;
+}
+
 void sched_correct_switch(struct trace *trace, row_id state_row, row_id cpu_slice, struct task_state state)
 {
     struct state_row *row = ROW(trace->sched.states, state_row);

@@ -43,7 +43,7 @@ struct state_row {
     struct interval time;
     row_id utid;
     union {
-        uint32_t cpu;               /* Running */
+        uint32_t cpu;               /* Running; NO_CPU if that is not known */
         row_id waker;               /* Runnable */
         string_id blocked_function; /* Uninterruptible Sleep */
     };
@@ -81,6 +81,10 @@ struct sched {
 
 void sched_switch(struct trace *trace, struct cpu *cpu, struct thread *prev, struct task_state state,
                   struct thread *next, int16_t priority);
+
+/* The halves of a switch, where they are recorded apart. `cpu` is NULL if it is not known. */
+void sched_come_on(struct trace *trace, struct cpu *cpu, struct thread *thread);
+void sched_go_off(struct trace *trace, struct cpu *cpu, struct thread *thread, struct task_state state);
 
 /* Gives another state to a past switch, whose rows these are. `cpu_slice` may be 0. */
 void sched_correct_switch(struct trace *trace, row_id state_row, row_id cpu_slice, struct task_state state);

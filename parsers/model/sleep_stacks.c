@@ -51,18 +51,14 @@ static bool is_one_of(struct span function, const char *const *prefixes)
 {
     while (span_take_char(&function, '_'))
         continue;
-    while (*prefixes && !span_starts_with(function, span_of(*prefixes)))
-        prefixes++;
-    return *prefixes;
+    return span_take_any(&function, prefixes);
 }
 
 static struct explanation explain(struct trace *trace, struct span stack)
 {
     struct explanation found = {.looked_at = true};
     while (stack.size && !found.function) {
-        const char *separator = span_find_last(stack, ';');
-        struct span frame = separator ? span_between(separator + 1, span_end(stack)) : stack;
-        stack.size = separator ? (size_t)(separator - stack.at) : 0;
+        struct span frame = take_innermost_frame(&stack);
         struct span function = frame;
         function = span_take_until(&function, '.'); /* as in __mutex_lock.constprop.0 */
         found.io_wait |= is_one_of(function, io_prefixes);
@@ -82,7 +78,7 @@ void explain_sleeps(struct trace *trace)
     const struct stack_column *stacks = &trace->stacks.of_states;
     if (!stacks->count)
         return;
-    struct explanation *by_stack = calloc(trace->strings.texts.count + 1, sizeof *by_stack);
+    struct explanation *by_stack = calloc(trace->stacks.recorded.texts.count + 1, sizeof *by_stack);
     if (!trace_check(trace, by_stack))
         return;
     for (size_t i = 0; i < stacks->count && i < trace->sched.states.count; i++) {
@@ -91,7 +87,7 @@ void explain_sleeps(struct trace *trace)
             continue;
         struct explanation *found = &by_stack[stacks->items[i]];
         if (!found->looked_at)
-            *found = explain(trace, strings_text(&trace->strings, stacks->items[i]));
+            *found = explain(trace, stack_of_state(trace, i));
         row->has_io_wait = found->is_known;
         row->io_wait = found->io_wait;
         row->blocked_function = found->function;

@@ -3,13 +3,29 @@
 
 #include <stdlib.h>
 
-void stack_set(struct trace *trace, struct stack_column *column, size_t position, string_id stack)
+stack_id stack_intern(struct trace *trace, struct span recorded)
+{
+    stack_id stack = recorded.size ? strings_intern_bytes(&trace->stacks.recorded, recorded) : NO_STACK;
+    trace_check(trace, stack || !recorded.size);
+    return stack;
+}
+
+struct span stack_of_state(const struct trace *trace, size_t position)
+{
+    const struct call_stacks *stacks = &trace->stacks;
+    stack_id stack = stack_at(&stacks->of_states, position);
+    struct span recorded = strings_text(&stacks->recorded, stack);
+    return is_unnamed_stack(recorded) ? strings_text(&trace->strings, stacks->kernel_texts.items[stack - 1])
+                                      : recorded;
+}
+
+void stack_set(struct trace *trace, struct stack_column *column, size_t position, stack_id stack)
 {
     if (trace_check(trace, VEC_EXTEND(column, position + 1)))
         column->items[position] = stack;
 }
 
-size_t stack_add_event(struct trace *trace, uint64_t locator, string_id stack)
+size_t stack_add_event(struct trace *trace, uint64_t locator, stack_id stack)
 {
     struct call_stacks *stacks = &trace->stacks;
     size_t position = stacks->locators.count;
@@ -18,15 +34,15 @@ size_t stack_add_event(struct trace *trace, uint64_t locator, string_id stack)
     return position;
 }
 
-string_id stack_of_event(const struct trace *trace, uint64_t locator)
+stack_id stack_of_event(const struct trace *trace, uint64_t locator)
 {
     const struct call_stacks *stacks = &trace->stacks;
     const int64_t *found = stacks->locators.items;
     if (!stacks->locators.count)
-        return NO_STRING;
+        return NO_STACK;
     for (size_t count = stacks->locators.count; count > 1; count -= count / 2)
         found += found[count / 2] <= (int64_t)locator ? count / 2 : 0;
-    return *found == (int64_t)locator ? stacks->of_events.items[found - stacks->locators.items] : NO_STRING;
+    return *found == (int64_t)locator ? stacks->of_events.items[found - stacks->locators.items] : NO_STACK;
 }
 
 bool stack_column_reorder(struct stack_column *column, const uint32_t *moved_to, size_t row_count)
@@ -66,7 +82,8 @@ void stacks_finish(struct trace *trace)
 size_t stacks_bytes(const struct call_stacks *stacks)
 {
     return VEC_BYTES(&stacks->of_slices) + VEC_BYTES(&stacks->of_async) + VEC_BYTES(&stacks->of_states) +
-           VEC_BYTES(&stacks->locators) + VEC_BYTES(&stacks->of_events);
+           VEC_BYTES(&stacks->locators) + VEC_BYTES(&stacks->of_events) + strings_bytes(&stacks->recorded) +
+           VEC_BYTES(&stacks->texts) + VEC_BYTES(&stacks->kernel_texts);
 }
 
 void stacks_free(struct call_stacks *stacks)
@@ -76,4 +93,7 @@ void stacks_free(struct call_stacks *stacks)
     VEC_FREE(&stacks->of_states);
     VEC_FREE(&stacks->locators);
     VEC_FREE(&stacks->of_events);
+    strings_free(&stacks->recorded);
+    VEC_FREE(&stacks->texts);
+    VEC_FREE(&stacks->kernel_texts);
 }

@@ -14,6 +14,12 @@ void kernel_names_free(struct kernel_names *names)
     pthread_mutex_destroy(&names->lock);
 }
 
+void kernel_names_forget_symbols(struct kernel_names *names)
+{
+    names_free(&names->tables[NAMES_SYMBOLS]);
+    names->loaded[NAMES_SYMBOLS] = false;
+}
+
 size_t kernel_names_bytes(const struct kernel_names *names)
 {
     size_t bytes = 0;

@@ -24,6 +24,10 @@ struct kernel_names {
 
 void kernel_names_init(struct kernel_names *names, name_loader load, void *owner);
 void kernel_names_free(struct kernel_names *names);
+
+/* Has the symbols loaded anew when they are next needed. No other thread may be using them. */
+void kernel_names_forget_symbols(struct kernel_names *names);
+
 size_t kernel_names_bytes(const struct kernel_names *names);
 
 /* An empty table if the job failed. */

@@ -49,13 +49,18 @@ def build_wheel(
 
 
 def write_wheel(wheel_directory: str, extension: Path, *licences: Path) -> str:
-    """`licences` are the copyright files of the Debian packages that were linked into the extension."""
+    """`licences` are those of the libraries that were linked into the extension, or lie beside it."""
     version = (ROOT / "ext/version.h").read_text().split('"')[1]
     tag = "py3-none-" + sysconfig.get_platform().replace("-", "_").replace(".", "_")
     info = f"sqlite_ftrace-{version}.dist-info"
-    sources = [*sorted(PACKAGE.glob("*.py")), PACKAGE / "py.typed", extension]
+    sources = [
+        *sorted(PACKAGE.glob("*.py")),
+        PACKAGE / "py.typed",
+        extension,
+        *extension.parent.glob("ftrace-lib*"),
+    ]
     files = {f"{PACKAGE.name}/{path.name}": path.read_bytes() for path in sources}
-    files |= {f"{info}/licenses/{path.parent.name}": path.read_bytes() for path in licences}
+    files |= {f"{info}/licenses/{path.parent.name}/{path.name}": path.read_bytes() for path in licences}
     files[f"{info}/METADATA"] = METADATA.format(version=version).encode()
     files[f"{info}/entry_points.txt"] = ENTRY_POINTS.encode()
     files[f"{info}/WHEEL"] = (

@@ -1,6 +1,7 @@
 #include "parsers/formats/perf/attrs.h"
 
 #include "parsers/base/number.h"
+#include "parsers/events/perf_names.h"
 #include "parsers/model/context.h"
 
 enum { MAX_ATTRS = 1 << 16, MAX_IDS = 1 << 22 };
@@ -18,12 +19,22 @@ enum {
     HAS_PERIOD = 0x100,
     HAS_STREAM_ID = 0x200,
     HAS_RAW = 0x400,
+    HAS_BRANCHES = 0x800,
+    HAS_REGISTERS = 0x1000,
+    HAS_USER_STACK = 0x2000,
+    HAS_WEIGHT = 0x4000 | 0x1000000,
+    HAS_DATA_SOURCE = 0x8000,
     HAS_IDENTIFIER = 0x10000,
+    HAS_INTERRUPT_REGISTERS = 0x40000,
+    HAS_CGROUP = 0x200000,
     TRAILER_PARTS = HAS_TID | HAS_TIME | HAS_ID | HAS_STREAM_ID | HAS_CPU | HAS_IDENTIFIER,
 };
 
 /* The bits of `read_format`. */
 enum { READ_TIMES = 0x3, READ_GROUP = 0x8, READ_OF_EACH = 0x14 };
+
+/* The bits of `branch_type`. */
+enum { BRANCHES_ARE_CALLS = 1 << 11, BRANCHES_HAVE_INDEX = 1 << 17, BRANCHES_HAVE_COUNTS = 1 << 19 };
 
 /* What lies past an attr's size is zero. */
 static uint64_t member(const struct attrs *attrs, struct span bytes, size_t offset, size_t size)
@@ -47,6 +58,8 @@ bool attrs_add(struct attrs *attrs, struct span bytes, struct job *job)
         .period = flag(attrs, bytes, FLAG_FREQUENCY) ? 0 : member(attrs, bytes, 16, 8),
         .sample_type = member(attrs, bytes, 24, 8),
         .read_format = member(attrs, bytes, 32, 8),
+        .branch_type = member(attrs, bytes, 72, 8),
+        .user_registers = member(attrs, bytes, 80, 8),
         .has_trailers = flag(attrs, bytes, FLAG_SAMPLE_ID_ALL),
         .is_monotonic = flag(attrs, bytes, FLAG_USE_CLOCKID) && member(attrs, bytes, 92, 4) == MONOTONIC,
     };
@@ -83,9 +96,32 @@ bool attr_has_records(const struct attr *attr)
     return attr->type == ATTR_TRACEPOINT && attr->sample_type & HAS_RAW;
 }
 
-bool attr_reads_its_group(const struct attr *attr)
+bool attr_copies_stacks(const struct attr *attr)
 {
-    return attr->sample_type & HAS_READ && attr->read_format & READ_GROUP;
+    return attr->sample_type & HAS_USER_STACK;
+}
+
+const char *attr_unread_part(const struct attr *attr, size_t number)
+{
+    static const struct {
+        uint64_t bits;
+        const char *name;
+    } parts[] = {
+        {HAS_READ, "counts of sampled groups"},
+        {HAS_BRANCHES, "branch stacks"},
+        {HAS_ADDR | HAS_DATA_SOURCE, "memory accesses"},
+        {HAS_WEIGHT, "weights of samples"},
+        {HAS_REGISTERS | HAS_INTERRUPT_REGISTERS, "registers"},
+        {HAS_CGROUP, "cgroups of samples"},
+    };
+    uint64_t used = (attr->read_format & READ_GROUP ? 0 : HAS_READ) |
+                    (attr_copies_stacks(attr) ? HAS_REGISTERS | HAS_ADDR : 0) |
+                    (attr->branch_type & BRANCHES_ARE_CALLS ? HAS_BRANCHES : 0);
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        if (attr->sample_type & ~used & parts[i].bits && !number--)
+            return parts[i].name;
+    }
+    return NULL;
 }
 
 static inline size_t size_of_parts(uint64_t parts)
@@ -119,8 +155,9 @@ static inline uint64_t take_part(struct binary *body, uint64_t has)
     return has ? binary_number(body, 8) : 0;
 }
 
-/* Samples and trailers have these in the same order. False if one is out of range. */
-static inline bool take_origin(struct binary *body, uint64_t parts, struct origin *origin)
+/* Samples and trailers have these in the same order. It returns the time as it is written, or TIME_LIMIT if
+ * the CPU is out of range. */
+static inline uint64_t take_origin(struct binary *body, uint64_t parts, struct origin *origin)
 {
     origin->pid = parts & HAS_TID ? (int32_t)binary_number(body, 4) : NO_TASK;
     origin->tid = parts & HAS_TID ? (int32_t)binary_number(body, 4) : NO_TASK;
@@ -134,7 +171,7 @@ static inline bool take_origin(struct binary *body, uint64_t parts, struct origi
     origin->ts = time < TIME_LIMIT ? (int64_t)time : 0;
     origin->untimed = !(parts & HAS_TIME);
     origin->cpu = cpu < CPU_LIMIT ? (uint16_t)cpu : NO_CPU;
-    return time < TIME_LIMIT && (cpu < CPU_LIMIT || cpu == UINT32_MAX);
+    return cpu < CPU_LIMIT || cpu == UINT32_MAX ? time : TIME_LIMIT;
 }
 
 static inline struct span take_array(struct binary *body, uint64_t count, size_t item_size)
@@ -149,6 +186,39 @@ static void skip_counter_values(struct binary *body, uint64_t format)
     take_array(body, members, 8 + size_of_parts(format & READ_OF_EACH));
 }
 
+static struct span take_calls(struct binary *body, uint64_t type)
+{
+    uint64_t count = binary_number(body, 8);
+    take_part(body, type & BRANCHES_HAVE_INDEX);
+    struct span branches = take_array(body, count, BRANCH_SIZE);
+    take_array(body, type & BRANCHES_HAVE_COUNTS ? count : 0, 8);
+    return type & BRANCHES_ARE_CALLS ? branches : SPAN("");
+}
+
+/* A kernel thread has neither registers nor a stack of the user's. */
+static void take_user_state(struct binary *body, struct perf_sample *sample)
+{
+    const struct attr *attr = sample->attr;
+    uint64_t abi = binary_number(body, 8);
+    sample->word_size = abi == 1 ? 4 : abi == 2 ? 8 : 0;
+    sample->registers = binary_bytes(body, abi ? size_of_parts(attr->user_registers) : 0);
+    struct span room = attr_copies_stacks(attr) ? binary_sized(body, 8) : SPAN("");
+    uint64_t used = take_part(body, room.size);
+    sample->user_stack = span_front(room, abi && used <= room.size ? (size_t)used : 0);
+}
+
+/* Since perf 6.16 a BPF program writes each long wait when it ends, while another task still runs. */
+static bool read_off_cpu_record(struct perf_sample *sample, bool big_endian)
+{
+    struct binary record = {sample->raw, big_endian};
+    sample->origin.pid = (int32_t)binary_number(&record, 4);
+    sample->origin.tid = (int32_t)binary_number(&record, 4);
+    sample->period = binary_number(&record, 8);
+    sample->chain = take_array(&record, binary_number(&record, 8), 8);
+    sample->ip = 0;
+    return !record.overrun;
+}
+
 bool sample_read(const struct attrs *attrs, struct span bytes, struct perf_sample *sample)
 {
     const struct attr *attr = sample->attr = attr_of(attrs, bytes, true);
@@ -158,13 +228,28 @@ bool sample_read(const struct attrs *attrs, struct span bytes, struct perf_sampl
     uint64_t parts = attr->sample_type;
     take_part(&body, parts & HAS_IDENTIFIER);
     sample->ip = take_part(&body, parts & HAS_IP);
-    bool in_range = take_origin(&body, parts, &sample->origin);
+    uint64_t time = take_origin(&body, parts, &sample->origin);
     sample->period = parts & HAS_PERIOD ? binary_number(&body, 8) : attr->period;
     if (parts & HAS_READ)
         skip_counter_values(&body, attr->read_format);
     sample->chain = take_array(&body, take_part(&body, parts & HAS_CHAIN), 8);
     sample->raw = parts & HAS_RAW ? binary_sized(&body, 4) : SPAN("");
-    return in_range && !body.overrun;
+    sample->calls = parts & HAS_BRANCHES ? take_calls(&body, attr->branch_type) : SPAN("");
+    sample->user_stack = SPAN("");
+    if (parts & HAS_REGISTERS)
+        take_user_state(&body, sample);
+    sample->is_total = time >= OFF_CPU_TOTALS_TIME && attr->type == ATTR_SOFTWARE;
+    if (body.overrun || (time >= TIME_LIMIT && !sample->is_total))
+        return false;
+    return !attr->is_off_cpu || !(parts & HAS_RAW) || read_off_cpu_record(sample, attrs->big_endian);
+}
+
+/* With a fixed period, the kernel keeps every event whose sample has room for a period of its own. */
+bool sample_follows_omissions(const struct perf_sample *sample)
+{
+    const struct attr *attr = sample->attr;
+    return attr_has_records(attr) && sample->period != 1 &&
+           (!attr->period || !(attr->sample_type & HAS_PERIOD));
 }
 
 bool trailer_take(const struct attrs *attrs, struct span *body, struct origin *origin)

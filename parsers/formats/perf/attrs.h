@@ -17,6 +17,9 @@ enum record_type {
     PERF_SAMPLE = 9,
     PERF_MMAP2 = 10,
     PERF_LOST_SAMPLES = 13,
+    PERF_SWITCH = 14,
+    PERF_SWITCH_CPU_WIDE = 15,
+    PERF_KSYMBOL = 17,
     PERF_DEFERRED_CHAIN = 22,
     PERF_ATTR = 64,
     PERF_TRACING_DATA = 66,
@@ -42,15 +45,16 @@ enum {
     MISC_MODE = 7,
     MODE_KERNEL = 1,
     MODE_USER = 2,
-    MISC_EXEC = 0x2000,
+    MISC_SWITCH_OUT = 0x2000,
     MISC_NOT_A_BIRTH = 0x2000,
     MISC_NOT_CODE = 0x2000,
+    MISC_PREEMPTED = 0x4000,
     MISC_HAS_BUILD_ID = 0x4000,
     MISC_HAS_BUILD_ID_SIZE = 0x8000,
     MISC_FILTERED = 0x8000,
 };
 
-enum { RECORD_HEADER_SIZE = 8, LARGEST_RECORD = UINT16_MAX };
+enum { RECORD_HEADER_SIZE = 8, LARGEST_RECORD = UINT16_MAX, BRANCH_SIZE = 24 };
 
 struct record {
     uint32_t type, size;
@@ -75,10 +79,12 @@ enum { ATTR_HARDWARE, ATTR_SOFTWARE, ATTR_TRACEPOINT };
 
 struct attr {
     uint32_t type;
-    uint64_t config, sample_type, read_format;
+    uint64_t config, sample_type, read_format, branch_type, user_registers;
     uint64_t period; /* 0 if a frequency was asked for */
     bool has_trailers;
     bool is_monotonic; /* its times are CLOCK_MONOTONIC's */
+    bool is_thinned;   /* a tracepoint of which only some events were kept */
+    bool is_off_cpu;   /* from --off-cpu: the period of a sample is a time off the CPU */
     struct span name;
     const struct schema *schema; /* of its profile samples, once the file is open */
 };
@@ -98,8 +104,11 @@ void attrs_free(struct attrs *attrs);
 /* Whether its samples hold the tracepoint's record. */
 bool attr_has_records(const struct attr *attr);
 
-/* Whether its samples also hold the counts of the other events in its group. */
-bool attr_reads_its_group(const struct attr *attr);
+/* Whether its samples may hold a copy of the user's stack. */
+bool attr_copies_stacks(const struct attr *attr);
+
+/* The parts of its samples that we pass over, as trace_info lists them. NULL after the last. */
+const char *attr_unread_part(const struct attr *attr, size_t number);
 
 /* Where and when a record was written. Its task's numbers are those of perf's pid namespace. */
 struct origin {
@@ -114,10 +123,17 @@ struct perf_sample {
     struct origin origin;
     uint64_t ip, period; /* 0 if unknown */
     struct span chain, raw;
+    struct span calls; /* the branch stack, if that holds the calls which have not returned */
+    struct span registers, user_stack;
+    uint8_t word_size; /* of the program, if there are registers */
+    bool is_total;     /* of times off the CPU, which perf adds at the end with no time of its own */
 };
 
 /* False if the record is damaged. */
 bool sample_read(const struct attrs *attrs, struct span body, struct perf_sample *sample);
+
+/* Whether the kernel left out events of a tracepoint before this one. */
+bool sample_follows_omissions(const struct perf_sample *sample);
 
 /* For the kernel's other records: takes the trailer off `body`. False if the record is damaged. */
 bool trailer_take(const struct attrs *attrs, struct span *body, struct origin *origin);

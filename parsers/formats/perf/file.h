@@ -5,19 +5,17 @@
 #ifndef FTRACE_PERF_FILE_H
 #define FTRACE_PERF_FILE_H
 
-#include "parsers/events/frames.h"
 #include "parsers/formats/format.h"
 #include "parsers/formats/perf/attrs.h"
-#include "parsers/formats/perf/symbols.h"
 #include "parsers/formats/perf/tasks.h"
+#include "parsers/symbols/namer.h"
 #include "parsers/tracefmt/binary_records.h"
-
-#define KERNEL_FILE "[kernel.kallsyms]"
 
 /* The parts of the header that we use. A pipe and simpleperf give some of them as records. */
 enum feature {
     FEATURE_TRACING_DATA,
     FEATURE_BUILD_IDS,
+    FEATURE_HOST,
     FEATURE_RELEASE,
     FEATURE_MACHINE,
     FEATURE_CPUS,
@@ -35,50 +33,38 @@ enum { FEATURE_LIMIT = 256 << 20 };
 /* A block's `stream`. Records that were compressed lie in a temporary file. */
 enum { IN_FILE, IN_SPOOL };
 
-struct recorded_kernel {
-    struct span build_id;
-    struct span anchor; /* a symbol, usually _text */
-    uint64_t anchor_address;
-};
-
 struct perf_file {
     struct format_file base;
     struct attrs attrs;
     bool is_pipe;
     uint64_t data_start, data_end;
     struct buffer features[FEATURE_COUNT];
-    struct arena storage;
     int spool; /* if `has_spool` */
     bool has_spool;
 
     struct tasks tasks;
-    struct map kernel_tids; /* by the tid in perf's pid namespace; empty if that is the kernel's own */
-    struct map deferred;    /* by cookie: where a chain of user frames starts in the next, plus one */
+    bool has_outsiders;  /* tasks outside perf's pid namespace, which it calls 0 */
+    struct map deferred; /* by cookie: where a chain of user frames starts in the next, plus one */
     struct buffer deferred_chains;
-    struct recorded_kernel kernel;
+    code_file_id kernel_file;
 
     struct tracing_data tracing_data;
     struct tracepoints *tracepoints; /* NULL if the file has no formats */
     struct kernel_names own_names, *names;
-    struct kallsyms *supplied;
-    bool may_search; /* this machine, for symbols */
-    const struct schema *as_sample, *as_task, *as_birth, *as_clocks;
+    const struct schema *as_sample, *as_task, *as_birth, *as_switch, *as_clocks;
     bool has_fork_events;
 
     /* For the notices at the end. */
     uint64_t lost, lost_in_all, throttles;
-    bool has_kernel_samples, follows_some_tasks;
+    bool has_kernel_samples, has_user_stacks, follows_some_tasks;
+    bool has_record[PERF_TYPE_LIMIT];      /* by type */
     const char *flaws[PROBLEM_KIND_COUNT]; /* the first of each kind */
 };
 
 struct perf_reader {
     struct reader base;
     struct tracepoint_reader records;
-    VEC(struct frame) frames;
-    struct recent_symbol {
-        uint64_t address;
-        struct span name; /* its `at` is NULL in an unused slot */
-    } symbols[4096];
+    struct buffer chain;
 };
 
 static inline void perf_note_flaw(struct perf_file *file, enum problem_kind kind, const char *message)
@@ -110,17 +96,37 @@ bool perf_note_record(struct perf_file *file, const struct record *record, struc
 
 /* simpleperf.c */
 struct span simpleperf_meta(const struct perf_file *file, struct span key);
-void simpleperf_append_kallsyms(const struct perf_file *file, struct buffer *out);
+bool simpleperf_read_functions(struct perf_file *file, struct job *job);
 
-/* symbols.c: a name_loader. */
-bool perf_load_names(void *owner, enum name_kind kind, struct buffer *storage, struct span *text,
-                     struct job *job);
+/* Where a sample's body lies in its stream, and the processor's mode that its header gives. */
+struct sample_place {
+    uint64_t offset;
+    uint32_t size, stream;
+    unsigned mode;
+};
 
-/* call_chains.c */
-bool perf_fold_sample(struct perf_reader *reader, const struct perf_sample *sample, unsigned mode,
-                      struct batch *batch, const char **stack, struct job *job);
+/* call_chains.c. The first leaves `*stack` alone if the sample has none, and is false if memory ran out. */
+bool perf_record_stack(struct perf_reader *reader, const struct perf_sample *sample,
+                       struct sample_place place, struct batch *batch, const char **stack);
+void perf_list_frames(struct format_file *file, struct span stack, struct namer *namer);
+
+/* registers.c. A sample has a snapshot only if it can be unwound. */
+bool knows_registers(const struct perf_file *file);
+bool can_unwind(const struct perf_file *file, const struct perf_sample *sample);
+struct thread_snapshot snapshot_of(const struct perf_file *file, const struct perf_sample *sample);
 
 /* records.c */
+
+/* Besides samples, the records that a block turns into something. */
+static inline bool perf_is_in_blocks(uint32_t type)
+{
+    return type == PERF_LOST || type == PERF_COMM || type == PERF_FORK || type == PERF_SWITCH ||
+           type == PERF_SWITCH_CPU_WIDE;
+}
+
+/* Fills an empty buffer from a stream. */
+bool perf_read_bytes(const struct perf_file *file, uint32_t stream, uint64_t offset, size_t size,
+                     struct buffer *out, struct job *job);
 struct tracepoint_reader *perf_records_of(struct reader *reader);
 bool perf_read_block(struct reader *reader, const struct block *block, struct wanted wanted,
                      struct batch *batch, struct job *job);

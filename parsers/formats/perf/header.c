@@ -38,10 +38,10 @@ bool perf_load(struct perf_file *file, uint64_t offset, uint64_t size, struct bu
 static struct buffer *buffer_of_feature(struct perf_file *file, uint64_t number)
 {
     static const uint8_t numbers[FEATURE_KALLSYMS] = {
-        [FEATURE_TRACING_DATA] = 1,   [FEATURE_BUILD_IDS] = 2,     [FEATURE_RELEASE] = 4,
-        [FEATURE_MACHINE] = 6,        [FEATURE_CPUS] = 7,          [FEATURE_EVENT_NAMES] = 12,
-        [FEATURE_CLOCK] = 29,         [FEATURE_HIT_SYMBOLS] = 128, [FEATURE_META] = 129,
-        [FEATURE_HIT_SYMBOLS2] = 132,
+        [FEATURE_TRACING_DATA] = 1, [FEATURE_BUILD_IDS] = 2,      [FEATURE_HOST] = 3,
+        [FEATURE_RELEASE] = 4,      [FEATURE_MACHINE] = 6,        [FEATURE_CPUS] = 7,
+        [FEATURE_EVENT_NAMES] = 12, [FEATURE_CLOCK] = 29,         [FEATURE_HIT_SYMBOLS] = 128,
+        [FEATURE_META] = 129,       [FEATURE_HIT_SYMBOLS2] = 132,
     };
     for (size_t i = 0; i < COUNT_OF(numbers); i++) {
         if (numbers[i] == number)

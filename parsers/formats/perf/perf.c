@@ -21,9 +21,13 @@ static bool open_file(struct format_file *base, struct job *job)
     if (!(file->as_sample = schemas_get(base->schemas, SPAN(SAMPLE_RECORD))) ||
         !(file->as_task = schemas_get(base->schemas, SPAN(TASK_RECORD))) ||
         !(file->as_birth = schemas_get(base->schemas, SPAN(BIRTH_RECORD))) ||
-        !(file->as_clocks = schemas_get(base->schemas, SPAN(CLOCKS_RECORD))))
+        !(file->as_switch = schemas_get(base->schemas, SPAN(SWITCH_RECORD))) ||
+        !(file->as_clocks = schemas_get(base->schemas, SPAN(CLOCKS_RECORD))) ||
+        !(file->kernel_file = code_file_get(&base->code, SPAN(KERNEL_FILE), SPAN(""), 0)))
         return job_no_memory(job);
-    return perf_read_header(file, job) && perf_scan(file, job) && perf_apply_features(file, job);
+    base->code.files.items[file->kernel_file - 1].base = FROM_ADDRESS_ZERO;
+    return perf_read_header(file, job) && perf_scan(file, job) && tasks_settle(&file->tasks, job) &&
+           perf_apply_features(file, job);
 }
 
 static void close_file(struct format_file *base)
@@ -32,15 +36,12 @@ static void close_file(struct format_file *base)
     if (file->names == &file->own_names)
         kernel_names_free(&file->own_names);
     tracepoints_close(file->tracepoints);
-    kallsyms_release(file->supplied);
     attrs_free(&file->attrs);
     tasks_free(&file->tasks);
-    map_free(&file->kernel_tids);
     map_free(&file->deferred);
     buffer_free(&file->deferred_chains);
     for (size_t i = 0; i < FEATURE_COUNT; i++)
         buffer_free(&file->features[i]);
-    arena_free(&file->storage);
     if (file->has_spool)
         close(file->spool);
 }
@@ -50,8 +51,7 @@ static size_t file_bytes(const struct format_file *base)
     const struct perf_file *file = (const struct perf_file *)base;
     size_t bytes =
         sizeof *file + VEC_BYTES(&file->attrs.all) + map_bytes(&file->attrs.by_id) +
-        tasks_bytes(&file->tasks) + map_bytes(&file->kernel_tids) + map_bytes(&file->deferred) +
-        file->deferred_chains.size +
+        tasks_bytes(&file->tasks) + map_bytes(&file->deferred) + file->deferred_chains.size +
         (file->tracepoints ? tracepoints_bytes(file->tracepoints) : kernel_names_bytes(file->names));
     for (size_t i = 0; i < FEATURE_COUNT; i++)
         bytes += file->features[i].size;
@@ -62,7 +62,7 @@ static void close_reader(struct reader *base)
 {
     struct perf_reader *reader = (struct perf_reader *)base;
     tracepoint_reader_free(&reader->records);
-    VEC_FREE(&reader->frames);
+    buffer_free(&reader->chain);
 }
 
 /* A profile sample has no payload, and so no fields. */
@@ -110,12 +110,11 @@ static bool add_problem(struct batch *batch, enum problem_kind kind, const char 
 /* What makes a recording less than the whole story. */
 static bool add_caveats(const struct perf_file *file, struct batch *batch)
 {
-    bool has_switches = false, thins_tracepoints = false, reads_group = false;
+    bool has_switches = false, thins_tracepoints = false;
     for (const struct attr *attr = file->attrs.all.items;
          attr < file->attrs.all.items + file->attrs.all.count; attr++) {
         has_switches |= attr_has_records(attr) && span_equals(attr->schema->name, SPAN("sched_switch"));
-        thins_tracepoints |= attr_has_records(attr) && attr->period != 1;
-        reads_group |= attr_reads_its_group(attr) && file->attrs.all.count > 1;
+        thins_tracepoints |= attr->is_thinned;
     }
     char throttled[96];
     snprintf(throttled, sizeof throttled,
@@ -123,23 +122,40 @@ static bool add_caveats(const struct perf_file *file, struct batch *batch)
     return (!file->throttles || add_problem(batch, PROBLEM_LOST_EVENTS, throttled)) &&
            (!thins_tracepoints || add_problem(batch, PROBLEM_LOST_EVENTS,
                                               "a tracepoint was recorded with a frequency or a period, so "
-                                              "only some of its events are here")) &&
-           (!reads_group || add_problem(batch, PROBLEM_UNSUPPORTED_VALUE,
-                                        "only the leader of a sampled group gives samples; read the output "
-                                        "of `perf script` for the others")) &&
-           (!has_switches || !file->follows_some_tasks ||
+                                              "only some of its events are here, as samples")) &&
+           (!has_switches || !file->follows_some_tasks || file->has_record[PERF_SWITCH] ||
             add_problem(
                 batch, PROBLEM_LOST_EVENTS,
                 "only some tasks were recorded, so the switches back to them are missing; record with -a"));
 }
 
+static bool add_unread_data(const struct perf_file *file, struct batch *batch)
+{
+    static const char *const records[PERF_TYPE_LIMIT] = {
+        [8] = "counter readings",
+        [16] = "namespaces",
+        [19] = "cgroups",
+        [20] = "changes to the kernel's code",
+        [PERF_AUXTRACE] = "hardware traces",
+        [76] = "counter readings",
+    };
+    bool ok = true;
+    for (size_t type = 0; ok && type < PERF_TYPE_LIMIT; type++)
+        ok = !file->has_record[type] || add_problem(batch, PROBLEM_NOT_READ, records[type]);
+    for (size_t i = 0; i < file->attrs.all.count; i++) {
+        const char *part;
+        for (size_t number = 0; ok && (part = attr_unread_part(&file->attrs.all.items[i], number)); number++)
+            ok = add_problem(batch, PROBLEM_NOT_READ, part);
+    }
+    return ok && (!file->has_user_stacks || knows_registers(file) ||
+                  add_problem(batch, PROBLEM_NOT_READ, "copies of stacks"));
+}
+
 static bool ending(struct reader *reader, struct batch *batch, struct job *job)
 {
     const struct perf_file *file = (const struct perf_file *)reader->file;
-    bool lacks_symbols =
-        file->has_kernel_samples && !kernel_names_table(file->names, NAMES_SYMBOLS, job)->entries.count;
     struct source_ending source = source_ending(file->base.source);
-    bool ok = add_clocks(file, batch) && add_caveats(file, batch) &&
+    bool ok = add_clocks(file, batch) && add_caveats(file, batch) && add_unread_data(file, batch) &&
               add_problem(batch, PROBLEM_TRUNCATED_INPUT, source.truncated) &&
               add_problem(batch, PROBLEM_TRAILING_DATA, source.trailing_data);
     for (enum problem_kind kind = 0; ok && kind < PROBLEM_KIND_COUNT; kind++)
@@ -147,12 +163,7 @@ static bool ending(struct reader *reader, struct batch *batch, struct job *job)
     /* perf's final totals include the losses that have a place. */
     if (ok && file->lost_in_all > file->lost)
         ok = batch_add_loss(batch, AFTER_ALL_EVENTS, NO_CPU, file->lost_in_all - file->lost);
-    if (ok && lacks_symbols)
-        ok = add_problem(
-            batch, PROBLEM_UNSUPPORTED_VALUE,
-            "kernel functions have no names: copy /proc/kallsyms as root on the machine that recorded, "
-            "and give it to ftrace_symbols(path)");
-    return job->status == JOB_OK && (ok || job_no_memory(job));
+    return ok || job_no_memory(job);
 }
 
 const struct trace_format perf_format = {
@@ -168,4 +179,5 @@ const struct trace_format perf_format = {
     .raw_fields = raw_fields,
     .typed_fields = typed_fields,
     .ending = ending,
+    .list_frames = perf_list_frames,
 };

@@ -29,6 +29,7 @@ struct scan {
     uint64_t packed_size, expanded_size;
     bool cannot_expand;
     int64_t namespace_votes; /* records whose two task numbers differ, less those where they agree */
+    struct map kernel_tids;  /* the last that each of perf's tids was seen with */
     struct buffer joined;    /* a record that simpleperf split up */
 };
 
@@ -63,19 +64,31 @@ static inline bool note_namespace(struct scan *scan, const struct perf_sample *s
     int32_t tid = (int32_t)load_number(sample->raw.at + COMMON_PID, 4, scan->file->attrs.big_endian);
     if (tid > 0)
         scan->namespace_votes += tid == sample->origin.tid ? -1 : 1;
-    return tid == sample->origin.tid || tid <= 0 ||
-           map_put(&scan->file->kernel_tids, (struct map_key){.c = (uint32_t)sample->origin.tid},
-                   (uint32_t)tid) ||
+    struct map_key key = {.c = (uint32_t)sample->origin.tid};
+    if (tid == sample->origin.tid || tid <= 0 || !sample->origin.tid ||
+        map_get(&scan->kernel_tids, key) == (uint32_t)tid)
+        return true;
+    struct task_change change = {sample->origin.ts, .tid = sample->origin.tid, .kind = CHANGE_KERNEL_TID,
+                                 .value = (uint32_t)tid};
+    return (map_put(&scan->kernel_tids, key, (uint32_t)tid) &&
+            VEC_PUSH(&scan->file->tasks.changes, change)) ||
            job_no_memory(scan->job);
 }
 
 static inline bool take_sample(struct scan *scan, struct run *run, const struct record *record)
 {
+    struct perf_file *file = scan->file;
     struct perf_sample sample;
-    if (!sample_read(&scan->file->attrs, record->body, &sample))
+    if (!sample_read(&file->attrs, record->body, &sample))
         return add_to_block(scan, run, record, run->latest);
-    scan->file->has_kernel_samples |= (record->misc & MISC_MODE) == MODE_KERNEL;
-    return note_namespace(scan, &sample) && add_to_block(scan, run, record, sample.origin.ts);
+    unsigned mode = record->misc & MISC_MODE;
+    file->has_kernel_samples |= mode == MODE_KERNEL;
+    file->has_outsiders |= mode == MODE_USER && !sample.origin.tid;
+    file->has_user_stacks |= sample.user_stack.size > 0;
+    file->attrs.all.items[sample.attr - file->attrs.all.items].is_thinned |=
+        sample_follows_omissions(&sample);
+    return note_namespace(scan, &sample) &&
+           add_to_block(scan, run, record, sample.is_total ? AFTER_ALL_EVENTS : sample.origin.ts);
 }
 
 static bool take_joined(struct scan *scan)
@@ -109,6 +122,7 @@ static bool take_other(struct scan *scan, struct run *run, const struct record *
     enum { WITHOUT_DATA_INSIDE = 16 };
     bool has_attachment = record->type == PERF_AUXTRACE ||
                           (record->type == PERF_TRACING_DATA && record->size <= WITHOUT_DATA_INSIDE);
+    scan->file->has_record[PERF_AUXTRACE] |= record->type == PERF_AUXTRACE;
     if (has_attachment)
         return run->stream != IN_FILE || skip_attachment(scan, run, record);
     if (record->type == SIMPLEPERF_SPLIT && scan->joined.size < FEATURE_LIMIT)
@@ -117,8 +131,8 @@ static bool take_other(struct scan *scan, struct run *run, const struct record *
         return take_joined(scan);
     struct span body = record->body;
     struct origin origin;
-    if ((record->type == PERF_LOST || record->type == PERF_COMM || record->type == PERF_FORK) &&
-        trailer_take(&scan->file->attrs, &body, &origin) && !add_to_block(scan, run, record, origin.ts))
+    if (perf_is_in_blocks(record->type) && trailer_take(&scan->file->attrs, &body, &origin) &&
+        !add_to_block(scan, run, record, origin.ts))
         return false;
     return perf_note_record(scan->file, record, scan->job);
 }
@@ -297,9 +311,9 @@ bool perf_scan(struct perf_file *file, struct job *job)
 {
     struct scan scan = {file, job, {.offset = file->data_start, .stream = IN_FILE}, {.stream = IN_SPOOL}};
     bool ok = scan_file(&scan) && take_expanded(&scan, true) && end_run(&scan, &scan.plain) &&
-              end_run(&scan, &scan.expanded) && tasks_settle(&file->tasks, job);
-    if (scan.namespace_votes < 0)
-        map_free(&file->kernel_tids);
+              end_run(&scan, &scan.expanded);
+    file->tasks.in_namespace = scan.namespace_votes > 0;
+    map_free(&scan.kernel_tids);
     buffer_free(&scan.plain.window);
     buffer_free(&scan.expanded.window);
     buffer_free(&scan.joined);

@@ -14,18 +14,25 @@ enum interned_table {
     INTERNED_ARG_NAME = 3,
     INTERNED_FUNCTION = 5,
     INTERNED_FRAME = 6,
-    INTERNED_STACK = 7, /* kept folded */
+    INTERNED_STACK = 7,
+    INTERNED_BUILD_ID = 16,
     INTERNED_PATH_PART = 17,
-    INTERNED_MAPPING = 19, /* kept as the name of a frame that has no other */
+    INTERNED_MAPPING = 19,
     INTERNED_KERNEL_SYMBOL = 26,
     INTERNED_ARG_VALUE = 29,
 };
 
+/* The others hold bytes: frames, stacks and mappings are kept as their whole messages. */
+static inline bool holds_text(enum interned_table table)
+{
+    return table != INTERNED_FRAME && table != INTERNED_STACK && table != INTERNED_MAPPING &&
+           table != INTERNED_BUILD_ID;
+}
+
 /* A zeroed one is empty. */
 struct interned {
-    struct strings strings;
+    struct strings strings, messages;
     struct map ids;
-    uint64_t folded_bytes;
 };
 
 bool interned_add(struct interned *interned, uint32_t generation, struct span data, struct job *job);
@@ -34,7 +41,7 @@ bool interned_add(struct interned *interned, uint32_t generation, struct span da
 static inline struct span interned_text(const struct interned *interned, uint32_t generation,
                                         enum interned_table table, uint64_t number)
 {
-    return strings_text(&interned->strings,
+    return strings_text(holds_text(table) ? &interned->strings : &interned->messages,
                         map_get(&interned->ids, (struct map_key){number, generation, table}));
 }
 

@@ -2,6 +2,7 @@
  * records, with all that the packet takes from those before it. A block can then be read on its own. */
 #include "parsers/formats/perfetto/event_fields.h"
 #include "parsers/formats/perfetto/scan.h"
+#include "parsers/formats/perfetto/stacks.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -167,9 +168,10 @@ static size_t file_bytes(const struct format_file *base)
 {
     const struct perfetto_file *file = (const struct perfetto_file *)base;
     return sizeof *file + VEC_BYTES(&file->notes) + VEC_BYTES(&file->sequences) + VEC_BYTES(&file->renames) +
-           strings_bytes(&file->interned.strings) + map_bytes(&file->interned.ids) +
-           clocks_bytes(&file->clocks) + VEC_BYTES(&file->tracks.all) + map_bytes(&file->tracks.by_id) +
-           VEC_BYTES(&file->repeats.times) + VEC_BYTES(&file->repeats.origins) + batch_bytes(&file->notices);
+           strings_bytes(&file->interned.strings) + strings_bytes(&file->interned.messages) +
+           map_bytes(&file->interned.ids) + clocks_bytes(&file->clocks) + VEC_BYTES(&file->tracks.all) +
+           map_bytes(&file->tracks.by_id) + VEC_BYTES(&file->repeats.times) +
+           VEC_BYTES(&file->repeats.origins) + batch_bytes(&file->notices);
 }
 
 static void close_reader(struct reader *base)
@@ -196,4 +198,5 @@ const struct trace_format perfetto_format = {
     .payload = event_payload,
     .raw_fields = event_raw_fields,
     .typed_fields = event_typed_fields,
+    .list_frames = list_stack_frames,
 };

@@ -3,6 +3,7 @@
 #include "parsers/formats/perfetto/items.h"
 #include "parsers/formats/perfetto/messages.h"
 #include "parsers/formats/perfetto/read_args.h"
+#include "parsers/formats/perfetto/stacks.h"
 
 enum { EXPECTED_DISPLAY_FRAME = 1, DISPLAY_FRAME, EXPECTED_APP_FRAME, APP_FRAME, FRAME_END };
 
@@ -132,9 +133,10 @@ static bool read_sample(const struct item *item)
         record->cpu = (uint16_t)message_number(sample, PERF_CPU);
     record->tid = task_in(sample, PERF_TID);
     record->pid = task_in(sample, PERF_PID);
-    struct span stack =
-        interned_text(&file->interned, note->generation, INTERNED_STACK, message_number(sample, PERF_STACK));
-    record->stack = stack.size && message_has_number(sample, PERF_STACK) ? stack.at : NULL;
+    if (message_has_number(sample, PERF_STACK) &&
+        !set_interned_stack(record, note->generation, message_number(sample, PERF_STACK),
+                            &item->reader->batch->scratch))
+        return false;
     set_text(record, SAMPLE_NAME, kept_text(file, note->sample.name));
     if (note->sample.period > 0)
         set_number(record, SAMPLE_PERIOD, note->sample.period);

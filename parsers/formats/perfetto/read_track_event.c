@@ -2,6 +2,7 @@
 #include "parsers/events/data_records.h"
 #include "parsers/formats/perfetto/messages.h"
 #include "parsers/formats/perfetto/read_args.h"
+#include "parsers/formats/perfetto/stacks.h"
 
 static void set_value(struct event *record, const struct message *event, int64_t multiplier)
 {
@@ -25,6 +26,16 @@ static bool set_args(struct perfetto_reader *reader, struct event *record, const
     record->present &= (uint16_t) ~(1U << TRACK_ARGS);
     set_text(record, TRACK_ARGS, (struct span){object.at + 1, object.size - 2});
     return true;
+}
+
+static bool set_stack(struct event *record, const struct note *note, const struct message *event,
+                      struct arena *arena)
+{
+    enum { EVENT_STACK = 55, EVENT_STACK_NUMBER };
+    return message_has_number(event, EVENT_STACK_NUMBER)
+               ? set_interned_stack(record, note->generation, message_number(event, EVENT_STACK_NUMBER),
+                                    arena)
+               : set_inline_stack(record, message_bytes(event, EVENT_STACK), arena);
 }
 
 static void set_owner(struct event *record, struct track_owner owner)
@@ -83,8 +94,10 @@ enum outcome read_track_event(struct perfetto_reader *reader, const struct note 
     if (track.is_thread && !track.is_separate && type != TYPE_STATE)
         set_number(record, TRACK_IS_THREAD, 1);
     if (type != TYPE_COUNTER)
-        return !reader->wanted.fields || set_args(reader, record, note, payload) ? READ_WHOLE
-                                                                                 : READ_NO_MEMORY;
+        return !reader->wanted.fields || (set_args(reader, record, note, payload) &&
+                                          set_stack(record, note, &event, &reader->batch->scratch))
+                   ? READ_WHOLE
+                   : READ_NO_MEMORY;
     set_value(record, &event, track.multiplier);
     if (track.holds_deltas)
         set_number(record, TRACK_SUM_NUMBER, note->generation);

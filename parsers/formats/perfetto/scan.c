@@ -1,5 +1,6 @@
 #include "parsers/formats/perfetto/scan.h"
 
+#include "parsers/formats/perfetto/stacks.h"
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -144,6 +145,8 @@ static bool take_packet(struct scan *scan, const struct outline *outline, const 
         scan->oddities[ODDITY_NO_STATE]++;
         return true;
     }
+    if (packet->kind == PAYLOAD_SYMBOLS)
+        return add_module_symbols(&file->interned, packet->payload) || job_no_memory(job);
     if (packet->interned.at && !interned_add(&file->interned, sequence->generation, packet->interned, job))
         return false;
     if (packet->defaults.at && !scan_defaults(scan, sequence, packet->defaults))

@@ -36,11 +36,6 @@ static bool is_address(struct span name)
     return !name.size || span_equals(name, SPAN("s"));
 }
 
-bool is_stack_event(struct span name)
-{
-    return span_equals(name, SPAN(KERNEL_STACK_EVENT)) || span_equals(name, SPAN(USER_STACK_EVENT));
-}
-
 bool is_print_event(struct span name)
 {
     return span_equals(name, SPAN("print")) || span_equals(name, SPAN("bprint")) ||

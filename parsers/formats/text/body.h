@@ -12,7 +12,8 @@ enum body_kind {
     BODY_SAMPLE,    /* an event of perf's profiler; `number` is its period, or 0 */
     BODY_UNPRINTED, /* an event whose content the `fields` option has left out */
     /* These are perf's own records, which are no events. */
-    BODY_LOSS, /* of `number` events */
+    BODY_LOSS,   /* of `number` events */
+    BODY_SWITCH, /* `number` is an enum switch_kind */
     BODY_REMARK,
 };
 
@@ -33,7 +34,5 @@ void body_parse_comment(struct span text, struct body *parsed);
 
 /* Whether this is trace-cmd's name for free text, whose payload says if it is a marker. */
 bool is_print_event(struct span name);
-
-bool is_stack_event(struct span name);
 
 #endif

@@ -75,7 +75,7 @@ static void drop_long_event(struct parse *parse)
 {
     struct event event = *last_record(parse);
     parse->batch->events.count--;
-    parse->facts->events--;
+    parse->facts->events -= event.kind == RECORD_EVENT;
     parse->grown_to = NULL;
     parse->further = FURTHER_DROPPED;
     struct event *problem =

@@ -2,6 +2,7 @@
 
 #include "parsers/base/hash.h"
 #include "parsers/events/data_records.h"
+#include "parsers/events/perf_names.h"
 #include "parsers/families/marker.h"
 #include "parsers/formats/text/graph.h"
 #include "parsers/formats/text/log_columns.h"
@@ -106,7 +107,7 @@ ALWAYS_INLINE void accept_event(struct parse *parse, struct event *event, const 
 }
 
 /* A sample is an event, and is also handled as the record that fills the `samples` table. */
-static void decode_as_sample(struct parse *parse, struct event *event, uint64_t period)
+static void decode_as_sample(struct parse *parse, struct event *event, struct span name, uint64_t period)
 {
     const struct schema *sample = schema_named(parse, SPAN(SAMPLE_RECORD));
     if (!sample || !batch_set_type(parse->batch, event, sample->known) ||
@@ -115,9 +116,51 @@ static void decode_as_sample(struct parse *parse, struct event *event, uint64_t 
         return;
     }
     event->malformed = event->regular = false;
-    event->fields[SAMPLE_NAME].text = event->schema->name;
+    event->fields[SAMPLE_NAME].text = name;
     event->fields[SAMPLE_PERIOD].number = (int64_t)period;
     event->present = 1U << SAMPLE_NAME | (unsigned)(period && period <= INT64_MAX) << SAMPLE_PERIOD;
+}
+
+/* One of perf's records that is no event. NULL if memory ran out. */
+static struct event *accept_data(struct parse *parse, struct span line, struct task_columns task, int64_t ts,
+                                 const struct body *body, struct span type)
+{
+    const struct schema *schema = schema_named(parse, type);
+    struct event *record = start_event(parse, line, task, ts, body->payload);
+    if (!schema || !batch_set_type(parse->batch, record, schema->known)) {
+        parse->out_of_memory = true;
+        return NULL;
+    }
+    record->kind = RECORD_DATA;
+    record->schema = schema;
+    record->line = parse->facts->lines;
+    record->locator = locator_of(parse, line);
+    set_text(record, line);
+    parse->batch->events.count++;
+    parse->facts->header = true;
+    return record;
+}
+
+static void accept_switch(struct parse *parse, struct span line, struct task_columns task, int64_t ts,
+                          const struct body *body)
+{
+    struct event *record = accept_data(parse, line, task, ts, body, SPAN(SWITCH_RECORD));
+    if (record) {
+        record->fields[SWITCH_KIND].number = (int64_t)body->number;
+        record->present = 1U << SWITCH_KIND;
+    }
+}
+
+static void accept_total(struct parse *parse, struct span line, struct task_columns task,
+                         const struct body *body)
+{
+    struct event *record = accept_data(parse, line, task, AFTER_ALL_EVENTS, body, SPAN(SAMPLE_RECORD));
+    if (!record)
+        return;
+    record->untimed = true;
+    record->cpu = NO_CPU;
+    decode_as_sample(parse, record, SPAN(OFF_CPU_EVENT), body->number);
+    parse->further = FURTHER_CALL_CHAIN;
 }
 
 /* Gives the event's schema; NULL if the line is no event, or memory ran out. */
@@ -127,7 +170,11 @@ static const struct schema *accept_body(struct parse *parse, struct span line, s
     parse->further = FURTHER_NONE;
     if (body->kind == BODY_LOSS)
         accept_notice(parse, batch_add_loss(parse->batch, 0, task.cpu, body->number), line);
-    if (body->kind >= BODY_LOSS)
+    else if (body->kind == BODY_SWITCH)
+        accept_switch(parse, line, task, ts, body);
+    else if (ts == AFTER_ALL_EVENTS)
+        accept_total(parse, line, task, body);
+    if (body->kind >= BODY_LOSS || ts == AFTER_ALL_EVENTS)
         return NULL;
     parse->facts->unprinted |= body->kind == BODY_UNPRINTED;
     const struct schema *schema = schema_named(parse, body->name);
@@ -135,7 +182,7 @@ static const struct schema *accept_body(struct parse *parse, struct span line, s
     bool has_chain = task.perf && !span_equals(body->name, SPAN(MARKER_EVENT));
     accept_event(parse, event, schema, line, has_chain ? FURTHER_CALL_CHAIN : FURTHER_BY_NAME);
     if (body->kind == BODY_SAMPLE && schema && parse->with_fields)
-        decode_as_sample(parse, event, body->number);
+        decode_as_sample(parse, event, schema->name, body->number);
     return schema;
 }
 
@@ -377,9 +424,10 @@ bool line_starts_event(unsigned joined_flags, struct span line, int64_t *ts)
     if (line.size > MAX_LINE_SIZE)
         return false;
     if (split_event_line(joined_flags, line, &prefix, &body)) {
-        if (body.kind < BODY_LOSS)
+        bool has_time = body.kind < BODY_LOSS || body.kind == BODY_SWITCH;
+        if (has_time)
             *ts = prefix.ts;
-        return body.kind < BODY_LOSS;
+        return has_time;
     }
     struct event event;
     bool ticks;

@@ -1,6 +1,7 @@
 #include "parsers/formats/text/perf_script.h"
 
 #include "parsers/base/number.h"
+#include "parsers/events/data_records.h"
 #include "parsers/events/frames.h"
 #include "parsers/events/perf_names.h"
 
@@ -52,7 +53,11 @@ static bool parse_frame(struct span text, struct frame *frame)
     const char *plus = span_find_last(frame->name, '+');
     if (plus && span_starts_with(span_between(plus, span_end(frame->name)), SPAN("+0x")))
         frame->name = span_between(frame->name.at, plus);
-    if (span_equals(frame->name, SPAN(UNKNOWN_FRAME)))
+    /* simpleperf prints "libc.so[+4f0c]" for what has no name, in a file that may be "unknown". */
+    if (span_equals(frame->file, SPAN("unknown")))
+        frame->file.size = 0;
+    if (span_equals(frame->name, SPAN(UNKNOWN_FRAME)) ||
+        (plus && plus > text.at && plus[-1] == '[' && span_ends_with(frame->name, SPAN("]"))))
         frame->name.size = 0;
     return true;
 }
@@ -89,7 +94,21 @@ static bool parse_record(struct span text, struct body *parsed)
 {
     bool is_loss = span_take(&text, SPAN("LOST lost ")) && take_decimal(&text, &parsed->number);
     parsed->kind = is_loss ? BODY_LOSS : BODY_REMARK;
+    if (span_take(&text, SPAN("SWITCH ")) || span_take(&text, SPAN("SWITCH_CPU_WIDE "))) {
+        parsed->kind = BODY_SWITCH;
+        parsed->number = span_starts_with(text, SPAN("IN"))            ? SWITCH_IN
+                         : span_starts_with(text, SPAN("OUT preempt")) ? SWITCH_PREEMPTED
+                                                                       : SWITCH_OUT;
+    }
     return true;
+}
+
+/* A counter's name may have colons too, as L2_RQSTS:MISS and mem:0x601040:w have. */
+static bool is_named_like_tracepoint(struct span name)
+{
+    const char *colon = span_find_char(name, ':');
+    return colon && *name.at >= 'a' && !span_starts_with(name, SPAN("mem:0x")) &&
+           perf_tracepoint_name(name).size;
 }
 
 bool perf_parse_body(struct span text, struct body *parsed)
@@ -107,13 +126,23 @@ bool perf_parse_body(struct span text, struct body *parsed)
     if (!span_ends_with(full_name, SPAN(":")) || !is_word_char(*full_name.at))
         return false;
     full_name.size--;
-    parsed->name = perf_event_name(full_name, &parsed->has_system);
     parsed->payload = span_trim_left(text);
     struct frame frame;
-    if (parsed->has_system)
-        parsed->payload = without_frame(parsed->payload);
-    else if (has_period || !parsed->payload.size || parse_frame(parsed->payload, &frame))
+    struct span tracepoint = perf_tracepoint_name(full_name);
+    bool has_no_fields = !parsed->payload.size || parse_frame(parsed->payload, &frame);
+    /* A tracepoint's fields may be empty, or look like a frame, but then its period is 1. */
+    bool is_sample = !tracepoint.size
+                         ? has_period || has_no_fields
+                         : has_no_fields && (parsed->number > 1 || !is_named_like_tracepoint(full_name)) &&
+                               (!parsed->payload.size || !without_frame(parsed->payload).size);
+    parsed->has_system = tracepoint.size && !is_sample;
+    /* simpleperf prints no fields, and gives the scheduler's events a time as their period. */
+    bool is_counter = !tracepoint.size || (is_sample && !span_starts_with(full_name, SPAN("sched:")));
+    parsed->name = is_counter ? perf_counter_name(full_name) : tracepoint;
+    if (is_sample)
         parsed->kind = BODY_SAMPLE;
+    else if (parsed->has_system)
+        parsed->payload = without_frame(parsed->payload);
     return parsed->name.size;
 }
 

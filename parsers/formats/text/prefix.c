@@ -1,6 +1,7 @@
 #include "parsers/formats/text/prefix.h"
 
 #include "parsers/base/number.h"
+#include "parsers/events/perf_names.h"
 
 enum {
     MAX_PREFIX = 250, /* how far into a line the CPU column may be */
@@ -125,6 +126,12 @@ static bool take_flags(struct span *s, unsigned joined_flags, struct prefix *pre
 static bool take_time_column(struct span *s, struct prefix *prefix, bool *plain)
 {
     *plain = take_blanks(s);
+    if (span_starts_with(*s, SPAN(OFF_CPU_TOTALS_SECONDS)) && span_find(*s, SPAN(OFF_CPU_EVENT))) {
+        span_take_until(s, ':');
+        *plain = false;
+        prefix->ts = TIME_LIMIT;
+        return true;
+    }
     if (!take_timestamp(s, &prefix->ts, &prefix->ticks))
         return false;
     if (prefix->ticks && span_take(s, SPAN("us"))) {
@@ -194,12 +201,12 @@ static bool take_perf_id(struct span *s, int32_t *id)
     return true;
 }
 
-/* "mixer 412" or "mixer 400/412". */
+/* "mixer 412" or "mixer 400/412". simpleperf puts a tab after the name. */
 static bool parse_perf_task(struct span line, struct span text, struct prefix *prefix)
 {
     if (!take_perf_id(&text, &prefix->task.tid) ||
         (take_char_from_end(&text, '/') && !take_perf_id(&text, &prefix->task.pid)) ||
-        (text.size && !take_char_from_end(&text, ' ')))
+        (text.size && !take_char_from_end(&text, ' ') && !take_char_from_end(&text, '\t')))
         return false;
     prefix->task.perf = true;
     /* A task whose name perf does not know is ":" and its number. */
@@ -366,12 +373,13 @@ static struct prefix *cleared(struct prefix *prefix)
 /* Names and payloads can hold anything, so the prefix is the first stretch that has all of its columns. */
 static bool parse_from(struct span line, size_t start, unsigned joined_flags, struct prefix *prefix)
 {
+    bool is_of_dead_perf_task = span_starts_with(span_trim_left(line), SPAN(":-1 "));
     for (size_t i = start; i + 1 < line.size && i < MAX_PREFIX; i++) {
         const char *at = line.at + i;
         if (*at == '[' && (parse_around_bracket(line, at, joined_flags, cleared(prefix)) ||
                            parse_verbose(line, at, cleared(prefix))))
             return true;
-        if (*at == '-' && parse_latency(line, at, joined_flags, cleared(prefix)))
+        if (*at == '-' && !is_of_dead_perf_task && parse_latency(line, at, joined_flags, cleared(prefix)))
             return true;
         if (*at == ':' && !start && parse_without_cpu(line, at, cleared(prefix)))
             return true;

@@ -15,7 +15,7 @@ struct task_columns {
 struct prefix {
     struct task_columns task;
     size_t task_size; /* of those columns' text, if only blanks and a plain time follow them; else 0 */
-    int64_t ts;
+    int64_t ts;       /* TIME_LIMIT for a total of `perf record --off-cpu` */
     bool ticks;
     unsigned joined_flags; /* how many flags ran into the time, if that was beyond doubt; else 0 */
     struct span body;      /* the rest of the line */

@@ -112,8 +112,8 @@ static int64_t last_time(const struct batch *batch)
     return AT_ONCE;
 }
 
-/* Any other record is handled just before the event that follows it in the file, or if that is far off, just
- * after the one before it. */
+/* A record without a time is handled just before the event that follows it in the file, or if that is far
+ * off, just after the one before it. */
 static void give_times(struct batch *batch, const struct block *block)
 {
     int64_t next_time = block->next_ts == NO_EVENT_FOLLOWS_SOON ? last_time(batch) : block->next_ts;
@@ -121,7 +121,7 @@ static void give_times(struct batch *batch, const struct block *block)
         struct event *record = &batch->events.items[i];
         if (record->kind == RECORD_EVENT)
             next_time = record->ts;
-        else
+        else if (record->kind != RECORD_DATA || !record->ts)
             record->ts = next_time;
     }
 }

@@ -42,7 +42,7 @@ def small(**options):
     return recording
 
 
-def check_small(trace, warnings=()):
+def check_small(trace):
     assert rows(trace, "SELECT ts, cpu, tid, thread_name, name, irq_context, payload, stack FROM events") == [
         (2000, 0, 40, "mixer", "cpu-clock", None, None, "[unknown];[libc.so.6];outer;inner"),
         (3000, 1, 40, "mixer", "tick", "softirq", "value=-5", None),
@@ -51,7 +51,7 @@ def check_small(trace, warnings=()):
         (2000, 40, 250, "[unknown];[libc.so.6];outer;inner")
     ]
     assert one(trace, "SELECT value FROM trace_info WHERE name = 'kernel'") == "9.9.9"
-    assert [kind for (kind,) in rows(trace, "SELECT kind FROM import_errors")] == list(warnings)
+    assert rows(trace, "SELECT kind FROM import_errors") == []
 
 
 @pytest.mark.parametrize("order", "<>")
@@ -70,9 +70,10 @@ def test_every_layout_gives_the_same(load, order, compression):
 def test_attrs_that_differ_and_have_no_identifier(load, read_format):
     shared = perf.USUAL & ~perf.IDENTIFIER | perf.ID | perf.ADDR
     clock = shared | perf.STREAM_ID | perf.READ | perf.CHAIN
-    skips_group = read_format & 0x8
     trace = load(small(tick=shared | perf.RAW, clock=clock, read_format=read_format))
-    check_small(trace, ["unsupported_value"] if skips_group else [])
+    check_small(trace)
+    not_read = one(trace, "SELECT value FROM trace_info WHERE name = 'not_read'")
+    assert not_read == "memory accesses" + ", counts of sampled groups" * bool(read_format & 0x8)
 
 
 def test_a_profile_of_one_program_has_no_cpus(load):
