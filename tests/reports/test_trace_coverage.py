@@ -34,7 +34,7 @@ def test_a_report_is_usable_if_it_has_rows(without, tmp_path):
     informative = {
         "cpu_frequency_by_thread": "cpu_frequency_by_thread WHERE frequency",
         "wakeup_latencies": "wakeup_latencies WHERE latency AND reason = 'wakeup'",
-        "findings": "findings WHERE kind = 'cpu contention'",
+        "findings": "time_lost WHERE loss = 'cpu'",
         "runqueue_blame": "runqueue_blame WHERE culprit_utid",
         "why": "thread_slices s, why(s.utid, s.ts, s.end_ts) w WHERE w.depth AND w.cause = 'running'",
         "critical_path": "thread_slices s, critical_path(s.id) p WHERE p.depth AND p.state = 'Running'",
