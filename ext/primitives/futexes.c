@@ -8,6 +8,7 @@
 
 struct futex {
     int64_t value; /* that its first wait expected */
+    size_t waits;
     bool has_other_values, is_woken_by_waiter;
 };
 
@@ -42,17 +43,20 @@ static bool note_call(struct futexes *futexes, const struct slice *call)
     if (!id && !(VEC_PUSH(&futexes->all, (struct futex){value}) &&
                  map_put(&futexes->ids, futex_key(futexes->trace, call), id = (row_id)futexes->all.count)))
         return false;
+    ROW(futexes->all, id)->waits++;
     ROW(futexes->all, id)->has_other_values |= value != ROW(futexes->all, id)->value;
     return map_put(&futexes->waiters, (struct map_key){id, call->utid}, 1);
 }
 
 static bool waits_for_lock(const struct futexes *futexes, const struct slice *wait)
 {
-    enum { COMMAND = 127, LOCK_PI = 6, LOCK_PI2 = 13 };
+    enum { COMMAND = 127, LOCK_PI = 6, LOCK_PI2 = 13, CONTENDED = 2 };
     int64_t command = slice_number(futexes->trace, wait, FUTEX_OP) & COMMAND;
     const struct futex *futex = ROW(futexes->all, map_get(&futexes->ids, futex_key(futexes->trace, wait)));
+    /* One wait cannot tell a count from a constant, unless that is the usual one for a contended mutex. */
+    bool says_taken = futex->value == CONTENDED || (futex->value && futex->waits > 1);
     return command == LOCK_PI || command == LOCK_PI2 ||
-           (futex->value && !futex->has_other_values && futex->is_woken_by_waiter);
+           (says_taken && !futex->has_other_values && futex->is_woken_by_waiter);
 }
 
 bool find_futex_waits(struct history *history, struct job *job)

@@ -178,13 +178,13 @@ static void take_as_sample(struct part *part, const struct state_row *wait)
  * trace, a thread's waits are only sampled once they have had many parts each. */
 static bool add_until(struct tally *tally, row_id utid, int64_t end, struct job *job)
 {
-    enum { MAX_DEPTH = 32, PARTS_OF_THREAD = 1024, PARTS_OF_STATE = 32 };
+    enum { MAX_DEPTH = 32, SPARE_PARTS = 1 << 19, PARTS_OF_STATE = 8 };
     struct account *account = &tally->accounts.items[utid];
     struct thread_history *thread = &tally->history->threads.items[utid];
     struct waker_chain *chain = &tally->explainer.chain;
     wakers_start(chain, tally->history, utid, end);
     chain->max_depth = MAX_DEPTH;
-    size_t most_parts = PARTS_OF_THREAD + PARTS_OF_STATE * thread->states.rows.count;
+    size_t most_parts = SPARE_PARTS / tally->accounts.count + PARTS_OF_STATE * thread->states.rows.count;
     while (account->now < end && job_continues_at(job, tally->steps++)) {
         struct part part = explain(&tally->explainer, account->now);
         const struct state_row *own = part.depth ? chain->links[1].sleep : part.state;

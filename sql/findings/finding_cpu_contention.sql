@@ -14,12 +14,11 @@ WITH
            0.3   AS high_of_work,     -- The waits made its work take nearly half as long again,
            10e6  AS high_wait,        -- and one of them was longer than a turn.
            500e6 AS starved_wait,     -- This is high by itself, even for a thread of the kernel's.
-           100e6 AS batch_burst,      -- A thread that wants this much CPU between sleeps only computes.
+           100e6 AS batch_burst,      -- A thread that uses this much CPU between sleeps only computes.
            120   AS default_priority  -- A thread with a higher number has asked to come last.
   ),
   waits AS (
-    SELECT *, (running_dur + total_dur) / (sleeps + 1) >= batch_burst AND max_dur < starved_wait
-                AND running_dur / (sleeps + 1) >= batch_burst / 4 AS is_batch,
+    SELECT *, running_dur >= sleeps * batch_burst AND max_dur < starved_wait AS is_batch,
            priority > default_priority AS is_nice,
            of_trace >= high_of_trace AND of_work >= high_of_work AND max_dur >= high_wait
              OR max_dur >= starved_wait AS is_large

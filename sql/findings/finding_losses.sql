@@ -45,7 +45,7 @@ SELECT utid, loss, total_dur, count, max_dur, l.ts, l.end_ts, detail, culprit_ut
        iif(holder_name = thread_name, 'another ', '') || ifnull(holder_name, 'a thread without a name'),
        iif(inferred, 'probably ', ''),
        printf('%s of %s, %s', ftrace_duration(total_dur), ftrace_duration(scope.dur),
-              iif(count = 1, 'once', printf('%,d times', count))),
+              CASE count WHEN 1 THEN 'once' WHEN 2 THEN 'twice' ELSE printf('%,d times', count) END),
        printf('why(%d, %d, %d, %s)', utid, scope.ts, scope.end_ts, scope.arguments)
 FROM finding_scope scope CROSS JOIN time_lost l
 WHERE scope.dur > 0 AND total_dur >= 10e6;  -- Nobody notices less than 10 ms in all.
