@@ -34,9 +34,9 @@ static struct map_key futex_key(const struct trace *trace, const struct slice *c
 static bool note_call(struct futexes *futexes, const struct slice *call)
 {
     int64_t value = slice_number(futexes->trace, call, FUTEX_VALUE);
-    row_id id = map_get(&futexes->ids, futex_key(futexes->trace, call));
+    row_id id = futexes->all.items ? map_get(&futexes->ids, futex_key(futexes->trace, call)) : 0;
     if (!futex_op_waits(slice_number(futexes->trace, call, FUTEX_OP))) {
-        if (map_get(&futexes->waiters, (struct map_key){id, call->utid}))
+        if (id && map_get(&futexes->waiters, (struct map_key){id, call->utid}))
             ROW(futexes->all, id)->is_woken_by_waiter = true;
         return true;
     }
