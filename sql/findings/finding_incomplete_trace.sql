@@ -22,7 +22,7 @@ WITH
   -- Any busy system has these events, so they were not recorded. Others may just not have happened.
   unrecorded(event, hides) AS (
     SELECT column1, column2
-    FROM (VALUES ('softirq_entry', 'interrupts'), ('sys_enter_futex', 'programs'' locks')), coverage
+    FROM (VALUES ('sched_waking', 'other threads'), ('softirq_entry', 'interrupts'), ('sys_enter_futex', 'programs'' locks')), coverage
     WHERE instr(optional_events, column1)
   ),
   notes(weight, severity, summary, source) AS (
@@ -47,7 +47,7 @@ WITH
            iif(usable,
                (SELECT printf('Time lost to %s may not show; record %s too.', group_concat(hides, ' and to '),
                               group_concat(event, ' and ')) FROM unrecorded),
-               printf('The trace has no %s, so most waits cannot be explained.', replace(missing_events, ', ', ' or '))),
+               'The trace has no sched_switch, so most waits cannot be explained; record it and sched_waking.'),
            'trace_coverage(%s) WHERE report = ''findings'''
     FROM coverage WHERE NOT usable OR EXISTS (SELECT 1 FROM unrecorded)
     UNION ALL

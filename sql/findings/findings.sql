@@ -1,8 +1,8 @@
 -- What is wrong in this trace? Rank 1 is the likeliest root cause.
 --
 -- runs anyway: It then says which events to record.
--- needs: sched_switch, sched_waking|sched_wakeup
--- optional: softirq_entry|irq_handler_entry, sys_enter_futex|sys_enter_futex_time32|sys_enter, contention_begin
+-- needs: sched_switch
+-- optional: sched_waking|sched_wakeup, softirq_entry|irq_handler_entry, sys_enter_futex|sys_enter_futex_time32|sys_enter, contention_begin
 -- optional: block_rq_complete, mm_vmscan_direct_reclaim_begin|mm_vmscan_memcg_reclaim_begin, mm_compaction_begin
 -- optional: dma_fence_wait_start|fence_wait_start
 --
