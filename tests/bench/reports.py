@@ -40,7 +40,7 @@ def whole_reports():
 
 
 def against_import(path, show):
-    queries = dict(whole_reports())
+    queries = {**dict(whole_reports()), "ftrace_page": "SELECT length(ftrace_page())"}
     for label, sql in queries.items():
         importing, seconds = best_first_run(path, sql)
         show(label, seconds, f"{seconds / importing:.2f} x the import")
