@@ -128,6 +128,9 @@ struct sleep explain_sleep(struct history *history, const struct step *step)
     /* Without a word from the kernel on what the sleep was, what came right before its end must tell. */
     bool may_guess = !state->has_io_wait && !is_lock(sleep.call) && was_woken_by_kernel(history, step);
     const struct disk_turn *ending = ending_request(history, state);
+    /* Another thread's request can complete by chance just as a sleep for memory.high ends. */
+    if (may_guess && ending && ending->utid && ending->utid != state->utid && follows_memcg_reclaim(step))
+        ending = NULL;
     sleep.ends_chain =
         (state->has_io_wait && state->io_wait && !is_lock(sleep.call)) || (may_guess && ending);
     if (sleep.ends_chain || sleep.call == CALL_SYNC) {

@@ -33,7 +33,8 @@ WITH
   kernel_threads(pattern) AS (
     VALUES ('kworker/*'), ('ksoftirqd/*'), ('ktimers/*'), ('migration/*'), ('cpuhp/*'), ('watchdog/*'), ('rcu_*'),
            ('rcu[bco]*/*'), ('kswapd[0-9]*'), ('kcompactd[0-9]*'), ('khugepaged'), ('ksmd'), ('kthreadd'), ('oom_reaper'),
-           ('jbd2/*'), ('flush-*:*'), ('xfsaild/*'), ('btrfs-*'), ('f2fs_*'), ('md[0-9]*_r*'), ('mmcqd/*'), ('txg_sync')
+           ('jbd2/*'), ('flush-*:*'), ('xfsaild/*'), ('btrfs-*'), ('f2fs_*'), ('md[0-9]*_r*'), ('mmcqd/*'), ('txg_sync'),
+           ('kdamond.*')
   )
 SELECT utid, loss, total_dur, count, max_dur, l.ts, l.end_ts, detail, culprit_utid, culprit_dur, holder_utid,
        holder_cause, running_dur, sleeps, priority,
