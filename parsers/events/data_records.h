@@ -26,7 +26,7 @@ enum { CLOCKS_PARENT, CLOCKS_REALTIME };
 
 /* Untimed. The thread `tid` of process `pid`. Either name may be absent, and so may either number. */
 #define TASK_RECORD "listed task"
-enum { TASK_THREAD_NAME, TASK_PROCESS_NAME };
+enum { TASK_THREAD_NAME, TASK_PROCESS_NAME, TASK_PARENT_PID, TASK_UID, TASK_CMDLINE };
 
 /* A counter that was polled. One of a process has its `pid`. */
 #define MEMINFO_RECORD "meminfo reading"

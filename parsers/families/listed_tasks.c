@@ -26,7 +26,10 @@ struct thread *recorded_thread(struct trace *trace, const struct event *record)
 
 static const struct event_layout layout = {
     .fields = {[TASK_THREAD_NAME] = {"thread_name", FIELD_TEXT, OPTIONAL},
-               [TASK_PROCESS_NAME] = {"process_name", FIELD_TEXT, OPTIONAL}},
+               [TASK_PROCESS_NAME] = {"process_name", FIELD_TEXT, OPTIONAL},
+               [TASK_PARENT_PID] = {"parent_pid", FIELD_INTEGER, OPTIONAL},
+               [TASK_UID] = {"uid", FIELD_INTEGER, OPTIONAL},
+               [TASK_CMDLINE] = {"cmdline", FIELD_TEXT, OPTIONAL}},
 };
 
 /* /proc still lists a thread that has died, under its old name, until it is freed. */
@@ -40,6 +43,23 @@ static bool lists_successor(const struct trace *trace, const struct thread *thre
            !program_has_comm(name, thread->name_text);
 }
 
+static void describe_process(const struct scope *scope, const struct event *event)
+{
+    struct trace *trace = scope->trace;
+    process_set_name(trace, event->pid, event_text(event, TASK_PROCESS_NAME));
+    row_id upid = process_get(trace, event->pid);
+    row_id parent = event_has(event, TASK_PARENT_PID) ? process_get(trace, event_number(event, TASK_PARENT_PID)) : 0;
+    if (!upid)
+        return;
+    struct process *process = ROW(trace->threads.processes, upid);
+    process->cmdline = intern_field(scope, event, TASK_CMDLINE);
+    process->parent = process->parent ? process->parent : parent; /* an orphan is listed under init */
+    if (event_has(event, TASK_UID)) {
+        process->has_uid = true;
+        process->uid = (uint32_t)event_number(event, TASK_UID);
+    }
+}
+
 static bool on_task(const struct scope *scope, const struct event *event)
 {
     const struct thread *earlier = event->tid > 0 ? thread_find(scope->trace, event->tid) : NULL;
@@ -48,8 +68,8 @@ static bool on_task(const struct scope *scope, const struct event *event)
     struct thread *thread = listed_thread(scope->trace, event->tid, event->pid);
     if (thread && event_has(event, TASK_THREAD_NAME))
         thread_set_name(scope->trace, thread, event_text(event, TASK_THREAD_NAME), NAME_FROM_DUMP);
-    if (event_has(event, TASK_PROCESS_NAME))
-        process_set_name(scope->trace, event->pid, event_text(event, TASK_PROCESS_NAME));
+    if (event_has(event, TASK_PROCESS_NAME) || event_has(event, TASK_PARENT_PID) || event_has(event, TASK_UID))
+        describe_process(scope, event);
     return true;
 }
 

@@ -20,7 +20,7 @@ static struct thread *give_birth(const struct scope *scope, const struct event *
     return child;
 }
 
-enum { CLONE_FLAGS = COMM + 1, CLONE_THREAD_FLAG = 0x10000 };
+enum { CLONE_FLAGS = COMM + 1, CLONE_PARENT_FLAG = 0x8000, CLONE_THREAD_FLAG = 0x10000 };
 #define CLONE_INTO_CGROUP_FLAG INT64_C(0x200000000)
 
 static const struct event_layout newtask_layout = {
@@ -39,10 +39,13 @@ static bool on_newtask(const struct scope *scope, const struct event *event)
     child->fork_expected = true;
     if (event_number(event, CLONE_FLAGS) & CLONE_INTO_CGROUP_FLAG)
         child->cgroup = NO_STRING;
-    if (!(event_number(event, CLONE_FLAGS) & CLONE_THREAD_FLAG))
+    if (!(event_number(event, CLONE_FLAGS) & CLONE_THREAD_FLAG)) {
         thread_start_process(scope->trace, child);
-    else if (scope->thread->tid > 0)
+        if (child->upid && !(event_number(event, CLONE_FLAGS) & CLONE_PARENT_FLAG))
+            ROW(scope->trace->threads.processes, child->upid)->parent = scope->thread->upid;
+    } else if (scope->thread->tid > 0) {
         child->cloned_from = scope->thread;
+    }
     if (child->cloned_from)
         thread_set_pid(scope->trace, child, scope->thread->pid, scope->thread->pid_source);
     return true;

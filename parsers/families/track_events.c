@@ -1,5 +1,6 @@
 /* Slices and counters that programs write straight to Perfetto. They become what markers of the same kind do.
  */
+#include "parsers/base/hash.h"
 #include "parsers/events/data_records.h"
 #include "parsers/families/listed_tasks.h"
 
@@ -76,7 +77,7 @@ static struct thread *owner_of(const struct scope *scope, const struct event *ev
         holder && !holder->dead && holder->pid != event->pid && holder->pid_source >= PID_FROM_DUMP;
     if (!event_has(event, TRACK_TID_IS_INNER) && (!is_taken || tid == event->pid))
         return listed_thread(trace, tid, event->pid);
-    struct thread *thread = thread_create(trace, tid);
+    struct thread *thread = thread_create_apart(trace, tid);
     thread_set_pid(trace, thread, event->pid, PID_FROM_DUMP);
     trace_check(trace, thread->utid && map_put(&tracks->threads_apart, key, thread->utid));
     return thread;
@@ -96,6 +97,12 @@ static bool on_owner(const struct scope *scope, const struct event *event)
 static struct async_key innermost_key(const struct track_state *track)
 {
     return (struct async_key){&on_track, track->id, track->depth};
+}
+
+/* A slice that a gap or a marker has cut still gets its end, which must not go to the slice around it. */
+static uint32_t innermost_identity(const struct track_state *track)
+{
+    return (uint32_t)hash_mix(hash_mix(0, track->id), track->depth) | 1;
 }
 
 static void list_under_writer(const struct scope *scope, struct track_state *track, const struct event *event)
@@ -121,6 +128,7 @@ static bool on_begin(const struct scope *scope, const struct event *event)
     struct slice *slice = track->thread ? slice_begin(trace, owner, &nested, name, event->ts)
                                         : async_begin(trace, innermost_key(track), owner, NULL, name,
                                                       intern_field(scope, event, TRACK_NAME));
+    slice->identity = innermost_identity(track);
     copy_field(scope, slice, BEGIN_ARGS, event, TRACK_ARGS);
     if (!track->is_listed)
         list_under_writer(scope, track, event);
@@ -132,7 +140,7 @@ static struct slice *end_innermost(struct trace *trace, struct track_state *trac
 {
     if (!track->depth)
         return NULL;
-    struct slice *slice = track->thread ? slice_end(trace, track->thread, &nested, trace->now)
+    struct slice *slice = track->thread ? slice_end_of(trace, track->thread, &nested, innermost_identity(track), trace->now)
                                         : async_end(trace, innermost_key(track), owner, NULL);
     track->depth--;
     return slice;
@@ -161,16 +169,17 @@ static bool on_state(const struct scope *scope, const struct event *event)
 static bool on_instant(const struct scope *scope, const struct event *event)
 {
     struct trace *trace = scope->trace;
-    struct thread *owner = event_has(event, TRACK_IS_THREAD) ? owner_of(scope, event) : NULL;
+    struct thread *owner = owner_of(scope, event);
     string_id name = trace_intern(trace, event_text(event, TRACK_SLICE_NAME));
     struct slice *slice;
-    if (owner) {
+    if (owner && event_has(event, TRACK_IS_THREAD)) {
         slice_begin(trace, owner, &nested, name, event->ts);
         slice = slice_end(trace, owner, &nested, event->ts);
     } else {
         struct span track = event_has(event, TRACK_NAME) ? event_text(event, TRACK_NAME) : SPAN(CATEGORY);
         slice = slice_add_to_track(trace, &nested, trace_intern(trace, track), name,
                                    (struct interval){event->ts, event->ts}, NO_CPU);
+        slice->utid = owner ? owner->utid : 0;
     }
     if (slice)
         copy_field(scope, slice, BEGIN_ARGS, event, TRACK_ARGS);

@@ -24,7 +24,7 @@ struct thread *thread_find(struct trace *trace, int32_t tid)
     return *recent;
 }
 
-static struct thread *add_thread(struct trace *trace, int32_t tid)
+struct thread *thread_create_apart(struct trace *trace, int32_t tid)
 {
     struct threads *threads = &trace->threads;
     struct thread *thread = arena_alloc(&trace->storage, sizeof *thread);
@@ -49,7 +49,7 @@ struct thread *thread_create(struct trace *trace, int32_t tid)
     struct thread *predecessor = thread_find(trace, tid);
     if (predecessor)
         sched_thread_gone(trace, predecessor);
-    struct thread *thread = add_thread(trace, tid);
+    struct thread *thread = thread_create_apart(trace, tid);
     if (thread->utid && trace_check(trace, map_put(&trace->threads.by_tid, number_key(tid), thread->utid))) {
         thread->predecessor = predecessor;
         trace->threads.recent[(uint32_t)tid % RECENT_THREADS] = thread;
@@ -62,7 +62,7 @@ static struct thread *idle_thread(struct trace *trace, struct cpu *cpu)
     if (!cpu->idle) {
         char name[24];
         snprintf(name, sizeof name, "swapper/%u", cpu->number);
-        struct thread *idle = cpu->idle = add_thread(trace, 0);
+        struct thread *idle = cpu->idle = thread_create_apart(trace, 0);
         idle->name = trace_intern(trace, span_of(name));
         /* Nothing can tell more of it. */
         idle->name_source = NAME_FROM_PAYLOAD;
@@ -77,7 +77,7 @@ static struct thread *unnumbered_thread(struct trace *trace, struct cpu *cpu)
     if (cpu->running)
         return cpu->running;
     if (!cpu->unnumbered)
-        cpu->unnumbered = add_thread(trace, NO_TASK);
+        cpu->unnumbered = thread_create_apart(trace, NO_TASK);
     return cpu->unnumbered;
 }
 
@@ -114,7 +114,7 @@ void thread_check_process_name(struct trace *trace, const struct thread *thread,
     struct process *process = thread->upid ? ROW(trace->threads.processes, thread->upid) : NULL;
     if (process && process->main_thread == thread &&
         !program_has_comm(strings_text(&trace->strings, process->name), comm))
-        process->name = NO_STRING;
+        process->name = process->cmdline = NO_STRING;
 }
 
 void thread_rename(struct trace *trace, struct thread *thread, struct span name, enum name_source source)

@@ -67,7 +67,10 @@ struct thread {
 
 struct process {
     int32_t pid;
-    string_id name;
+    string_id name, cmdline;
+    row_id parent;
+    bool has_uid;
+    uint32_t uid;
     struct thread *main_thread;
 };
 
@@ -94,6 +97,9 @@ struct thread *thread_unknown(struct trace *trace);
 
 /* A new thread that takes over `tid`. Never NULL. */
 struct thread *thread_create(struct trace *trace, int32_t tid);
+
+/* A new thread that is never found by its number, which may be another's. Never NULL. */
+struct thread *thread_create_apart(struct trace *trace, int32_t tid);
 
 /* Use thread_set_name, which mostly finds nothing to do. */
 void thread_rename(struct trace *trace, struct thread *thread, struct span name, enum name_source source);

@@ -26,7 +26,7 @@ static struct span as_in_events(struct span name)
 
 static bool read_listed_task(const struct item *item)
 {
-    enum { THREAD_NAME = 2, ARGUMENT, ARGUMENT_IS_NAME = 9 };
+    enum { THREAD_NAME = 2, PARENT_PID = 2, ARGUMENT, UID = 5, ARGUMENT_IS_NAME = 9 };
     const struct message *task = &item->fields;
     struct event *record = add_untimed(item, TASK_RECORD, item->note->ts);
     if (!record)
@@ -37,17 +37,27 @@ static bool read_listed_task(const struct item *item)
         set_text(record, TASK_THREAD_NAME, as_in_events(message_bytes(task, THREAD_NAME)));
         return true;
     }
+    if (message_has_number(task, PARENT_PID))
+        set_number(record, TASK_PARENT_PID, task_in(task, PARENT_PID));
+    if (message_has_number(task, UID))
+        set_number(record, TASK_UID, (int64_t)message_number(task, UID));
     struct wire wire = wire_of(item->bytes);
-    struct span name = SPAN(""), second;
+    struct span name = SPAN("");
     wire_take_bytes(&wire, ARGUMENT, &name);
+    struct buffer *cmdline = &item->reader->text;
+    buffer_clear(cmdline);
+    buffer_append(cmdline, name);
+    for (struct span argument; wire_take_bytes(&wire, ARGUMENT, &argument);) {
+        buffer_append_char(cmdline, ' ');
+        buffer_append(cmdline, argument);
+    }
     struct span whole = name;
     if (message_number(task, ARGUMENT_IS_NAME))
         set_text(record, TASK_THREAD_NAME, as_in_events(name));
-    else if (!wire_take_bytes(&wire, ARGUMENT, &second))
-        name = span_take_until(&whole,
-                               ' '); /* a program that rewrites its command line leaves it in one piece */
+    else if (cmdline->size == name.size) /* a program that rewrites its command line leaves it in one piece */
+        name = span_take_until(&whole, ' ');
     set_text(record, TASK_PROCESS_NAME, as_in_events(name));
-    return true;
+    return set_built_text(item->reader, record, TASK_CMDLINE);
 }
 
 static bool set_label(const struct item *item, struct event *record, int field, unsigned from)

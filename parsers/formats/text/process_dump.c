@@ -75,6 +75,9 @@ static void apply_line(struct trace *trace, enum listing listing, struct span li
     *latest = (struct old_process){pid, size};
     describe_thread(trace, pid, pid, SPAN(""));
     process_set_name(trace, pid, without_brackets(name));
+    row_id upid = process_get(trace, pid), parent = process_get(trace, other);
+    if (upid && !ROW(trace->threads.processes, upid)->parent)
+        ROW(trace->threads.processes, upid)->parent = parent;
 }
 
 void process_dump_apply(struct trace *trace, struct span dump)
