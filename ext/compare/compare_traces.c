@@ -3,13 +3,16 @@
 #include "ext/functions/quantile.h"
 #include "ext/query/row_sources.h"
 #include "ext/registry.h"
+#include "ext/reports/connection.h"
 #include "parsers/base/number.h"
 
 #include <math.h>
 
 static const struct column columns[] = {
-    RESULT_TEXT(0, "kind", "A slice's category, or fence, gpu_job or wakeup.", SPREAD_BROAD),
-    RESULT_TEXT(1, "name", "The slice's name, the timeline, the ring or the woken thread's name.",
+    RESULT_TEXT(0, "kind", "A slice's category, or fence, gpu_job, wakeup, frame, startup or binder_call.",
+                SPREAD_BROAD),
+    RESULT_TEXT(1, "name",
+                "The slice's name, the timeline, the ring, the woken thread's name, the app or the method.",
                 SPREAD_NARROW),
     RESULT_INTEGER(2, "before_count", "How many finished in the first trace.", SPREAD_BROAD),
     RESULT_INTEGER(3, "after_count", "How many finished in the second.", SPREAD_BROAD),
@@ -30,12 +33,42 @@ struct two_runs {
     bool ticks[SIDES];
 };
 
+static struct span text_in(sqlite3_stmt *select, int column)
+{
+    const char *text = (const char *)sqlite3_column_text(select, column);
+    return (struct span){text, (size_t)sqlite3_column_bytes(select, column)};
+}
+
+static bool add_reports(struct duration_groups *groups, struct request *request, enum side side,
+                        struct loaded_trace *loaded)
+{
+    enum { KIND, NAME, DUR };
+    struct named_trace trace = {(const char *)sqlite3_value_text(request->arguments[side]), CLOCK_OF_TRACE,
+                                loaded};
+    sqlite3 *db;
+    sqlite3_stmt *select = NULL;
+    int code = report_connection_open(request->session, &trace, &request->job, &db);
+    if (code == SQLITE_OK)
+        code = sqlite3_prepare_v2(db, "SELECT kind, name, dur FROM android_durations", -1, &select, NULL);
+    while (code == SQLITE_OK && (code = sqlite3_step(select)) == SQLITE_ROW)
+        code = duration_groups_add_one(groups, side, text_in(select, KIND), text_in(select, NAME),
+                                       sqlite3_column_int64(select, DUR))
+                   ? SQLITE_OK
+                   : SQLITE_NOMEM;
+    if (code != SQLITE_DONE)
+        request_fail(request, code, code == SQLITE_ERROR ? sqlite3_mprintf("%s", sqlite3_errmsg(db)) : NULL);
+    sqlite3_finalize(select);
+    sqlite3_close(db);
+    return code == SQLITE_DONE;
+}
+
 /* One trace is held at a time. */
 static bool add_trace(struct two_runs *runs, struct request *request, enum side side)
 {
     struct contents contents;
     bool added = request_open_trace(request, (int)side, &contents) &&
-                 duration_groups_add(&runs->groups, side, &contents, &request->job);
+                 duration_groups_add(&runs->groups, side, &contents, &request->job) &&
+                 add_reports(&runs->groups, request, side, contents.loaded);
     if (added) {
         const struct trace *trace = contents.trace;
         int64_t length =

@@ -2,6 +2,7 @@
 
 #include "ext/registry.h"
 #include "parsers/base/merge_sort.h"
+#include "parsers/base/number.h"
 #include "parsers/base/sort.h"
 
 /* A table that has durations, and which of its columns to read. NULL durations and unfinished rows are
@@ -73,6 +74,15 @@ static uint32_t find_or_add_group(struct duration_groups *groups, struct span ki
                : 0;
 }
 
+/* Programs number their markers, as in "Choreographer#doFrame 123". */
+static struct span without_number(struct span name)
+{
+    size_t size = name.size;
+    while (size && is_digit(name.at[size - 1]))
+        size--;
+    return size > 1 && size < name.size && name.at[size - 1] == ' ' ? span_front(name, size - 1) : name;
+}
+
 /* NULL if memory ran out. */
 static struct duration_group *group_of_row(struct gathering *gathering, size_t row)
 {
@@ -84,7 +94,9 @@ static struct duration_group *group_of_row(struct gathering *gathering, size_t r
     if (!position) {
         struct span kind =
             fixed_kind ? span_of(fixed_kind) : text_of(gathering, gathering->category, category);
-        position = find_or_add_group(gathering->groups, kind, text_of(gathering, gathering->name, name));
+        struct span text = text_of(gathering, gathering->name, name);
+        bool is_marker = span_equals(kind, SPAN("marker")) || span_equals(kind, SPAN("track_event"));
+        position = find_or_add_group(gathering->groups, kind, is_marker ? without_number(text) : text);
         if (!position || !map_put(&gathering->positions, key, position))
             return NULL;
     }
@@ -122,6 +134,13 @@ bool duration_groups_add(struct duration_groups *groups, enum side side, const s
     for (size_t i = 0; i < COUNT_OF(sources); i++)
         add_source(groups, side, &sources[i], trace, job);
     return job_continues(job);
+}
+
+bool duration_groups_add_one(struct duration_groups *groups, enum side side, struct span kind,
+                             struct span name, int64_t dur)
+{
+    uint32_t position = find_or_add_group(groups, kind, name);
+    return position && VEC_PUSH(&groups->all.items[position - 1].durations[side], dur);
 }
 
 static int compare_texts(struct span a, struct span b)

@@ -22,6 +22,10 @@ struct duration_groups {
 bool duration_groups_add(struct duration_groups *groups, enum side side, const struct contents *trace,
                          struct job *job);
 
+/* False if memory ran out. */
+bool duration_groups_add_one(struct duration_groups *groups, enum side side, struct span kind,
+                             struct span name, int64_t dur);
+
 /* Sorts the groups by kind and name, and each one's durations. Nothing can be added after that. */
 bool duration_groups_sort(struct duration_groups *groups, struct job *job);
 

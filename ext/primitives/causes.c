@@ -72,7 +72,8 @@ static bool explain_asleep(struct explainer *explainer, struct step *step, struc
         return true;
     }
     if (chain->depth <= explainer->lock_depth)
-        explainer->lock_depth = chain->depth + is_lock(sleep.call);
+        explainer->lock_depth =
+            chain->depth + (is_lock(sleep.call) || (!chain->depth && sleep.call == CALL_BINDER));
     wakers_follow(chain, step);
     return false;
 }

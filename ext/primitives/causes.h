@@ -23,7 +23,7 @@ struct explainer {
     bool (*follows)(struct history *history, const struct step *step, enum call call);
     struct step step;  /* of the last part */
     enum call call;    /* of the first link's sleep */
-    size_t lock_depth; /* how many links from the first on wait for a lock */
+    size_t lock_depth; /* how many links from the first on wait for a lock; the first may be a binder call */
 };
 
 /* The part that begins at `now`, under the rules of wakers_look. */

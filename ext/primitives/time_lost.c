@@ -81,7 +81,9 @@ static int loss_of(const struct tally *tally, const struct part *part, const str
 {
     if (waits_for_weaker(tally, part, priority))
         return LOSS_INVERSION;
-    if (is_lock(part->call))
+    bool server_waits_for_lock =
+        part->call == CALL_BINDER && part->depth > 1 && tally->explainer.lock_depth > 1;
+    if (is_lock(part->call) || server_waits_for_lock)
         return LOSS_LOCK;
     bool is_blocked = own && own->state == STATE_UNINTERRUPTIBLE;
     if (part->depth && part->cause >= CAUSE_RECLAIM)

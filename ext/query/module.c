@@ -232,10 +232,10 @@ static int add_module(const char *name, const sqlite3_module *module, struct reg
         .xNext = cursor_advance, .xEof = cursor_at_end, .xColumn = cursor_column, .xRowid = cursor_rowid     \
     }
 
-int table_register(struct session *session, const struct table *table)
+int table_register_as(struct session *session, const char *name, const struct table *table)
 {
     static const sqlite3_module module = MODULE(connect_table);
-    return add_module(table->name, &module, (struct registration){session, table});
+    return add_module(name, &module, (struct registration){session, table});
 }
 
 int table_maker_register(struct session *session, const char *name, const struct table_maker *maker,

@@ -5,7 +5,12 @@
 #include "ext/query/table.h"
 #include "ext/session/session.h"
 
-int table_register(struct session *session, const struct table *table);
+int table_register_as(struct session *session, const char *name, const struct table *table);
+
+static inline int table_register(struct session *session, const struct table *table)
+{
+    return table_register_as(session, table->name, table);
+}
 
 /* What a statement said to bring a table into being. */
 struct table_origin {

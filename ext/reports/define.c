@@ -20,7 +20,7 @@ int reports_add_built_in(struct session *session, char **message)
 {
     for (const struct embedded_file *file = embedded_files; file->path; file++) {
         struct span path = span_of(file->path);
-        if (!span_starts_with(path, SPAN("sql/")) || span_starts_with(path, SPAN("sql/perfetto/")) ||
+        if (!span_starts_with(path, SPAN("sql/")) || span_starts_with(path, SPAN("sql/perfetto/views/")) ||
             span_starts_with(path, SPAN("sql/page/")))
             continue;
         char name[128];

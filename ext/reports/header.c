@@ -111,6 +111,9 @@ static bool read_events(struct header *header, struct span rest, struct buffer *
     for (;;) {
         struct span name = take_word(&rest);
         buffer_append(list, name);
+        if (name.size && span_take_char(&rest, '*'))
+            buffer_append_char(list, '*');
+        rest = span_trim_left(rest);
         if (name.size && !rest.size)
             return true;
         if (!name.size || (*rest.at != ',' && *rest.at != '|'))

@@ -2,9 +2,31 @@
 
 #include "ext/catalog.h"
 
-/* An event, or one of the import's tables with a row in it. */
+static bool has_slice(const struct trace *trace, const struct slice *slices, size_t count, struct span prefix)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (span_starts_with(strings_text(&trace->strings, slices[i].name), prefix))
+            return true;
+    }
+    return false;
+}
+
+static bool has_marker(const struct trace *trace, struct span prefix)
+{
+    for (size_t i = 0; i < trace->counters.all.count; i++) {
+        if (span_starts_with(strings_text(&trace->strings, trace->counters.all.items[i].name), prefix))
+            return true;
+    }
+    return has_slice(trace, trace->async.rows.items, trace->async.rows.count, prefix) ||
+           has_slice(trace, trace->slices.rows.items, trace->slices.rows.count, prefix);
+}
+
+/* An event, one of the import's tables with a row in it, or as `word*` a slice or a counter whose name starts
+ * so. */
 static bool has(const struct request *request, struct span name)
 {
+    if (span_ends_with(name, SPAN("*")))
+        return has_marker(request->contents.trace, span_front(name, name.size - 1));
     for (const struct table *const *table = request->session->catalog->tables; *table; table++) {
         if ((*table)->select_rows && span_equals(name, span_of((*table)->name)))
             return contents_of_table(&request->contents, *table).count;

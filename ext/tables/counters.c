@@ -20,6 +20,7 @@ GETTER(get_its_process, const struct counter_sample *row,
        process_name_key(contents, counter_of(contents, row)->upid))
 GETTER(get_value, const struct counter_sample *row, real_key(row->is_real ? row->real : (double)row->integer))
 GETTER(get_value_rest, const struct counter_sample *row, row->is_real ? 0 : beyond_nearest_real(row->integer))
+GETTER(get_series_id, const struct counter_sample *row, row->counter)
 GETTER(get_unfinished, const struct counter_sample *row, row->unfinished)
 
 static bool compute_value(const struct cell *cell)
@@ -32,7 +33,7 @@ static bool compute_value(const struct cell *cell)
     return true;
 }
 
-enum { VALUE_REST = 12 };
+enum { VALUE_REST = 13 };
 
 static const struct column columns[] = {
     INTERVAL_COLUMNS,
@@ -46,6 +47,8 @@ static const struct column columns[] = {
      SPREAD_NARROW, .slot = VALUE_REST, .compute = compute_value},
     UNFINISHED_COLUMN(get_unfinished),
     {"process_name", "That process's name.", COLUMN_STRING, get_its_process, SPREAD_MEDIUM, .hidden = true},
+    {"series_id", "The same for all samples of one counter.", COLUMN_INTEGER, get_series_id, SPREAD_NARROW,
+     .hidden = true},
     [VALUE_REST] = {.type = COLUMN_INTEGER, get_value_rest},
 };
 

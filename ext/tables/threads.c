@@ -52,9 +52,12 @@ static const struct column process_columns[] = {
     {"pid", "Its number, which the kernel calls tgid.", COLUMN_INTEGER, get_process_pid, SPREAD_NARROW},
     {"name", "From a process dump, else its main thread's.", COLUMN_STRING, get_name_of_process,
      SPREAD_NARROW},
-    {"parent_upid", "The process that forked it, or else its parent in a process dump.", COLUMN_INTEGER, get_parent_upid, SPREAD_NARROW, .hidden = true},
-    {"uid", "Its user's number, from Perfetto's process dump.", COLUMN_INTEGER, get_uid, SPREAD_MEDIUM, .hidden = true},
-    {"cmdline", "Its command line from that dump, with blanks between the arguments.", COLUMN_STRING, get_cmdline, SPREAD_NARROW, .hidden = true},
+    {"parent_upid", "The process that forked it, or else its parent in a process dump.", COLUMN_INTEGER,
+     get_parent_upid, SPREAD_NARROW, .hidden = true},
+    {"uid", "Its user's number, from Perfetto's process dump.", COLUMN_INTEGER, get_uid, SPREAD_MEDIUM,
+     .hidden = true},
+    {"cmdline", "Its command line from that dump, with blanks between the arguments.", COLUMN_STRING,
+     get_cmdline, SPREAD_NARROW, .hidden = true},
 };
 
 static void select_processes(struct contents *contents)

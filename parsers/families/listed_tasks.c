@@ -48,7 +48,8 @@ static void describe_process(const struct scope *scope, const struct event *even
     struct trace *trace = scope->trace;
     process_set_name(trace, event->pid, event_text(event, TASK_PROCESS_NAME));
     row_id upid = process_get(trace, event->pid);
-    row_id parent = event_has(event, TASK_PARENT_PID) ? process_get(trace, event_number(event, TASK_PARENT_PID)) : 0;
+    row_id parent =
+        event_has(event, TASK_PARENT_PID) ? process_get(trace, event_number(event, TASK_PARENT_PID)) : 0;
     if (!upid)
         return;
     struct process *process = ROW(trace->threads.processes, upid);
@@ -68,7 +69,8 @@ static bool on_task(const struct scope *scope, const struct event *event)
     struct thread *thread = listed_thread(scope->trace, event->tid, event->pid);
     if (thread && event_has(event, TASK_THREAD_NAME))
         thread_set_name(scope->trace, thread, event_text(event, TASK_THREAD_NAME), NAME_FROM_DUMP);
-    if (event_has(event, TASK_PROCESS_NAME) || event_has(event, TASK_PARENT_PID) || event_has(event, TASK_UID))
+    if (event_has(event, TASK_PROCESS_NAME) || event_has(event, TASK_PARENT_PID) ||
+        event_has(event, TASK_UID))
         describe_process(scope, event);
     return true;
 }

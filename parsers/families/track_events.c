@@ -140,8 +140,9 @@ static struct slice *end_innermost(struct trace *trace, struct track_state *trac
 {
     if (!track->depth)
         return NULL;
-    struct slice *slice = track->thread ? slice_end_of(trace, track->thread, &nested, innermost_identity(track), trace->now)
-                                        : async_end(trace, innermost_key(track), owner, NULL);
+    struct slice *slice =
+        track->thread ? slice_end_of(trace, track->thread, &nested, innermost_identity(track), trace->now)
+                      : async_end(trace, innermost_key(track), owner, NULL);
     track->depth--;
     return slice;
 }

@@ -14,11 +14,6 @@ WITH
            0.25  AS high_of_work,
            500e6 AS high_wait       -- This is high by itself.
   ),
-  doings(cause, words) AS (
-    VALUES ('running', 'running'), ('cpu', 'waiting for a CPU'), ('throttled', 'held by a CPU limit'),
-           ('interrupt', 'interrupted'), ('reclaim', 'reclaiming memory'), ('compaction', 'compacting memory'),
-           ('disk', 'waiting for a disk'), ('fence', 'waiting for a fence'), ('blocked', 'blocked'), ('sleep', 'asleep')
-  ),
   -- If the holder lost about as much to some other trouble, the waits for its lock are a symptom of that.
   waits AS (
     SELECT *, (SELECT h.total_dur FROM finding_losses h
@@ -29,14 +24,15 @@ WITH
   )
 SELECT iif(of_trace >= high_of_trace AND of_work >= high_of_work OR max_dur >= high_wait, 'high', 'low'),
        printf('%s waited for %s for %s%s%s.', who,
-              CASE detail WHEN 'kernel' THEN 'a kernel lock' WHEN 'monitor' THEN 'a Java monitor' ELSE 'a futex lock' END,
+              CASE detail WHEN 'kernel' THEN 'a kernel lock' WHEN 'monitor' THEN 'a Java monitor'
+                          WHEN 'binder' THEN 'a lock in the server of a binder call' ELSE 'a futex lock' END,
               amount,
               CASE WHEN culprit_dur > total_dur / 2 THEN ', while ' || culprit || ' held it'
                    WHEN culprit_utid THEN ', while ' || culprit || ' and others held it' END,
               ' and ' || iif(culprit_dur > total_dur / 2, 'was', 'were') || ' mostly '
-                || (SELECT words FROM doings WHERE cause = holder_cause AND culprit_utid)),
+                || (SELECT words FROM finding_causes WHERE cause = holder_cause AND culprit_utid)),
        total_dur, count, utid, culprit_utid, ts, end_ts,
        printf('SELECT lock, thread_name, cause, detail, ftrace_duration(sum(dur)) AS time FROM %s '
-              || 'WHERE lock NOT NULL GROUP BY lock, utid, cause, detail ORDER BY sum(dur) DESC', why),
+              || 'WHERE lock NOT NULL OR via = ''binder'' GROUP BY lock, utid, cause, detail ORDER BY sum(dur) DESC', why),
        min(total_dur, ifnull(0.9 * holders_loss, total_dur))
 FROM waits;

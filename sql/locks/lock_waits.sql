@@ -2,16 +2,19 @@
 --
 -- needs: contention_begin
 -- or: sys_enter_futex|sys_enter_futex_time32|sys_enter
+-- or: monitor*
 -- optional: contention_begin, contention_end, sys_enter_futex|sys_enter, sys_exit_futex|sys_exit, sched_switch, sched_waking
 --
 -- ts          INTEGER  When the wait began.
 -- dur         INTEGER  How long it lasted, in nanoseconds.
 -- end_ts      INTEGER  ts + dur.
 -- thread columns
--- type        TEXT     futex, mutex, spinlock, rwsem read, rwsem write, rwlock read, rwlock write, rt mutex or
---                      semaphore.
--- lock        TEXT     Its address. A futex's is an address in the waiter's process.
--- owner_utid  INTEGER  The thread that released it to this waiter, if the trace shows that.
+-- type        TEXT     futex, mutex, spinlock, rwsem read, rwsem write, rwlock read, rwlock write, rt mutex,
+--                      semaphore or monitor.
+-- lock        TEXT     Its address. A futex's is an address in the waiter's process. For a Java monitor, the
+--                      method in which the owner took it.
+-- owner_utid  INTEGER  The thread that released it to this waiter, if the trace shows that. For a monitor, the
+--                      thread that held it when the wait began.
 -- owner_name  TEXT     That thread's name.
 -- caller      TEXT     The innermost function of the stack that is outside the locking code.
 -- unfinished  INTEGER  1 if the wait's end was not seen.
@@ -69,4 +72,8 @@ WITH
   )
 SELECT ts, w.end_ts - ts, w.end_ts, w.utid, type, lock, owner_utid, owner.name, caller, unfinished, w.stack
 FROM explained w LEFT JOIN threads owner ON owner.utid = owner_utid LEFT JOIN callers USING (stack)
-ORDER BY ts, w.utid;
+UNION ALL
+SELECT ts, w.end_ts - ts, w.end_ts, w.utid, 'monitor', owner_method, owner_utid, ifnull(owner.name, owner_name),
+       waiter_method, unfinished, NULL
+FROM monitor_waits w LEFT JOIN threads owner ON owner.utid = owner_utid
+ORDER BY 1, 4;

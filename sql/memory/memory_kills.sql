@@ -1,6 +1,7 @@
 -- Which processes were killed for lack of memory?
 --
 -- needs: mark_victim|lowmemory_kill
+-- or: lmk*|kill_one_process*
 -- optional: rss_stat, oom_score_adj_update
 --
 -- ts             INTEGER  When.
@@ -19,6 +20,14 @@ WITH
            1024 * ((args ->> 'anon_rss_kb') + (args ->> 'file_rss_kb') + (args ->> 'shmem_rss_kb')), utid
     FROM thread_slices
     WHERE category = 'oom'
+    UNION ALL
+    -- Android's lmkd writes the marker "lmk,PID,REASON,OOM_SCORE_ADJ,...", which has no thread if it is on a track.
+    SELECT ts, 'lmk', numbers ->> 0, NULL, numbers ->> 2, NULL, utid
+    FROM (SELECT ts, utid, '[' || substr(name, 5) || ']' AS numbers FROM thread_slices WHERE name GLOB 'lmk,[1-9]*')
+    WHERE json_valid(numbers)
+    UNION ALL
+    -- Before that, it set a counter to the victim's pid.
+    SELECT ts, 'lmk', value, NULL, NULL, NULL, NULL FROM counters WHERE name = 'kill_one_process' AND value > 0
   ),
   -- The kernel also marks each further thread of a dying process that needs memory to exit.
   victims AS (

@@ -69,7 +69,7 @@ def test_statistics_are_scipys(tmp_path, seed):
     r, groups, seconds = random.Random(seed), defaultdict(lambda: ([], [])), []
     for side in (0, 1):
         slices = [
-            (f"group {group}", SHAPES[group % len(SHAPES)](r, side * (group % 3 - 1) + 1))
+            (f"group{group}", SHAPES[group % len(SHAPES)](r, side * (group % 3 - 1) + 1))
             for group in range(90)
             for _ in range(r.choice((0, 1, 7, 8, 9, 30, 100, 400)))
         ]

@@ -12,8 +12,12 @@ from support.perfetto_writer import packet
 
 VIEWS = sorted(
     "thread process sched sched_slice thread_state slice track thread_track process_track counter counter_track"
-    " cpu_counter_track process_counter_track trace_bounds".split()
+    " cpu_counter_track process_counter_track trace_bounds cpu_track gpu_counter_track slices instant thread_slice"
+    " process_slice ftrace_event android_logs perf_sample actual_frame_timeline_slice expected_frame_timeline_slice"
+    " android_startups android_binder_txns android_monitor_contention".split()
 )
+LOOKUPS = ["args", "ancestor_slice", "descendant_slice"]
+ANDROID = FIXTURES / "cookbook/android.txt"
 CREATE = "SELECT ftrace_perfetto_views()"
 DUR = "iif(unfinished, -1, dur)"
 
@@ -59,12 +63,29 @@ SAME_ROWS = {
         f"SELECT id, ts, {DUR}, name, depth, parent_id, utid FROM thread_slices WHERE tid > 0",
     ),
     "all slices": (
-        "SELECT ts, dur, s.name, category FROM slice s JOIN track t ON t.id = track_id",
+        "SELECT ts, dur, s.name, category FROM slice s JOIN track t ON t.id = track_id WHERE category != 'irq'",
         f"SELECT ts, {DUR}, name, category FROM thread_slices"
         f" UNION ALL SELECT ts, {DUR}, name, category FROM async_slices",
     ),
+    "interrupts": (
+        "SELECT ts, dur, cpu, s.name GLOB 'IRQ (*)' FROM slice s JOIN cpu_track t ON t.id = track_id",
+        f"SELECT ts, {DUR}, cpu, category = 'irq' FROM irq_slices WHERE category IN ('irq', 'softirq')",
+    ),
+    "ancestors": (
+        "SELECT s.id, count(*) FROM slice s JOIN ancestor_slice(s.id) GROUP BY 1",
+        "SELECT id, depth FROM thread_slices WHERE depth AND tid > 0",
+    ),
+    "descendants": (
+        "SELECT d.id, count(*) FROM slice s JOIN descendant_slice(s.id) d GROUP BY 1",
+        "SELECT id, depth FROM thread_slices WHERE depth AND tid > 0",
+    ),
+    "args of events": (
+        "SELECT ts, int_value FROM ftrace_event JOIN args USING (arg_set_id) WHERE name = 'sched_switch' AND key = 'next_pid'",
+        "SELECT ts, next_pid FROM sched_switch",
+    ),
     "async markers": (
-        "SELECT ts, t.name, upid FROM slice JOIN process_track t ON t.id = track_id WHERE category = 'marker'",
+        "SELECT ts, t.name, upid FROM slice s JOIN process_track t ON t.id = track_id"
+        " WHERE category = 'marker' AND s.id NOT IN (SELECT id FROM thread_slices)",
         "SELECT ts, coalesce(track, name), upid FROM async_slices WHERE category = 'marker' AND upid AND tid",
     ),
     "idle states": (
@@ -97,7 +118,14 @@ def test_extract_arg_gives_each_arg(connection):
     for key in "nr_reclaimed", "gfp", "cookie", "device":
         expected = [(json.loads(text).get(key),) for (text,) in args]
         assert set(expected) > {(None,)}
-        assert rows(connection, "SELECT EXTRACT_ARG(arg_set_id, ?) FROM slice ORDER BY id", key) == expected
+        assert (
+            rows(
+                connection,
+                "SELECT EXTRACT_ARG(arg_set_id, ?) FROM slice WHERE category != 'irq' ORDER BY id",
+                key,
+            )
+            == expected
+        )
     nothing = "SELECT extract_arg(NULL, 'gfp'), extract_arg(1, NULL), extract_arg(0, 'a'), extract_arg(1 << 40, 'a')"
     assert rows(connection, nothing) == [(None,) * 4]
 
@@ -143,7 +171,7 @@ def test_extract_arg_stays_with_the_trace_of_its_statement():
         "sched JOIN thread USING (utid) JOIN process p USING (upid) WHERE p.name = 'a'",
         "counter c JOIN cpu_counter_track k ON c.track_id = k.id WHERE k.name = 'cpufreq'",
         "slice s JOIN slice p ON p.id = s.parent_id WHERE s.dur > 16000000",
-        "thread_state WHERE state = 'D' AND dur > 1000000",
+        "thread_state JOIN thread USING (utid) WHERE tid = 7 AND state = 'D'",
     ],
 )
 def test_every_table_of_a_typical_query_is_searched(sql):
@@ -185,7 +213,7 @@ def test_letters_and_names_worked_out_by_hand(tmp_path):
 def test_the_views_follow_the_current_trace_past_the_users_tables(tmp_path):
     connection = connect()
     connection.executescript("CREATE TABLE threads (x); CREATE TEMP TABLE counters (x)")
-    assert one(connection, CREATE) == one(connection, CREATE) == len(VIEWS)
+    assert one(connection, CREATE) == one(connection, CREATE) == len(VIEWS + LOOKUPS)
     assert temporary_views(connection) == VIEWS
     for sql in "SELECT * FROM slice", "SELECT extract_arg(1, 'gfp')":
         with pytest.raises(sqlite3.OperationalError, match="ftrace_open"):
@@ -215,6 +243,69 @@ def test_nothing_is_created_if_a_name_is_taken(taken):
     with pytest.raises(sqlite3.OperationalError, match="already an? (table or view|index) named track"):
         rows(connection, CREATE)
     assert temporary_views(connection) == []
+
+
+def test_binders_slices_nest_with_markers():
+    found = rows(
+        with_views(ANDROID),
+        "SELECT s.name, s.thread_name, s.depth, p.name FROM thread_slice s LEFT JOIN slice p ON p.id = s.parent_id"
+        " WHERE s.name GLOB 'binder*' OR s.name GLOB 'AIDL*' ORDER BY s.ts",
+    )
+    assert found == [
+        ("binder transaction", "m.example.notes", 1, "bindApplication"),
+        ("binder reply", "binder:1000_1", 0, None),
+        ("AIDL::java::IPackageManager::getPackageInfo::server", "binder:1000_1", 1, "binder reply"),
+    ]
+
+
+def test_the_standard_librarys_tables():
+    connection = with_views(ANDROID)
+    assert rows(connection, "SELECT package, startup_type, dur FROM android_startups") == [
+        ("com.example.notes", "cold", 680_000_000)
+    ]
+    assert rows(
+        connection,
+        "SELECT client_dur, server_process, s.name, s.dur FROM android_binder_txns JOIN slice s ON s.id = binder_reply_id",
+    ) == [(334_000_000, "system_server", "binder reply", 332_000_000)]
+    assert rows(
+        connection,
+        "SELECT blocking_method, blocked_src, blocking_tid, waiter_count FROM android_monitor_contention",
+    ) == [("void com.example.pm.Settings.write()", "Settings.java:31", 1002, 0)]
+
+
+def test_frames_are_in_perfettos_words():
+    connection = with_views(FIXTURES / "cookbook/frames.pftrace")
+    sql = "SELECT jank_type, jank_tag FROM actual_frame_timeline_slice WHERE present_type = 'Late Present' ORDER BY dur DESC"
+    assert rows(connection, sql) == [
+        ("App Deadline Missed", "Self Jank"),
+        ("Buffer Stuffing", "Buffer Stuffing"),
+    ]
+
+
+def test_an_instant_on_a_track_belongs_to_the_process_that_it_names(tmp_path):
+    (tmp_path / "trace").write_text(
+        "".join(line(pid, 0, pid, f"tracing_mark_write: N|{pid}|bell|ring") for pid in (5, 6))
+    )
+    sql = "SELECT pid, track_name FROM process_slice ORDER BY ts"
+    assert rows(with_views(tmp_path / "trace"), sql) == [(5, "bell"), (6, "bell")]
+
+
+def test_polled_counters_alone_have_bounds(tmp_path):
+    (tmp_path / "trace").write_bytes(b"".join(packet((7, [(1, [(1, 1), (2, 9)])]), ts=ts) for ts in (10, 70)))
+    assert rows(with_views(tmp_path / "trace"), "SELECT *, trace_dur() FROM trace_bounds") == [(10, 70, 60)]
+
+
+def test_str_split_and_percentile():
+    connection = with_views(None)
+    assert [one(connection, "SELECT STR_SPLIT('a::::b', '::', ?)", n) for n in range(4)] == [
+        "a",
+        "",
+        "b",
+        None,
+    ]
+    assert one(connection, "SELECT PERCENTILE(value, 25) FROM json_each('[10, 20, 30]')") == 15
+    with pytest.raises(sqlite3.OperationalError, match="separator"):
+        rows(connection, "SELECT STR_SPLIT('a', '', 0)")
 
 
 def test_the_bounds_are_on_the_current_clock():

@@ -364,6 +364,95 @@ def test_a_separate_track_does_not_nest_with_markers(load):
     assert rows(db, "SELECT name, dur, tid, unfinished FROM async_slices") == [("own", 5, 10, 0)]
 
 
+def test_two_living_threads_may_have_one_tid(load):
+    db = load(
+        thread_track(1, 10, 2, "left"),
+        thread_track(2, 20, 2, "right"),
+        *(
+            track_event(ts, (9, kind), (11, track), (23, "work"))
+            for ts, kind, track in [(1, 1, 1), (2, 1, 2), (4, 2, 1), (9, 2, 2)]
+        ),
+    )
+    assert rows(db, "SELECT pid, thread_name, dur, unfinished FROM thread_slices") == [
+        (10, "left", 3, 0),
+        (20, "right", 7, 0),
+    ]
+
+
+def test_the_end_of_a_slice_that_a_marker_cut_ends_no_other(load):
+    db = load(
+        thread_track(1, 10, 10, "main"),
+        bundle(0, marker(2, 10, "B|10|marker"), marker(4, 10, "E|10"), sequence=3),
+        track_event(1, BEGIN, (23, "outer")),
+        track_event(3, BEGIN, (23, "cut")),
+        track_event(5, END),
+        track_event(9, END),
+    )
+    assert rows(db, "SELECT name, dur, unfinished FROM thread_slices") == [
+        ("outer", 8, 0),
+        ("marker", 2, 0),
+        ("cut", 1, 1),
+    ]
+
+
+def test_an_instant_on_a_processs_track_has_the_process(load):
+    db = load(
+        packet((60, [(1, 9), (2, "bell"), (3, [(1, 10)])])), track_event(1, (9, 3), (11, 9), (23, "ring"))
+    )
+    assert rows(db, "SELECT track, name, pid FROM thread_slices") == [("bell", "ring", 10)]
+
+
+def test_a_processs_parent_user_and_command_line(load):
+    db = load(
+        packet(
+            (
+                2,
+                [
+                    (1, [(1, 10), (2, 1), (3, "/bin/app"), (3, "--flag"), (5, 0)]),
+                    (1, [(1, 1), (2, 0), (3, "init")]),
+                ],
+            )
+        )
+    )
+    assert rows(
+        db,
+        "SELECT p.cmdline, p.uid, parent.name FROM processes p LEFT JOIN processes parent ON parent.upid = p.parent_upid",
+    ) == [("/bin/app --flag", 0, "init"), ("init", None, None)]
+
+
+def test_a_frames_cause_is_sought_from_when_it_should_have_begun(load):
+    def frame(ms, kind, *values):
+        return packet((76, [(kind, numbered(*values))]), ts=ms * 10**6, sequence=3)
+
+    def at(ms, tid, text):
+        return marker(ms * 10**6, tid, text)
+
+    switches = [
+        (1 * 10**6, 0, 10, 120, "app"),
+        (9 * 10**6, 0, 30, 120, "hog"),
+        (40 * 10**6, 1, 10, 120, "app"),
+    ]
+    db = load(
+        *(frame(10, 3, 1, 77, 0, 10, "layer"), frame(26, 5, 1)),
+        *(frame(41, 4, 2, 77, 0, 10, "layer", 2, 0, 0, 64), frame(60, 5, 2)),
+        *(frame(70, 4, 3, 78, 0, 10, "layer", 2, 0, 0, 128), frame(75, 5, 3)),
+        bundle(0, compact(switches), at(42, 10, "B|10|Choreographer#doFrame 77"), at(47, 10, "E|10")),
+        bundle(1, at(46, 11, "B|10|DrawFrames 77"), at(50, 11, "E|10"), at(80, 11, "I|10|end")),
+    )
+    assert rows(db, "SELECT janky, ui_dur, render_dur, top_cause FROM frame_breakdown") == [
+        (1, 5_000_000, 4_000_000, "cpu"),
+        (0, None, None, None),
+    ]
+    assert rows(db, "SELECT summary, lost_dur, culprit_name FROM findings WHERE kind = 'janky frames'") == [
+        (
+            "app missed the deadline of 1 of its 2 frames, which took up to 19.0 ms;"
+            " for 30.0 ms of their time app was waiting for a CPU.",
+            3_000_000,
+            "hog",
+        )
+    ]
+
+
 def test_a_state_lasts_until_another(load):
     states = enumerate(["on", "on", "off", None, "on"], 1)
     db = load(

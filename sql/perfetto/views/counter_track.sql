@@ -1,0 +1,4 @@
+-- Every counter.
+SELECT id, name, type, NULL AS parent_id, NULL AS source_arg_set_id, NULL AS machine_id,
+       NULL AS unit, NULL AS description
+FROM ftrace_perfetto_counter_tracks WHERE id > 0;

@@ -1,0 +1,4 @@
+-- The counters of each CPU.
+SELECT id, name, type, NULL AS parent_id, NULL AS source_arg_set_id, NULL AS machine_id,
+       NULL AS unit, NULL AS description, cpu
+FROM ftrace_perfetto_counter_tracks WHERE cpu >= 0;

@@ -1,0 +1,3 @@
+-- An older name for slice.
+-- optional
+SELECT * FROM slice;
