@@ -69,9 +69,10 @@ static void consider_file(struct search *search)
     struct span path = span_of(search->path);
     struct stat status;
     struct elf_facts facts = {SPAN("")};
-    struct elf_file *elf = elf_file_open(sources_open(sources, search->path, &status), &facts, search->job);
-    if (!elf &&
-        !(span_starts_with(span_base_name(path), SPAN("perf-")) && span_ends_with(path, SPAN(".map"))))
+    int descriptor = sources_open(sources, search->path, &status);
+    bool is_jit_map = span_starts_with(span_base_name(path), SPAN("perf-")) && span_ends_with(path, SPAN(".map"));
+    struct elf_file *elf = elf_file_open(descriptor, &facts, search->job);
+    if (!elf && (!is_jit_map || descriptor < 0))
         return;
     string_id id = VEC_RESERVE(&sources->files, sources->files.count + 1)
                        ? strings_intern_bytes(&sources->paths, path)

@@ -11,6 +11,6 @@ $(BUILD)/serial_share: $(BUILD)/tests/bench/serial_share.o $(ENGINE_OBJECTS)
 -include $(BUILD)/tests/bench/serial_share.d
 
 bench: $(EXTENSION) $(BUILD)/serial_share
-	.ci/apt-install time trace-cmd zstd linux-perf
+	.ci/apt-install time trace-cmd zstd linux-perf g++
 	PYTHONPATH=tests FTRACE_BUILD=$(BUILD) FTRACE_EXTENSION=$(EXTENSION) $(PYTHON) tests/bench/bench.py \
 	    $(if $(TRACE),--trace '$(TRACE)') $(if $(DAT),--dat '$(DAT)') $(if $(COPIES),--copies $(COPIES)) $(PARTS)

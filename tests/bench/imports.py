@@ -7,6 +7,7 @@ import traces
 from perf_traces import KALLSYMS, tiled_perf
 from perfetto_traces import tiled_perfetto
 from support import BUILD, quoted
+from support.profiling import FRAME_POINTERS, compile_program, record
 from timing import best_of, importing, in_shell, running, show
 
 CORES = f"{len(os.sched_getaffinity(0))} cores"
@@ -97,6 +98,24 @@ def against_tool(tool, theirs, sql):
 def bench_dat(options):
     report = running("trace-cmd", "report", options.dat)
     against_tool("trace-cmd report", report, f"SELECT ftrace_open({quoted(options.dat)})")
+
+
+def bench_profile(_):
+    for label, compiling, recording, period in [
+        ("frame pointers", FRAME_POINTERS, "fp", 20_000),
+        ("DWARF", (), "dwarf", 500_000),
+    ]:
+        folder = traces.FOLDER / f"profile-{recording}"
+        path = folder / "perf.data"
+        if not path.exists():
+            folder.mkdir(parents=True, exist_ok=True)
+            compile_program(folder, *compiling)
+            record(folder, "--call-graph", recording, rounds=300, period=period)
+        report = running("perf", "report", "--stdio", "-i", path)
+        profile = in_shell(f"SELECT * FROM profile_by_function({quoted(path)})")
+        (theirs, _), (ours, memory) = best_of(3, report, profile)
+        ratios = f"{ours / theirs:.2f} x perf report --stdio, {memory / 1e6:.0f} MB"
+        show(f"profile of {path.stat().st_size / 1e6:.0f} MB, {label}", ours, ratios)
 
 
 def bench_perf(_):

@@ -1,5 +1,6 @@
 """make install, the Debian package and the static library."""
 
+import re
 import subprocess
 from pathlib import Path
 
@@ -63,5 +64,12 @@ def test_the_static_library(tmp_path):
     Path("stalls.c").write_text(example("install.md", "c"))
     output(example("install.md", "sh", "libftrace.a"))
     assert output(["./a.out"]) == f"{STALLS}\n"
+    assert not re.search(r"\b(elf_begin|dwarf_|cplus_demangle)", output("nm build/dist/libftrace.a"))
     exported = output("nm --defined-only --extern-only --just-symbols build/dist/libftrace.a")
     assert exported.split() == ["sqlite3_ftrace_init"]
+
+    profile = ROOT / "fixtures/linux-6.1-profile/before.data.zst"
+    query = f"SELECT message FROM import_errors('{profile}')"
+    Path("stalls.c").write_text(re.sub("SELECT .*'\\)", query, example("install.md", "c")))
+    output(example("install.md", "sh", "libftrace.a"))
+    assert "has no elfutils" in output(["./a.out"])

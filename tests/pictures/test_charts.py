@@ -190,6 +190,24 @@ def test_a_flame_graph_has_units_and_fractions():
     assert "a\n1.2, 100%" in aggregate("ftrace_flamegraph", [("a", 0.6)] * 2)
 
 
+def test_a_diff_has_the_later_widths_and_shows_what_is_gone():
+    table = [("a;more", 10, 30), ("a;less", 40, None), ("a;less", 0, 10), ("a;same", 20, 20), ("a;old", 15, 0)]
+    drawn = chart("ftrace_flamegraph_diff", table)
+    bars = [(*rect[0].text.split("\n"), rect) for rect in drawn.of_class("slices")[0].iter("rect")]
+    assert [(name, before, after) for name, before, after, _ in bars] == [
+        (name, f"before: {before}", f"after: {after}")
+        for name, before, after in [
+            *[("all", 85, 60), ("a", 85, 60), ("less", 40, 10), ("more", 10, 30), ("same", 20, 20)],
+            *[("gone", 15, 0), ("a", 15, 0), ("old", 15, 0)],
+        ]
+    ]
+    rects = {name: rect for name, _, _, rect in bars}
+    for name, weight, trend in ("more", 30, 1), ("less", 10, -1), ("same", 20, 0), ("old", 15, -1):
+        assert abs(float(rects[name].get("width")) - weight / 60 * float(rects["all"].get("width"))) < 0.6
+        red, _, blue = bytes.fromhex(rects[name].get("fill")[1:])
+        assert (red > blue + 50) - (blue > red + 50) == trend
+
+
 def test_narrow_and_deep_frames_are_accounted_for():
     assert set(counted(50_000, "ftrace_flamegraph('main;' || i, 1)").frames()) == {
         "",

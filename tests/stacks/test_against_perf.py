@@ -1,5 +1,6 @@
 """Names and stacks of programs that are compiled and profiled here, against `perf script`."""
 
+import random
 import re
 import shutil
 import subprocess
@@ -120,6 +121,28 @@ def test_a_rebuilt_program_is_not_used(folder, recording):
     )
     problem = one(connection, "SELECT problem FROM stack_files WHERE path = ?", str(folder / "calls"))
     assert ("newer" if recording else "another build") in problem
+
+
+def test_damaged_call_frame_information_only_ends_stacks(folder):
+    compile_program(folder, "-g", "-fno-exceptions", "-fno-asynchronous-unwind-tables")
+    record(folder, "--call-graph", "dwarf", rounds=2)
+    program, chance = (folder / "calls").read_bytes(), random.Random(1)
+    sections = run_tool(["readelf", "-SW", folder / "calls"]).decode()
+    places = [
+        int(start, 16) + at
+        for start, size in re.findall(r"\.(?:eh_frame|debug_frame)\w* +\w+ +\w+ (\w+) (\w+)", sections)
+        for at in range(int(size, 16))
+    ]
+    whole, differences = our_stacks(folder), 0
+    for _ in range(30):
+        damaged = bytearray(program)
+        for at in chance.sample(places, 8):
+            damaged[at] = chance.randrange(256)
+        (folder / "calls").write_bytes(damaged)
+        stacks = our_stacks(folder)
+        assert [stack.split(";")[-1] for _, stack in stacks] == [stack.split(";")[-1] for _, stack in whole]
+        differences += stacks != whole
+    assert differences
 
 
 def test_profile_by_function_is_perf_report(folder):
