@@ -83,7 +83,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     CHECK(write(descriptor, data, size) == (ssize_t)size && lseek(descriptor, 0, SEEK_SET) == 0);
     struct job job = {0};
     struct trace_file *file = trace_file_open(descriptor, "", 1, &job);
-    if (file && trace_file_import(file, 1, &job)) {
+    if (file && trace_file_import(file, 1, &job) && trace_file_name_stacks(file, &job)) {
         check_rows(file->trace);
         CHECK(show_events(file->content, &job) == file->trace->event_count);
     }

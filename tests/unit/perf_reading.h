@@ -39,7 +39,8 @@ static inline struct perf_outcome read_perf(struct span bytes, struct job *job)
     CHECK(lseek(descriptor, 0, SEEK_SET) == 0);
     struct perf_outcome outcome = {0};
     struct trace_file *file = trace_file_open(descriptor, "", 1, job);
-    if (file && trace_file_import(file, 1, job) && trace_file_list_events(file, 1, job)) {
+    if (file && trace_file_import(file, 1, job) && trace_file_name_stacks(file, job) &&
+        trace_file_list_events(file, 1, job)) {
         const struct trace *trace = file->trace;
         outcome = (struct perf_outcome){trace->event_count, trace->stacks.locators.count,
                                         problems_total(&trace->problems, false)};
