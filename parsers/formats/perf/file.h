@@ -36,23 +36,22 @@ enum { IN_FILE, IN_SPOOL };
 struct perf_file {
     struct format_file base;
     struct attrs attrs;
-    bool is_pipe;
     uint64_t data_start, data_end;
     struct buffer features[FEATURE_COUNT];
     int spool; /* if `has_spool` */
-    bool has_spool;
+    bool has_spool, is_pipe;
 
     struct tasks tasks;
-    bool has_outsiders;  /* tasks outside perf's pid namespace, which it calls 0 */
     struct map deferred; /* by cookie: where a chain of user frames starts in the next, plus one */
     struct buffer deferred_chains;
     code_file_id kernel_file;
+    bool has_outsiders; /* tasks outside perf's pid namespace, which it calls 0 */
+    bool has_fork_events;
 
     struct tracing_data tracing_data;
     struct tracepoints *tracepoints; /* NULL if the file has no formats */
     struct kernel_names own_names, *names;
     const struct schema *as_sample, *as_task, *as_birth, *as_switch, *as_clocks;
-    bool has_fork_events;
 
     /* For the notices at the end. */
     uint64_t lost, lost_in_all, throttles;

@@ -57,9 +57,10 @@ struct thread_snapshot snapshot_of(const struct perf_file *file, const struct pe
                                      .word_size = processor->word_size,
                                      .stack = sample->user_stack,
                                      .big_endian = file->attrs.big_endian};
-    for (unsigned i = 0; i < processor->count; i++) {
+    for (unsigned i = 0; i < processor->count && i < REGISTER_COUNT; i++) {
         unsigned number = processor->numbers[1] ? processor->numbers[i] : i;
-        thread.known |= (uint32_t)read_register(file, sample, number, &thread.registers[i]) << i;
+        if (read_register(file, sample, number, &thread.registers[i]))
+            thread.known |= 1U << i;
     }
     read_register(file, sample, processor->pc, &thread.pc);
     thread.stack_address = thread.registers[thread.stack_pointer];
