@@ -70,7 +70,8 @@ static void consider_file(struct search *search)
     struct stat status;
     struct elf_facts facts = {SPAN("")};
     int descriptor = sources_open(sources, search->path, &status);
-    bool is_jit_map = span_starts_with(span_base_name(path), SPAN("perf-")) && span_ends_with(path, SPAN(".map"));
+    bool is_jit_map =
+        span_starts_with(span_base_name(path), SPAN("perf-")) && span_ends_with(path, SPAN(".map"));
     struct elf_file *elf = elf_file_open(descriptor, &facts, search->job);
     if (!elf && (!is_jit_map || descriptor < 0))
         return;

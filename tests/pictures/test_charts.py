@@ -191,7 +191,13 @@ def test_a_flame_graph_has_units_and_fractions():
 
 
 def test_a_diff_has_the_later_widths_and_shows_what_is_gone():
-    table = [("a;more", 10, 30), ("a;less", 40, None), ("a;less", 0, 10), ("a;same", 20, 20), ("a;old", 15, 0)]
+    table = [
+        ("a;more", 10, 30),
+        ("a;less", 40, None),
+        ("a;less", 0, 10),
+        ("a;same", 20, 20),
+        ("a;old", 15, 0),
+    ]
     drawn = chart("ftrace_flamegraph_diff", table)
     bars = [(*rect[0].text.split("\n"), rect) for rect in drawn.of_class("slices")[0].iter("rect")]
     assert [(name, before, after) for name, before, after, _ in bars] == [

@@ -60,7 +60,9 @@ def test_loaded_code_has_its_name_only_while_it_is_there(db, save):
     recording, address = Recording(), TEXT + 0x2000
     recording.mmap(0, -1, TEXT, 0x1000, b"[kernel.kallsyms]_text", TEXT)
     for ts, is_unloaded in (2, 0), (4, 1):
-        recording.side(KSYMBOL, recording.pack("QIHH", address, 0x100, 1, is_unloaded) + padded(b"bpf_sieve"), ts)
+        recording.side(
+            KSYMBOL, recording.pack("QIHH", address, 0x100, 1, is_unloaded) + padded(b"bpf_sieve"), ts
+        )
     for ts in 1, 3, 5:
         recording.sample(ts, 7, chain=[KERNEL, address + 8, TEXT + 0x110])
     kallsyms = f"{TEXT:x} T _text\n{TEXT + 0x100:x} T poll\n{TEXT + 0x9000:x} t later\t[module]\n"
