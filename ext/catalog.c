@@ -6,6 +6,18 @@
 
 #include <stdlib.h>
 
+void function_fail(sqlite3_context *context, int code, char *message)
+{
+    if (!message && code == SQLITE_NOMEM) {
+        sqlite3_result_error_nomem(context);
+        return;
+    }
+    if (message)
+        sqlite3_result_error(context, message, -1);
+    sqlite3_result_error_code(context, code);
+    sqlite3_free(message);
+}
+
 static void refuse_in_report(sqlite3_context *context, int count, sqlite3_value **values)
 {
     (void)count, (void)values;

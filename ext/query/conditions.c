@@ -124,6 +124,10 @@ static bool read_list(struct conditions *conditions, uint16_t column, const stru
                       sqlite3_value *values, struct range *range)
 {
     struct key_list *list = &conditions->lists[conditions->list_count];
+    const struct column *listed = &contents->table->columns[column];
+    *range = NOT_NULL;
+    if (column_is_text(listed) && conditions->ignores_text_lists)
+        return true;
     list->column = column;
     list->keys.count = 0;
     sqlite3_value *value;
@@ -135,7 +139,14 @@ static bool read_list(struct conditions *conditions, uint16_t column, const stru
                 return true;
             conditions->long_list_values++;
         }
-        if (!range_of(&contents->table->columns[column], contents, EQUAL, value, range))
+        /* SQLite does not tell a list's collation, and checks the rows again. */
+        if (column_is_text(listed) && sqlite3_value_type(value) == SQLITE_TEXT) {
+            struct span text = {(const char *)sqlite3_value_text(value), (size_t)sqlite3_value_bytes(value)};
+            if (!text.at || !column_keys_alike(listed, contents, text, &list->keys))
+                return false;
+            continue;
+        }
+        if (!range_of(listed, contents, EQUAL, value, range))
             return false;
         if (range->low < range->high)
             return true; /* a number against text, which SQLite must judge */

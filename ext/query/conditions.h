@@ -30,7 +30,7 @@ struct condition {
 /* What IN allows of one column. */
 struct key_list {
     uint16_t column;
-    VEC(int64_t) keys; /* they ascend, and there is at least one */
+    struct key_array keys; /* they ascend, and there is at least one */
 };
 
 /* Zeroed, there are none. */
@@ -40,7 +40,7 @@ struct conditions {
     bool matches_nothing;
     struct key_list lists[MAX_LISTS]; /* of different columns, whose keys must also be in their ranges */
     size_t list_count;
-    bool ignores_long_lists; /* set by the caller */
+    bool ignores_long_lists, ignores_text_lists; /* set by the caller */
     size_t long_list_values; /* how many values were read past the start of such lists */
 };
 

@@ -2,17 +2,25 @@
 
 #include <stdlib.h>
 
-void event_access_end(struct event_access *access)
+static void end_scan(struct event_access *access)
 {
     if (access->numbering)
         numbering_free(access->numbering);
     free(access->numbering);
+    access->numbering = NULL;
+    access->event = NULL;
+}
+
+void event_access_end(struct event_access *access)
+{
+    end_scan(access);
     fetcher_free(&access->fetcher);
     batch_free(&access->fetched);
     values_free(&access->values);
     conditions_free(&access->conditions);
     event_names_free(&access->names);
     trace_free(access->empty_trace);
+    VEC_FREE(&access->first_events);
     *access = (struct event_access){0};
 }
 
@@ -24,12 +32,18 @@ void event_access_use(struct event_access *access, struct trace_file *file)
     access->fetcher.wanted.payloads = true;
 }
 
+bool make_line_column(struct request *request, int column, size_t position)
+{
+    (void)column, (void)position;
+    return trace_file_count_skipped_lines(request->contents.loaded->file, &request->job);
+}
+
 static bool passes(const struct event_access *access, const struct contents *contents)
 {
     for (size_t i = 0; i < access->conditions.count; i++) {
         const struct condition *condition = &access->conditions.each[i];
         const struct column *column = &contents->table->columns[condition->column];
-        int64_t key = column->type == COLUMN_ID ? (int64_t)access->id : column->get(contents, &access->entry);
+        int64_t key = column->type == COLUMN_ID ? (int64_t)access->id : column->get(contents, &access->scanned.entry);
         if (!range_holds(condition->range, key) ||
             !conditions_list_has(&access->conditions, condition->column, key))
             return false;
@@ -54,12 +68,12 @@ static bool advance_scan(struct request *request)
         access->id = numbering->events[access->next_event].id;
         access->event = numbering->events[access->next_event++].event;
         if (access->empty_trace)
-            access->comm = trace_intern_or_none(access->empty_trace, event_comm(access->event));
-        if (!directory_entry_of(access->event, &access->names, &access->entry) ||
+            access->scanned.comm = trace_intern_or_none(access->empty_trace, event_comm(access->event));
+        if (!directory_entry_of(access->event, &access->names, &access->scanned.entry) ||
             (access->empty_trace && access->empty_trace->out_of_memory))
             return job_no_memory(job);
         if (passes(access, &request->contents)) {
-            request->row = (struct current_row){true, &access->entry, (int64_t)access->id};
+            request->row = (struct current_row){true, &access->scanned.entry, (int64_t)access->id};
             return true;
         }
     }
@@ -80,16 +94,23 @@ static bool intern_wanted_texts(const struct request *request, enum column_type 
     const struct plan *plan = &request->plan;
     for (size_t i = 0; i < plan->constraint_count; i++) {
         enum comparison comparison = plan->constraints[i].comparison;
-        if (request->contents.table->columns[plan->constraints[i].column].type != type || comparison > IN)
+        if (request->contents.table->columns[plan->constraints[i].column].type != type || comparison >= IN)
             continue;
-        sqlite3_value *value = request->values[i];
-        int code = comparison == IN ? sqlite3_vtab_in_first(request->values[i], &value) : SQLITE_OK;
-        while (code == SQLITE_OK && intern_value(strings, value))
-            code = comparison == IN ? sqlite3_vtab_in_next(request->values[i], &value) : SQLITE_DONE;
-        if (code != SQLITE_DONE)
+        if (!intern_value(strings, request->values[i]))
             return false;
     }
     return true;
+}
+
+/* A list may stand for names that it does not spell, so it can be used only if all are known. */
+static bool intern_all_names(struct event_access *access)
+{
+    struct schemas *schemas = access->file->schemas;
+    bool ok = true;
+    access->conditions.ignores_text_lists = !access->file->trace;
+    for (size_t id = 0; ok && access->file->trace && id < schemas_count(schemas); id++)
+        ok = strings_intern(&access->names.strings, schemas_at(schemas, id)->name);
+    return ok;
 }
 
 static bool select_events(const struct request *request, struct selection *selection)
@@ -99,11 +120,13 @@ static bool select_events(const struct request *request, struct selection *selec
     const struct strings *wanted = &access->names.strings;
     struct range ids = conditions_range(conditions, 0);
     struct range times = conditions_range(conditions, request->plan.ts_column);
-    struct range names =
-        conditions_range(conditions, table_find_column(request->contents.table, SPAN("name")));
+    int name_column = table_find_column(request->contents.table, SPAN("name"));
+    struct range names = conditions_range(conditions, name_column);
     *selection = (struct selection){ids.low, conditions->matches_nothing ? 0 : ids.high, times.low,
                                     times.high, .by_schema = names.high <= (int64_t)wanted->texts.count};
     for (size_t i = 0; selection->by_schema && i < wanted->texts.count; i++) {
+        if (!range_holds(names, (int64_t)i + 1) || !conditions_list_has(conditions, name_column, (int64_t)i + 1))
+            continue;
         const struct schema *schema = schemas_get(access->file->schemas, wanted->texts.items[i]);
         if (!schema)
             return false;
@@ -112,7 +135,7 @@ static bool select_events(const struct request *request, struct selection *selec
     return true;
 }
 
-static bool start_scan(struct request *request)
+static bool prepare_scan(struct request *request)
 {
     struct event_access *access = request->state;
     struct contents *contents = &request->contents;
@@ -124,13 +147,40 @@ static bool start_scan(struct request *request)
          !intern_wanted_texts(request, COLUMN_STRING, &access->empty_trace->strings)))
         return job_no_memory(&request->job);
     struct selection selection;
-    if (!intern_wanted_texts(request, COLUMN_OWN_STRING, &access->names.strings) ||
+    if (!intern_all_names(access) || !intern_wanted_texts(request, COLUMN_OWN_STRING, &access->names.strings) ||
         !conditions_build(&access->conditions, contents, &request->plan, request->values) ||
         !select_events(request, &selection) || !(access->numbering = malloc(sizeof *access->numbering)))
         return job_no_memory(&request->job);
     trace_file_numbering(access->file, selection, access->numbering);
     access->numbering->payloads = true;
-    return advance_scan(request);
+    for (size_t i = 0; i < request->plan.constraint_count; i++) {
+        int column = request->plan.constraints[i].column;
+        if (contents->table->columns[column].on_demand && !make_line_column(request, column, ALL_ROWS))
+            return false;
+    }
+    return true;
+}
+
+/* Turns a scan that ends at some id into a search of the events up to there. */
+static bool search_first_events(struct request *request)
+{
+    struct event_access *access = request->state;
+    struct contents *contents = &request->contents;
+    int64_t last_id = access->numbering->selection.last_id;
+    access->numbering->selection = ALL_EVENTS;
+    access->numbering->selection.last_id = last_id;
+    access->conditions.count = 0;
+    while (advance_scan(request) && request->row.exists) {
+        if (!VEC_PUSH(&access->first_events, access->scanned))
+            return job_no_memory(&request->job);
+    }
+    end_scan(access);
+    search_drop_index(&request->search);
+    contents->rows = (const char *)access->first_events.items;
+    contents->count = access->first_events.count;
+    contents->row_size = sizeof *access->first_events.items;
+    contents->is_cursors_own = true;
+    return request->job.status == JOB_OK && request_search(request);
 }
 
 static bool start_search(struct request *request)
@@ -138,8 +188,10 @@ static bool start_search(struct request *request)
     struct event_access *access = request->state;
     struct contents *contents = &request->contents;
     struct trace_file *file = contents->loaded->file;
-    if (access->numbering)
+    if (access->numbering || access->first_events.items) {
+        search_drop_index(&request->search);
         event_access_end(access);
+    }
     event_access_use(access, file);
     if (!trace_file_list_events(file, request->session->threads, &request->job))
         return false;
@@ -156,11 +208,11 @@ const struct event *event_access_read(struct event_access *access, const struct 
 {
     if (!reader_open(&access->fetcher.reader, access->fetcher.file, job))
         return NULL;
-    if (access->numbering || (access->event && access->entry.locator == entry->locator))
+    if (access->numbering || (access->event && access->scanned.entry.locator == entry->locator))
         return access->event;
     batch_clear(&access->fetched);
     const struct event *event = directory_fetch(entry, &access->fetcher, &access->fetched, job);
-    access->entry = *entry;
+    access->scanned.entry = *entry;
     if (!event)
         trace_file_check_read(access->file, false, job);
     return access->event = event;
@@ -180,25 +232,23 @@ static bool should_scan(struct request *request)
                           plan->constraint_count));
 }
 
-static bool sorts_without_bound(const struct plan *plan)
-{
-    for (size_t i = 0; i < plan->constraint_count; i++) {
-        if (plan->constraints[i].column == 0)
-            return false;
-    }
-    return plan->leaves_sorting;
-}
-
 static bool start_events(struct request *request)
 {
-    request->contents.data = request->state;
-    bool endless = source_is_endless(request->contents.loaded->file->source);
-    if (sorts_without_bound(&request->plan) &&
-        !source_has_end(request->contents.loaded->file->source, &request->job))
-        return false;
+    const struct event_access *access = request->state;
+    request->contents.data = access;
+    const struct source *source = request->contents.loaded->file->source;
+    bool endless = source_is_endless(source);
     if (request->plan.needs_import && !endless && !request_import(request))
         return false;
-    return should_scan(request) ? start_scan(request) : start_search(request);
+    bool scans = should_scan(request);
+    /* A pipe that may never end is read only as far as the query's bound on `id`. */
+    bool may_stop_early = endless || (source_may_block(source) && !request->contents.trace && !access->file);
+    if ((scans || may_stop_early) && !prepare_scan(request))
+        return false;
+    bool stops_early = may_stop_early && access->numbering->selection.last_id < INT64_MAX;
+    if (!stops_early && request->plan.leaves_sorting && !source_has_end(source, &request->job))
+        return false;
+    return scans ? advance_scan(request) : stops_early ? search_first_events(request) : start_search(request);
 }
 
 static bool advance_events(struct request *request)
@@ -213,4 +263,4 @@ static void leave_events(struct request *request)
 }
 
 const struct row_source events_source = {start_events, advance_events, leave_events,
-                                         sizeof(struct event_access)};
+                                         sizeof(struct event_access), make_line_column};

@@ -5,6 +5,12 @@
 
 #include "ext/query/request.h"
 
+/* A file that never ends cannot be imported, so its events have the threads' names from their own lines. */
+struct scanned_event {
+    struct directory_entry entry;
+    string_id comm; /* in `empty_trace` */
+};
+
 /* A zeroed one is idle. */
 struct event_access {
     struct trace_file *file;
@@ -17,13 +23,11 @@ struct event_access {
     struct numbering *numbering;
     size_t next_event;
     uint64_t id;
-    struct directory_entry entry;
+    struct scanned_event scanned;
     struct event_names names;
     struct conditions conditions;
-
-    /* A file that never ends cannot be imported, so a scan takes the threads' names from its lines. */
-    struct trace *empty_trace;
-    string_id comm;
+    struct trace *empty_trace; /* for a file that never ends */
+    VEC(struct scanned_event) first_events; /* of a pipe, for a search that needs no more */
 };
 
 /* Its state is a struct event_access, and so is its contents' `data`. */
@@ -36,5 +40,8 @@ void event_access_end(struct event_access *access);
 /* The whole event of the current row; NULL on failure. `fetcher.reader` is then open. */
 const struct event *event_access_read(struct event_access *access, const struct directory_entry *entry,
                                       struct job *job);
+
+/* A source's make_column, for `line`: counts the lines before a window. */
+bool make_line_column(struct request *request, int column, size_t position);
 
 #endif

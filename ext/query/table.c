@@ -26,6 +26,24 @@ int64_t column_key_of_text(const struct column *column, const struct contents *c
     return NULL_KEY;
 }
 
+bool column_keys_alike(const struct column *column, const struct contents *contents, struct span text,
+                       struct key_array *keys)
+{
+    uint64_t hash = hash_alike(text);
+    bool ok = true;
+    if (column->type == COLUMN_LABEL) {
+        for (int64_t key = 0; ok && column->labels[key]; key++)
+            ok = hash_alike(span_of(column->labels[key])) != hash || VEC_PUSH(keys, key);
+        return ok;
+    }
+    struct strings *pool = (struct strings *)pool_of(column, contents); /* grouping changes none of its texts */
+    ok = strings_group_alike(pool);
+    for (string_id id = map_get(&pool->latest_alike, (struct map_key){hash}); ok && id;
+         id = pool->earlier_alike.items[id - 1])
+        ok = VEC_PUSH(keys, id);
+    return ok;
+}
+
 int column_compare(const struct column *column, const struct contents *contents, int64_t a, int64_t b)
 {
     if (a == b || a == NULL_KEY || b == NULL_KEY || !column_sorts_by_text(column))

@@ -10,6 +10,11 @@
 /* What a getter returns for NULL. Like NULL, it sorts first. */
 #define NULL_KEY INT64_MIN
 
+struct key_array {
+    int64_t *items;
+    size_t count, capacity;
+};
+
 /* One table of one trace. */
 struct contents {
     const struct table *table;
@@ -188,6 +193,10 @@ struct contents contents_of_table(const struct contents *contents, const struct 
 /* Between the key and the text of a text column. A text that no row can have gives NULL_KEY. */
 struct span column_text(const struct column *column, const struct contents *contents, int64_t key);
 int64_t column_key_of_text(const struct column *column, const struct contents *contents, struct span text);
+
+/* Adds the keys of all texts that any of SQLite's collations holds equal to this one. False if memory ran out. */
+bool column_keys_alike(const struct column *column, const struct contents *contents, struct span text,
+                       struct key_array *keys);
 
 /* Orders two keys as SQLite orders their values. */
 int column_compare(const struct column *column, const struct contents *contents, int64_t a, int64_t b);

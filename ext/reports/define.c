@@ -111,12 +111,9 @@ static void call_define(sqlite3_context *context, int count, sqlite3_value **val
     if (code == SQLITE_OK)
         sqlite3_result_value(context, values[0]);
     else if (message && (message = sqlite3_mprintf("ftrace_define: %s: %z", name ? name : "NULL", message)))
-        sqlite3_result_error(context, message, -1);
-    else if (code == SQLITE_NOMEM || code == SQLITE_ERROR)
-        sqlite3_result_error_nomem(context);
+        function_fail(context, code, message);
     else
-        sqlite3_result_error_code(context, code);
-    sqlite3_free(message);
+        function_fail(context, code == SQLITE_ERROR ? SQLITE_NOMEM : code, NULL);
 }
 
 const struct sql_function define_function = {

@@ -1,6 +1,7 @@
 #include "ext/session/cache.h"
 
 #include "parsers/formats/perf/directory.h"
+#include "parsers/formats/registry.h"
 #include "parsers/input/file.h"
 
 #include <errno.h>
@@ -72,14 +73,14 @@ static bool same_time(struct timespec a, struct timespec b)
     return a.tv_sec == b.tv_sec && a.tv_nsec == b.tv_nsec;
 }
 
-static bool still_holds(const struct loaded_trace *loaded, const struct stat *now, bool reread)
+static bool still_holds(const struct loaded_trace *loaded, const struct stat *now)
 {
     const struct stat *then = &loaded->status;
     if (!S_ISREG(now->st_mode) || !S_ISREG(then->st_mode))
         return now->st_mode == then->st_mode;
     return now->st_size == then->st_size &&
            same_time(platform_modified_at(now), platform_modified_at(then)) &&
-           same_time(platform_changed_at(now), platform_changed_at(then)) && !(reread && now->st_size == 0);
+           same_time(platform_changed_at(now), platform_changed_at(then));
 }
 
 /* Closes the file that was used longest ago and can be opened again. False if there is none. */
@@ -118,32 +119,39 @@ static void leave_spare_descriptors(struct cache *cache, int descriptor)
         close(spare[count]);
 }
 
-static struct loaded_trace *load(struct cache *cache, const struct located *located, const char *root,
-                                 struct job *job)
+static struct source *open_source(struct cache *cache, struct located *located, const char *root, struct job *job)
 {
-    struct stat status;
     int descriptor;
     while ((descriptor = file_open(located->file, root, job)) < 0) {
         if (!frees_descriptor(cache, job))
             return NULL;
     }
     leave_spare_descriptors(cache, descriptor);
+    if (fstat(descriptor, &located->status) == 0)
+        return source_open(descriptor, located->member, is_binary_trace, job);
+    job_fail_errno(job, "cannot examine it", errno);
+    close(descriptor);
+    return NULL;
+}
+
+/* `other` is another window of the same file, or NULL. A pipe cannot be opened twice, so they share its source. */
+static struct loaded_trace *load(struct cache *cache, struct located *located, const struct loaded_trace *other,
+                                 const char *root, struct job *job)
+{
     struct loaded_trace *loaded = calloc(1, sizeof *loaded + strlen(located->member) + 1);
-    if (!loaded || fstat(descriptor, &status) != 0) {
-        job_fail_errno(job, "cannot examine it", loaded ? errno : ENOMEM);
-        close(descriptor);
-        free(loaded);
+    if (!loaded) {
+        job_no_memory(job);
         return NULL;
     }
-    *loaded = (struct loaded_trace){.file = trace_file_open(descriptor, located->member, cache->threads, job),
-                                    .status = status,
-                                    .references = 1};
+    struct source *source = other ? source_share(other->file->source) : open_source(cache, located, root, job);
+    *loaded = (struct loaded_trace){source ? trace_file_create(source, located->window, cache->threads, job) : NULL,
+                                    located->status, .references = 1};
     memcpy(loaded->member, located->member, strlen(located->member) + 1);
-    if (loaded->file && S_ISREG(status.st_mode))
-        loaded->file->content->code.written = status.st_mtime;
+    if (loaded->file && S_ISREG(loaded->status.st_mode))
+        loaded->file->content->code.written = loaded->status.st_mtime;
     if (loaded->file && trace_file_take_symbols(loaded->file, &cache->symbols, job))
         return loaded;
-    if (!S_ISREG(status.st_mode))
+    if (!S_ISREG(loaded->status.st_mode))
         job->error = 0; /* some of the pipe may be gone, so nobody must try again */
     trace_file_close(loaded->file);
     free(loaded);
@@ -188,8 +196,7 @@ static void explain_directory(const char *path, const char *root, struct job *jo
     refuse_perf_directory(job);
 }
 
-struct loaded_trace *cache_get(struct cache *cache, const char *path, const char *root, bool reread,
-                               struct job *job)
+struct loaded_trace *cache_get(struct cache *cache, const char *path, const char *root, struct job *job)
 {
     struct located located;
     while (!file_locate(path, root, &located, job)) {
@@ -201,19 +208,22 @@ struct loaded_trace *cache_get(struct cache *cache, const char *path, const char
         job_no_memory(job);
         return NULL;
     }
-    struct loaded_trace *loaded = NULL;
-    for (size_t i = 0; i < cache->traces.count && !loaded; i++) {
-        const struct loaded_trace *cached = cache->traces.items[i];
-        if (cached->status.st_dev == located.status.st_dev &&
-            cached->status.st_ino == located.status.st_ino && strcmp(cached->member, located.member) == 0)
+    struct loaded_trace *loaded = NULL, *other_window = NULL;
+    for (size_t i = cache->traces.count; i--;) {
+        struct loaded_trace *cached = cache->traces.items[i];
+        if (cached->status.st_dev != located.status.st_dev || cached->status.st_ino != located.status.st_ino ||
+            strcmp(cached->member, located.member) != 0)
+            continue;
+        if (!still_holds(cached, &located.status))
+            loaded_trace_release(take_out(cache, i));
+        else if (window_equals(cached->file->content->window, located.window))
             loaded = take_out(cache, i);
+        else
+            other_window = cached;
     }
-    if (!loaded || !still_holds(loaded, &located.status, reread)) {
-        loaded_trace_release(loaded);
-        loaded = load(cache, &located, root, job);
-    }
-    /* New kernels let trace_pipe be open only once, so it is closed when its statement ends. */
-    if (!loaded || source_is_endless(loaded->file->source))
+    loaded = loaded ? loaded : load(cache, &located, other_window, root, job);
+    /* New kernels let trace_pipe be open only once, and `trace` changes without a sign. */
+    if (!loaded || source_is_endless(loaded->file->source) || source_is_snapshot(loaded->file->source))
         return loaded;
     cache->traces.items[cache->traces.count++] = loaded;
     cache_trim(cache);

@@ -12,7 +12,7 @@
 #define CACHE_MAX_TRACES 16
 #define CACHE_MAX_BYTES ((size_t)1 << 30)
 
-/* One version of one file. */
+/* One window of one version of one file. */
 struct loaded_trace {
     struct trace_file *file;
     struct stat status;
@@ -23,14 +23,13 @@ struct loaded_trace {
 
 struct cache {
     VEC(struct loaded_trace *) traces; /* most recently used last */
-    unsigned threads;                  /* as for trace_file_open */
+    unsigned threads;                  /* as for trace_file_create */
     struct symbol_sources symbols;     /* from ftrace_symbols; it outlasts cache_clear */
 };
 
 /* The file as it is now, opened but perhaps not imported. The caller owns one reference.
- * `root` is as for file_open. `reread` takes a new snapshot of a file that cannot show whether it changed. */
-struct loaded_trace *cache_get(struct cache *cache, const char *path, const char *root, bool reread,
-                               struct job *job);
+ * `root` is as for file_open. */
+struct loaded_trace *cache_get(struct cache *cache, const char *path, const char *root, struct job *job);
 
 /* Has a trace take any new symbols, unless it has other references than these and the cache's: the names must
  * not change under a statement that is running. */

@@ -2,61 +2,56 @@
 #include "ext/session/session.h"
 #include "ext/tracepoints/tracepoint_tables.h"
 #include "ext/version.h"
+#include "ext/tracepoints/stale_statements.h"
 
 #include <limits.h>
 
-static void report(sqlite3_context *context, int code, char *message)
-{
-    if (message)
-        sqlite3_result_error(context, message, -1);
-    else if (code == SQLITE_NOMEM)
-        sqlite3_result_error_nomem(context);
-    else
-        sqlite3_result_error_code(context, code);
-    sqlite3_free(message);
-}
-
-/* A trace that fails to open leaves the current one as it was. */
 static int make_current(struct session *session, const char *path, enum trace_clock clock, char **message)
 {
     struct job job;
     session_start_job(session, &job);
-    char *given = sqlite3_mprintf("%s", path), *location = session_location(session, path);
-    struct loaded_trace *loaded = NULL;
-    if (given && location)
-        loaded = session_get_trace(session, path, true, &job);
-    if (!loaded || !session_import(session, loaded, clock, &job)) {
-        sqlite3_free(given);
-        sqlite3_free(location);
-        loaded_trace_release(loaded);
-        return job_result(&job, path, message);
-    }
-    sqlite3_free(session->current.path);
-    sqlite3_free(session->current.location);
-    loaded_trace_release(session->current.loaded);
-    session->current.path = given;
-    session->current.location = location;
+    session->current.path = sqlite3_mprintf("%s", path);
+    session->current.location = session_location(session, path);
     session->current.clock = clock;
-    session->current.loaded = loaded;
+    if (!session->current.path || !session->current.location)
+        return SQLITE_NOMEM;
+    session->current.loaded = session_get_trace(session, path, &job);
+    return session->current.loaded && session_import(session, session->current.loaded, clock, &job)
+               ? SQLITE_OK
+               : job_result(&job, path, message);
+}
+
+/* The earlier trace must not answer for one that failed to open. */
+static int open_trace(struct session *session, int count, sqlite3_value **values, char **message)
+{
+    enum trace_clock clock = CLOCK_OF_TRACE;
+    const char *path;
+    session_forget_current(session);
+    int code = path_from_value(values[0], &path, message);
+    if (code == SQLITE_OK && count > 1 && sqlite3_value_type(values[1]) != SQLITE_NULL)
+        code = clock_from_name((const char *)sqlite3_value_text(values[1]), &clock, message);
+    if (code == SQLITE_OK)
+        code = make_current(session, path, clock, message);
+    if (code != SQLITE_OK)
+        session_forget_current(session);
     cache_trim(&session->cache);
-    return tracepoint_tables_update(session);
+    int updated = tracepoint_tables_update(session);
+    return code == SQLITE_OK ? updated : code;
 }
 
 static void call_open(sqlite3_context *context, int count, sqlite3_value **values)
 {
     struct session *session = sqlite3_user_data(context);
-    enum trace_clock clock = CLOCK_OF_TRACE;
-    const char *path;
+    struct job job = {0};
     char *message = NULL;
-    int code = path_from_value(values[0], &path, &message);
-    if (code == SQLITE_OK && count > 1 && sqlite3_value_type(values[1]) != SQLITE_NULL)
-        code = clock_from_name((const char *)sqlite3_value_text(values[1]), &clock, &message);
-    if (code == SQLITE_OK)
-        code = make_current(session, path, clock, &message);
-    if (code == SQLITE_OK)
-        sqlite3_result_int64(context, (sqlite3_int64)session->current.loaded->file->trace->event_count);
-    else
-        report(context, code, message);
+    int code = host_watch_allows_traces(&session->watch, &job) ? open_trace(session, count, values, &message)
+                                                               : job_result(&job, NULL, &message);
+    if (code != SQLITE_OK) {
+        function_fail(context, code, message);
+        return;
+    }
+    statements_expire_after(context);
+    sqlite3_result_int64(context, (sqlite3_int64)session->current.loaded->file->trace->event_count);
 }
 
 const struct sql_function open_function = {
@@ -84,7 +79,7 @@ static void call_close(sqlite3_context *context, int count, sqlite3_value **valu
     int code = host_watch_allows_traces(&session->watch, &job) ? close_traces(session)
                                                                : job_result(&job, NULL, &message);
     if (code != SQLITE_OK)
-        report(context, code, message);
+        function_fail(context, code, message);
 }
 
 const struct sql_function close_function = {
@@ -110,7 +105,7 @@ static void call_confine(sqlite3_context *context, int count, sqlite3_value **va
     if (code == SQLITE_OK)
         sqlite3_result_text(context, session->root, -1, SQLITE_TRANSIENT);
     else
-        report(context, code, message);
+        function_fail(context, code, message);
 }
 
 const struct sql_function confine_function = {"ftrace_confine",
@@ -158,7 +153,7 @@ static void call_progress(sqlite3_context *context, int count, sqlite3_value **v
                        : SQLITE_NOMEM;
         if (code != SQLITE_OK) {
             sqlite3_free(function);
-            report(context, code, message);
+            function_fail(context, code, message);
             return;
         }
     }

@@ -125,6 +125,21 @@ bool host_wants_stop(void *opaque)
     return is_long && poll_stops(watch);
 }
 
+sqlite3_stmt *host_watch_listen(struct host_watch *watch)
+{
+    sqlite3_stmt *listener = NULL;
+    if (sqlite3_prepare_v2(watch->db, "SELECT 'ftrace_poll'", -1, &listener, NULL) == SQLITE_OK)
+        sqlite3_step(listener);
+    return listener;
+}
+
+bool host_watch_heard_interrupt(sqlite3_stmt *listener)
+{
+    bool heard = listener && sqlite3_step(listener) == SQLITE_INTERRUPT;
+    sqlite3_finalize(listener);
+    return heard;
+}
+
 void host_watch_import_begins(struct host_watch *watch, struct job *job)
 {
     job->done = job->total = 0;

@@ -92,12 +92,17 @@ void session_release(void *opaque)
     free(session);
 }
 
-void session_close_traces(struct session *session)
+void session_forget_current(struct session *session)
 {
     sqlite3_free(session->current.path);
     sqlite3_free(session->current.location);
     loaded_trace_release(session->current.loaded);
     memset(&session->current, 0, sizeof session->current);
+}
+
+void session_close_traces(struct session *session)
+{
+    session_forget_current(session);
     cache_clear(&session->cache);
 }
 
@@ -111,15 +116,14 @@ char *session_location(const struct session *session, const char *path)
     return sqlite3_mprintf("%s/%s", directory, path);
 }
 
-struct loaded_trace *session_get_trace(struct session *session, const char *path, bool reread,
-                                       struct job *job)
+struct loaded_trace *session_get_trace(struct session *session, const char *path, struct job *job)
 {
     while (session->outer)
         session = session->outer;
     if (!host_watch_allows_traces(&session->watch, job))
         return NULL;
     session->cache.threads = session->threads;
-    struct loaded_trace *loaded = cache_get(&session->cache, path, session->root, reread, job);
+    struct loaded_trace *loaded = cache_get(&session->cache, path, session->root, job);
     if (!loaded ||
         cache_update_symbols(&session->cache, loaded, 1U + (loaded == session->current.loaded), job))
         return loaded;
@@ -132,7 +136,16 @@ int job_result(const struct job *job, const char *path, char **message)
     if (job->status == JOB_FAILED)
         return fail_with(message, path ? sqlite3_mprintf("ftrace: cannot read '%s': %s", path, job->message)
                                        : sqlite3_mprintf("ftrace: %s", job->message));
-    return job->status == JOB_INTERRUPTED ? SQLITE_INTERRUPT : SQLITE_NOMEM;
+    if (job->status == JOB_INTERRUPTED)
+        return SQLITE_INTERRUPT;
+    if (path) {
+        struct span file = span_of(path);
+        window_take(&file);
+        *message = sqlite3_mprintf("ftrace: out of memory for '%s'; ask for a part of it by seconds, as in "
+                                   "'%.*s#FROM..TO'", path, (int)file.size, file.at);
+        sqlite3_log(SQLITE_NOMEM, "%s", *message);
+    }
+    return SQLITE_NOMEM;
 }
 
 bool session_import(struct session *session, struct loaded_trace *loaded, enum trace_clock clock,

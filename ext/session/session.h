@@ -74,8 +74,7 @@ static inline void session_start_job(struct session *session, struct job *job)
 char *session_location(const struct session *session, const char *path);
 
 /* As cache_get, within the session's directory. */
-struct loaded_trace *session_get_trace(struct session *session, const char *path, bool reread,
-                                       struct job *job);
+struct loaded_trace *session_get_trace(struct session *session, const char *path, struct job *job);
 
 /* Sets `*message` to `text`, which is from sqlite3_mprintf, and returns the code to go with it. */
 int fail_with(char **message, char *text);
@@ -88,7 +87,9 @@ int job_result(const struct job *job, const char *path, char **message);
 bool session_import(struct session *session, struct loaded_trace *loaded, enum trace_clock clock,
                     struct job *job);
 
-/* Forgets the current trace and empties the cache. */
+void session_forget_current(struct session *session);
+
+/* The same, and it empties the cache. */
 void session_close_traces(struct session *session);
 
 /* From now on only files beneath `directory` can be read. It must lie within any earlier such directory.

@@ -88,11 +88,11 @@ static struct loaded_trace *hold_trace(struct statement_run *run, const char *pa
 {
     size_t slot = run->held_count++ % TRACES_PER_RUN;
     let_go(run, slot);
-    struct loaded_trace *loaded = session_get_trace(run->session, path, false, job);
+    struct loaded_trace *loaded = session_get_trace(run->session, path, job);
     if (job_lacks_descriptors(job)) {
         let_all_go(run);
         job->status = JOB_OK;
-        loaded = session_get_trace(run->session, path, false, job);
+        loaded = session_get_trace(run->session, path, job);
     }
     if (!loaded || !is_version_seen_before(run, *location, &loaded->status, job)) {
         loaded_trace_release(loaded);
@@ -130,11 +130,11 @@ bool statement_run_may_scan(struct statement_run *run, const struct loaded_trace
     return true;
 }
 
-/* If its file is gone, the trace that was read from it still serves. */
+/* If its file is gone, the trace that was read from it still serves. So does a copy of the kernel's `trace`. */
 static struct loaded_trace *latest_current_trace(struct statement_run *run, struct job *job)
 {
     struct session *session = run->session;
-    if (session->outer)
+    if (session->outer || source_is_snapshot(session->current.loaded->file->source))
         return loaded_trace_retain(session->current.loaded);
     struct loaded_trace *loaded = statement_run_trace(run, session->current.location, job);
     bool is_gone = job->status == JOB_FAILED && (job->error == ENOENT || job->error == ENOTDIR);

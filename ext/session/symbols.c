@@ -25,11 +25,8 @@ static void call_symbols(sqlite3_context *context, int count, sqlite3_value **va
         code = take_symbols(sqlite3_user_data(context), path, &found, &message);
     if (code == SQLITE_OK)
         sqlite3_result_int64(context, (sqlite3_int64)found);
-    else if (message)
-        sqlite3_result_error(context, message, -1);
     else
-        sqlite3_result_error_code(context, code);
-    sqlite3_free(message);
+        function_fail(context, code, message);
 }
 
 const struct sql_function symbols_function = {

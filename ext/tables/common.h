@@ -34,6 +34,12 @@ static inline int64_t id_key(uint32_t id)
     return id ? (int64_t)id : NULL_KEY;
 }
 
+/* For a column that is made on demand, by make_line_column. */
+static inline int64_t line_key(const struct contents *contents, uint32_t line)
+{
+    return line ? (int64_t)(line + contents->loaded->file->skipped_lines) : NULL_KEY;
+}
+
 static inline int64_t known_cpu_key(uint16_t cpu)
 {
     return cpu == NO_CPU ? NULL_KEY : cpu;

@@ -48,12 +48,12 @@ int64_t get_event_thread_name(const struct contents *contents, const void *row)
 static int64_t get_task_name(const struct contents *contents, const void *row)
 {
     const struct event_access *access = contents->data;
-    return access->empty_trace ? id_key(access->comm) : get_event_thread_name(contents, row);
+    return access->empty_trace ? id_key(((const struct scanned_event *)row)->comm) : get_event_thread_name(contents, row);
 }
 
 GETTER(get_name, const struct directory_entry *row, row->name)
 GETTER(get_context, const struct directory_entry *row, context_key(row->context))
-GETTER(get_line, const struct directory_entry *row, id_key(row->line))
+GETTER(get_line, const struct directory_entry *row, line_key(contents, row->line))
 
 static bool compute_payload(const struct cell *cell)
 {
@@ -103,7 +103,7 @@ static const struct column columns[] = {
     {"payload", "What follows the name, as printed.", COLUMN_COMPUTED_TEXT, .compute = compute_payload},
     {"args", "The payload's fields, as a JSON object.", COLUMN_COMPUTED_TEXT, .compute = compute_args},
     {"line", "Its line in the decompressed file; NULL for a binary format.", COLUMN_INTEGER, get_line,
-     SPREAD_NARROW},
+     SPREAD_NARROW, .on_demand = true},
     STACK_COLUMN("Its call stack.", get_event_stack),
 };
 

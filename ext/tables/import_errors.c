@@ -1,4 +1,6 @@
 #include "ext/tables/common.h"
+#include "ext/query/row_sources.h"
+#include "ext/query/event_access.h"
 
 static const char *const severity_labels[] = {"error", "warning", NULL};
 
@@ -12,7 +14,7 @@ static const char *const kind_labels[PROBLEM_KIND_COUNT + 1] = {
     [PROBLEM_MISSING_NEWLINE] = "missing_newline",
 };
 
-GETTER(get_line, const struct problem_row *row, id_key(row->line))
+GETTER(get_line, const struct problem_row *row, line_key(contents, row->line))
 GETTER(get_severity, const struct problem_row *row, row->kind >= PROBLEM_FIRST_WARNING)
 GETTER(get_kind, const struct problem_row *row, row->kind)
 GETTER(get_event, const struct problem_row *row, id_key(row->event))
@@ -21,7 +23,7 @@ GETTER(get_text, const struct problem_row *row, id_key(row->text))
 
 static const struct column columns[] = {
     ID_COLUMN,
-    {"line", "Its line in the decompressed file, from 1.", COLUMN_INTEGER, get_line, SPREAD_NARROW},
+    {"line", "Its line in the decompressed file, from 1.", COLUMN_INTEGER, get_line, SPREAD_NARROW, .on_demand = true},
     {"severity", "error if input could not be read, warning if it is odd.", COLUMN_LABEL, get_severity,
      .labels = severity_labels},
     {"kind", "What went wrong, as unrecognized_line.", COLUMN_LABEL, get_kind, .labels = kind_labels},
@@ -35,6 +37,11 @@ static void select_import_errors(struct contents *contents)
     SELECT_ROWS(contents, contents->trace->problems.rows, false);
 }
 
+static bool start(struct request *request)
+{
+    return imported_rows.start(request);
+}
+
 const struct table import_errors_table = {
     .name = "import_errors",
     .description = "Everything that was not understood.",
@@ -42,4 +49,5 @@ const struct table import_errors_table = {
     .column_count = COUNT_OF(columns),
     .relative_size = 0.001,
     .select_rows = select_import_errors,
+    .source = &(const struct row_source){start, request_advance, .make_column = make_line_column},
 };

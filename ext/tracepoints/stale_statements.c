@@ -1,6 +1,6 @@
 #include "ext/tracepoints/stale_statements.h"
 
-#include <stddef.h>
+#include "ext/session/session.h"
 
 /* Changing any setting does it. */
 void statements_expire(sqlite3 *db)
@@ -11,25 +11,31 @@ void statements_expire(sqlite3 *db)
     sqlite3_db_config(db, SQLITE_DBCONFIG_TRIGGER_EQP, setting, (int *)NULL);
 }
 
-static bool is_running_like(sqlite3_stmt *statement, const char *pattern)
+static void expire_unless_running(void *opaque)
 {
-    const char *sql = sqlite3_sql(statement);
-    return sqlite3_stmt_busy(statement) && (!sql || sqlite3_strlike(pattern, sql, 0) == 0);
+    struct session *session = opaque;
+    int running = 0; /* with the one that is ending */
+    for (sqlite3_stmt *statement = NULL; (statement = sqlite3_next_stmt(session->db, statement));)
+        running += sqlite3_stmt_busy(statement) != 0;
+    if (running <= 1) {
+        statements_expire(session->db);
+        session->used_event_table = false;
+    }
 }
 
-bool statements_can_expire(sqlite3 *db)
+void statements_expire_after(sqlite3_context *call)
 {
-    for (sqlite3_stmt *statement = NULL; (statement = sqlite3_next_stmt(db, statement));) {
-        if (is_running_like(statement, sqlite3_stmt_readonly(statement) ? "%from%" : "%"))
-            return false;
-    }
-    return true;
+    /* Data under a negative number belongs to the whole statement, and is destroyed as that ends. SQLite's JSON functions keep theirs so. */
+    enum { OF_STATEMENT = -0x66747263 };
+    struct session *session = sqlite3_user_data(call);
+    if (session->used_event_table && !sqlite3_get_auxdata(call, OF_STATEMENT))
+        sqlite3_set_auxdata(call, OF_STATEMENT, session, expire_unless_running);
 }
 
 bool statements_can_restart(sqlite3 *db)
 {
     for (sqlite3_stmt *statement = NULL; (statement = sqlite3_next_stmt(db, statement));) {
-        if (is_running_like(statement, "%union%"))
+        if (sqlite3_stmt_busy(statement) && sqlite3_stmt_status(statement, SQLITE_STMTSTATUS_VM_STEP, 0))
             return false;
     }
     return true;

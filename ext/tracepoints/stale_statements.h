@@ -1,5 +1,5 @@
-/* A prepared statement keeps a table's columns after the current trace has changed. These find out, from
- * the SQL of the statements that are running, whether it is safe to have it prepared again. */
+/* A prepared statement keeps a table's columns after the current trace has changed. These have SQLite prepare
+ * it again. */
 #ifndef FTRACE_EXT_STALE_STATEMENTS_H
 #define FTRACE_EXT_STALE_STATEMENTS_H
 
@@ -11,11 +11,11 @@
  * ordinary table that it opens. */
 void statements_expire(sqlite3 *db);
 
-/* Whether none would fail so. */
-bool statements_can_expire(sqlite3 *db);
+/* Does that when the statement that calls a function of ours has ended, unless another is running then. */
+void statements_expire_after(sqlite3_context *call);
 
-/* SQLITE_SCHEMA has SQLite run a statement again from its start, even if it has given rows, as an earlier
- * part of a UNION may have. */
+/* SQLITE_SCHEMA has SQLite run a statement again from its start, even if it has given rows. True if none of
+ * those that are running can have given one. */
 bool statements_can_restart(sqlite3 *db);
 
 /* A view remembers the names of its columns, and would put a table's new columns under them. Only a temporary

@@ -246,7 +246,8 @@ static int describe_from_trace(struct session *session, const struct table_origi
 {
     struct job job;
     session_start_job(session, &job);
-    struct loaded_trace *loaded = origin->path ? session_get_trace(session, origin->path, false, &job)
+    sqlite3_stmt *listener = host_watch_listen(&session->watch);
+    struct loaded_trace *loaded = origin->path ? session_get_trace(session, origin->path, &job)
                                                : loaded_trace_retain(session->current.loaded);
     int code = SQLITE_OK;
     /* A created table's columns cannot be mended later, so no sample decides them. */
@@ -260,7 +261,7 @@ static int describe_from_trace(struct session *session, const struct table_origi
         code = check_width(session, *description, message);
     loaded_trace_release(loaded);
     cache_trim(&session->cache);
-    return code;
+    return host_watch_heard_interrupt(listener) && code == SQLITE_OK ? SQLITE_INTERRUPT : code;
 }
 
 static int describe(struct session *session, const struct table_origin *origin, struct table **made,

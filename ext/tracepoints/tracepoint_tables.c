@@ -103,9 +103,5 @@ int tracepoint_tables_update(struct session *session)
     if (code == SQLITE_OK && taken.texts.count)
         code = add_tables(session, &taken);
     strings_free(&taken);
-    if (session->used_event_table && statements_can_expire(session->db)) {
-        statements_expire(session->db);
-        session->used_event_table = false;
-    }
     return code;
 }

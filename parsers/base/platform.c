@@ -195,7 +195,7 @@ int platform_open_regular_file(int directory, const char *name)
     return without_proc ? openat(directory, name, READ_ONLY | O_NOFOLLOW) : opened;
 }
 
-static bool find_path(int descriptor, char path[PATH_MAX])
+bool platform_path_of(int descriptor, char path[PATH_MAX])
 {
     char link[40];
     snprintf(link, sizeof link, OWN_DESCRIPTOR, descriptor);
@@ -210,15 +210,8 @@ int platform_open_regular_file(int directory, const char *name)
     return openat(directory, name, READ_ONLY | O_NOFOLLOW);
 }
 
-static bool find_path(int descriptor, char path[PATH_MAX])
+bool platform_path_of(int descriptor, char path[PATH_MAX])
 {
     return fcntl(descriptor, F_GETPATH, path) != -1;
 }
 #endif
-
-bool platform_file_is_named(int descriptor, const char *name)
-{
-    char path[PATH_MAX];
-    const char *slash = find_path(descriptor, path) ? strrchr(path, '/') : NULL;
-    return slash && strcmp(slash + 1, name) == 0;
-}

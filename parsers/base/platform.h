@@ -2,6 +2,7 @@
 #ifndef FTRACE_BASE_PLATFORM_H
 #define FTRACE_BASE_PLATFORM_H
 
+#include <limits.h>
 #include <locale.h>
 #include <pthread.h>
 #include <stdbool.h>
@@ -42,8 +43,8 @@ int platform_open_directory(int parent, const char *name);
  * place, if the system can promise that. As openat otherwise. */
 int platform_open_regular_file(int directory, const char *name);
 
-/* Whether an open file has this name in its directory. False if the system does not tell. */
-bool platform_file_is_named(int descriptor, const char *name);
+/* The path of an open file. False if the system does not tell. */
+bool platform_path_of(int descriptor, char path[PATH_MAX]);
 
 /* A locale whose text is UTF-8, or the C locale if the system has none. Null if memory ran out. */
 locale_t platform_utf8_locale(void);

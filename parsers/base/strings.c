@@ -86,6 +86,29 @@ string_id strings_intern(struct strings *strings, struct span text)
     return intern_any(strings, text);
 }
 
+uint64_t hash_alike(struct span text)
+{
+    uint64_t hash = 0;
+    while (span_ends_with(text, SPAN(" ")))
+        text.size--;
+    for (const char *at = text.at; at < span_end(text); at++)
+        hash = hash_mix(hash, (uint8_t)(*at >= 'A' && *at <= 'Z' ? *at | ' ' : *at));
+    return hash;
+}
+
+bool strings_group_alike(struct strings *strings)
+{
+    if (!VEC_RESERVE(&strings->earlier_alike, strings->texts.count + 1))
+        return false;
+    for (size_t *done = &strings->earlier_alike.count; *done < strings->texts.count; ++*done) {
+        struct map_key key = {hash_alike(strings->texts.items[*done])};
+        strings->earlier_alike.items[*done] = map_get(&strings->latest_alike, key);
+        if (!map_put(&strings->latest_alike, key, (string_id)*done + 1))
+            return false;
+    }
+    return true;
+}
+
 size_t strings_bytes(const struct strings *strings)
 {
     return VEC_BYTES(&strings->texts) + strings->slot_count * sizeof *strings->slots + strings->storage.bytes;
@@ -94,6 +117,8 @@ size_t strings_bytes(const struct strings *strings)
 void strings_free(struct strings *strings)
 {
     VEC_FREE(&strings->texts);
+    VEC_FREE(&strings->earlier_alike);
+    map_free(&strings->latest_alike);
     free(strings->slots);
     arena_free(&strings->storage);
     *strings = (struct strings){0};

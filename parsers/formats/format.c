@@ -18,7 +18,7 @@ static bool sort_blocks(struct format_file *file, struct job *job)
            sort_positions(file->blocks_by_time.items, count, earliest_at, file->blocks.items, job);
 }
 
-struct format_file *format_open(struct source *source, struct schemas *schemas, unsigned threads,
+struct format_file *format_open(struct source *source, struct schemas *schemas, struct window window, unsigned threads,
                                 struct job *job)
 {
     const struct trace_format *format = format_of_source(source, job);
@@ -27,7 +27,7 @@ struct format_file *format_open(struct source *source, struct schemas *schemas, 
         job_no_memory(job);
         return NULL;
     }
-    *file = (struct format_file){format, source, schemas, threads};
+    *file = (struct format_file){format, source, schemas, window, threads};
     static const struct symbol_sources nothing_given;
     file->code.sources = &nothing_given;
     if (format->open(file, job) && sort_blocks(file, job))

@@ -7,7 +7,7 @@
 #ifndef FTRACE_FORMATS_FORMAT_H
 #define FTRACE_FORMATS_FORMAT_H
 
-#include "parsers/base/number.h"
+#include "parsers/base/window.h"
 #include "parsers/events/batch.h"
 #include "parsers/events/values.h"
 #include "parsers/input/source.h"
@@ -47,11 +47,13 @@ struct format_file {
     const struct trace_format *format;
     struct source *source;
     struct schemas *schemas;
+    struct window window; /* a format may leave out blocks that it does not need */
     unsigned threads; /* that `open` may use, as for pipeline_run */
 
     /* Set by `open`. */
     struct file_facts facts;
     struct recorded_code code;
+    uint64_t skipped_bytes; /* of text before the window, whose lines the events' numbers leave out */
     /* In any order, except that records of equal time are taken in this one. Empty with `next_block`. */
     VEC(struct block) blocks;
 
@@ -124,7 +126,7 @@ struct trace_format {
 };
 
 /* Opens the source in the format that recognises it. The source and the schemas must outlive the result. */
-struct format_file *format_open(struct source *source, struct schemas *schemas, unsigned threads,
+struct format_file *format_open(struct source *source, struct schemas *schemas, struct window window, unsigned threads,
                                 struct job *job);
 void format_close(struct format_file *file);
 

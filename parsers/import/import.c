@@ -8,6 +8,7 @@
 #include "parsers/formats/text/process_dump.h"
 #include "parsers/import/trace_file.h"
 #include "parsers/order/stragglers.h"
+#include "parsers/order/clipping.h"
 
 /* Text does not tell how early its later lines are, so its latest records are held back in case. Holding many
  * costs time, as they leave the processor's cache; so that is done once a line has come more than a few
@@ -23,6 +24,7 @@ struct import {
     struct dispatch *dispatch;
     struct pass pass;
     struct merge merge;
+    struct window_end window_end;
     size_t held;
     int64_t previous_ts; /* of the last event read */
     int64_t recent_ts;   /* of the record FEW_PLACES before the end of the last block */
@@ -121,12 +123,23 @@ static void check_order(struct import *import, const struct pass_step *step)
         import->recent_ts = records[count - FEW_PLACES].ts;
 }
 
+static void apply(struct import *import, const struct event *const *records, size_t count)
+{
+    int64_t end = import->pass.file->window.to;
+    size_t inside = count;
+    while (end < TIME_LIMIT && inside && records[inside - 1]->ts >= end)
+        inside--;
+    dispatch_records(import->dispatch, records, inside);
+    for (size_t i = inside; i < count; i++)
+        dispatch_records(import->dispatch, records + i, counts_after_window(&import->window_end, records[i]));
+}
+
 static bool take_late(struct import *import, const struct event *record)
 {
     bool has_place = record->kind != RECORD_PROBLEM && record->kind < RECORD_PRIVATE &&
                      record->ts != AT_ONCE && !(record->kind == RECORD_DATA && record->untimed);
     if (!has_place)
-        dispatch_records(import->dispatch, &record, 1);
+        apply(import, &record, 1);
     else if (!import->second_pass)
         return stragglers_add(import->stragglers, record);
     else if (record->kind == RECORD_EVENT && lists_its_blocks(import->pass.file))
@@ -140,7 +153,7 @@ static bool apply_stragglers_before(struct import *import, struct record_key key
         const struct event *record = stragglers_take(import->stragglers, job);
         if (!record)
             return false;
-        dispatch_records(import->dispatch, &record, 1);
+        apply(import, &record, 1);
     }
     return true;
 }
@@ -153,9 +166,9 @@ static bool apply_run(struct import *import, size_t count, struct job *job)
     for (; count && stragglers_precede(import->stragglers, key_of(run[count - 1])); run++, count--) {
         if (!apply_stragglers_before(import, key_of(*run), job))
             return false;
-        dispatch_records(import->dispatch, run, 1);
+        apply(import, run, 1);
     }
-    dispatch_records(import->dispatch, run, count);
+    apply(import, run, count);
     return true;
 }
 
@@ -269,6 +282,8 @@ static bool run_pass(struct trace_file *file, struct stragglers *stragglers, uns
     import.expects_stack_entries = may_have_stack_entries(file->schemas);
     if (import.dispatch && import.expects_stack_entries)
         dispatch_expect_stack_entries(import.dispatch);
+    if (import.trace)
+        import.trace->problems.starts_midway = file->content->window.from > 0;
     file->summaries.count = file->counts.count = 0;
     bool ok = (import.dispatch || job_no_memory(job)) &&
               trace_file_check_read(file, pass_run(&import.pass, threads, receive, job), job);

@@ -7,8 +7,11 @@
 struct trace_file *trace_file_open(int descriptor, const char *member, unsigned threads, struct job *job)
 {
     struct source *source = source_open(descriptor, member, is_binary_trace, job);
-    if (!source)
-        return NULL;
+    return source ? trace_file_create(source, WHOLE_TRACE, threads, job) : NULL;
+}
+
+struct trace_file *trace_file_create(struct source *source, struct window window, unsigned threads, struct job *job)
+{
     struct trace_file *file = calloc(1, sizeof *file);
     if (!file) {
         source_close(source);
@@ -17,7 +20,7 @@ struct trace_file *trace_file_open(int descriptor, const char *member, unsigned 
     }
     file->source = source;
     file->schemas = schemas_create();
-    if (file->schemas ? (file->content = format_open(source, file->schemas, threads, job)) != NULL
+    if (file->schemas ? (file->content = format_open(source, file->schemas, window, threads, job)) != NULL
                       : job_no_memory(job))
         return file;
     trace_file_close(file);
@@ -43,6 +46,22 @@ void trace_file_close(struct trace_file *file)
     schemas_free(file->schemas);
     source_close(file->source);
     free(file);
+}
+
+bool trace_file_count_skipped_lines(struct trace_file *file, struct job *job)
+{
+    char bytes[32 << 10];
+    uint64_t lines = 0, size = file->skipped_lines ? 0 : file->content->skipped_bytes;
+    for (uint64_t offset = 0; offset < size; offset += sizeof bytes) {
+        struct span text = {bytes, 0};
+        size_t wanted = size - offset < sizeof bytes ? (size_t)(size - offset) : sizeof bytes;
+        if (!job_continues(job) || !source_read(file->source, offset, bytes, wanted, &text.size, job))
+            return false;
+        for (const char *end; (end = span_find_char(text, '\n')); lines++)
+            text = span_between(end + 1, span_end(text));
+    }
+    file->skipped_lines += lines;
+    return true;
 }
 
 uint64_t trace_file_count(const struct trace_file *file, struct span name)

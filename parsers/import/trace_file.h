@@ -53,11 +53,15 @@ struct trace_file {
     struct directory *directory; /* set by trace_file_list_events */
 
     unsigned symbols_version, kallsyms_version; /* of the sources that it last took */
+    uint64_t skipped_lines; /* set by trace_file_count_skipped_lines */
 };
 
 /* Takes over `descriptor`, even on failure. `member` is as for source_open, and `threads` as for
  * pipeline_run, here and below. */
 struct trace_file *trace_file_open(int descriptor, const char *member, unsigned threads, struct job *job);
+
+/* The same for a window of a source, which it takes over likewise. */
+struct trace_file *trace_file_create(struct source *source, struct window window, unsigned threads, struct job *job);
 void trace_file_close(struct trace_file *file);
 
 /* Each does its work once. After a failure it can be tried again. */
@@ -77,6 +81,9 @@ bool warn_of_missing_names(struct trace_file *file, struct trace *trace, struct 
 
 /* Frees the results of the import and the list, which can then be made again. */
 void trace_file_forget(struct trace_file *file);
+
+/* Counts the lines before a window of text. That takes far longer than to find it, so it waits until a line's number is asked for. */
+bool trace_file_count_skipped_lines(struct trace_file *file, struct job *job);
 
 /* How many events of an imported file have this name. */
 uint64_t trace_file_count(const struct trace_file *file, struct span name);

@@ -135,6 +135,10 @@ static bool read_contents(struct chain *chain, struct span wanted, struct conten
             return false;
         if (is_trace)
             list_trace(contents, buffer_span(&chain->member), name);
+        if (is_trace && chain->trace_names) {
+            buffer_append(chain->trace_names, buffer_span(&chain->member));
+            buffer_printf(chain->trace_names, "%.*s\n", (int)name.size, name.at);
+        }
         /* Of files with one name the last is chosen, as unpacking the archive would leave that one. */
         struct span rest = wanted;
         if (wanted.size ? take_name(&rest, name) : is_trace)
@@ -161,6 +165,8 @@ static bool refuse_several(struct contents *contents, struct job *job)
 static bool choose_member(struct chain *chain, struct span wanted, size_t *chosen, struct job *job)
 {
     struct contents contents = {.spent = chain->spent};
+    if (chain->trace_names)
+        buffer_clear(chain->trace_names);
     bool read = read_contents(chain, wanted, &contents, job);
     if (chain->probing)
         chain->spent = contents.spent;

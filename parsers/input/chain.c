@@ -77,6 +77,17 @@ static bool read_member(struct chain *chain, struct job *job)
     return true;
 }
 
+/* Whether what the kernel held at first has surely been read, so that the rest was recorded meanwhile. */
+static bool has_read_kernels_events(struct chain *chain, struct span text)
+{
+    enum { SPARE_EVENTS = 1000 };
+    if (chain->kernel_events < 0 || !span_ends_with(text, SPAN("\n")))
+        return false;
+    while (text.size)
+        chain->events_read += sniff_is_trace_line(sniff_take_line(&text));
+    return chain->events_read > chain->kernel_events + chain->kernel_events / 4 + SPARE_EVENTS;
+}
+
 static bool read_file(struct chain *chain, bool patient, struct job *job)
 {
     if (chain->unpacker)
@@ -93,7 +104,7 @@ static bool read_file(struct chain *chain, bool patient, struct job *job)
         return errno == EAGAIN || errno == EINTR || job_fail_errno(job, "cannot read", errno);
     file->pending.size += (size_t)count;
     file->produced += (uint64_t)count;
-    file->ended = count == 0;
+    file->ended = count == 0 || has_read_kernels_events(chain, (struct span){into, (size_t)count});
     return true;
 }
 
@@ -203,27 +214,49 @@ static bool add_layer(struct chain *chain, const struct unwrapper *unwrapper, st
     return true;
 }
 
+static bool skip(struct chain *chain, struct layer *layer, size_t size, struct job *job)
+{
+    while (size > layer->pending.size && !layer->ended) {
+        size -= layer->pending.size;
+        layer->pending.size = 0;
+        if (!pull(chain, true, job))
+            return false;
+    }
+    if (size > layer->pending.size)
+        return job_fail(job, "nothing could be read: " STREAM_CUT_SHORT);
+    layer->pending = span_skip(layer->pending, size);
+    return true;
+}
+
+/* Reads until the innermost layer shows what it holds, and moves to the start of that. */
+static bool sniff_layer(struct chain *chain, struct sniffed *sniffed, struct job *job)
+{
+    struct layer *layer = &chain->layers[chain->count - 1];
+    /* What is read from trace_pipe is gone from the kernel, and the first line may be long in coming. */
+    *sniffed = (struct sniffed){.kind = chain->endless ? SNIFFED_TEXT : SNIFFED_TOO_LITTLE};
+    while (sniffed->kind == SNIFFED_TOO_LITTLE || sniffed->kind == SNIFFED_SKIPPABLE) {
+        if (sniffed->kind == SNIFFED_TOO_LITTLE && !pull(chain, true, job))
+            return false;
+        if (!layer->unwrapper || !layer->unwrapper->gives_text)
+            *sniffed = sniff(layer->pending, layer->ended, chain->is_binary_trace);
+        else if (layer->produced || layer->ended)
+            sniffed->kind = SNIFFED_TEXT;
+        if (!job_continues(job) || !skip(chain, layer, sniffed->skip, job))
+            return false;
+    }
+    return true;
+}
+
 bool chain_start(struct chain *chain, struct job *job)
 {
     for (const struct unwrapper *unwrapper = NULL;;) {
-        if (!add_layer(chain, unwrapper, job))
+        struct sniffed sniffed;
+        if (!add_layer(chain, unwrapper, job) || !sniff_layer(chain, &sniffed, job))
             return false;
-        struct layer *layer = &chain->layers[chain->count - 1];
-        /* What is read from trace_pipe is gone from the kernel, and the first line may be long in coming. */
-        struct sniffed sniffed = {.kind = chain->endless ? SNIFFED_TEXT : SNIFFED_TOO_LITTLE};
-        while (sniffed.kind == SNIFFED_TOO_LITTLE) {
-            if (!pull(chain, true, job))
-                return false;
-            if (!unwrapper || !unwrapper->gives_text)
-                sniffed = sniff(layer->pending, layer->ended, chain->is_binary_trace);
-            else if (layer->produced || layer->ended)
-                sniffed.kind = SNIFFED_TEXT;
-        }
         if (sniffed.kind == SNIFFED_FOREIGN)
             return job_fail(job, "%s", sniffed.refusal);
-        if (!layer->produced && chain->findings.truncated)
+        if (!chain->layers[chain->count - 1].produced && chain->findings.truncated)
             return job_fail(job, "nothing could be read: %s", chain->findings.truncated);
-        layer->pending = span_skip(layer->pending, sniffed.skip);
         if (sniffed.kind != SNIFFED_WRAPPER) {
             chain->binary = sniffed.kind == SNIFFED_BINARY;
             chain->surely_trace = chain->binary || (unwrapper && unwrapper->gives_text);

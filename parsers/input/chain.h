@@ -26,12 +26,15 @@ struct chain {
     /* Set these and zero the rest before chain_start. */
     int descriptor;
     bool endless;       /* the kernel's trace_pipe */
+    int64_t kernel_events; /* that its `trace` held when it was opened; -1 for another file */
     uint64_t file_size; /* 0 for a stream */
     struct source_limits limits;
     binary_trace_test is_binary_trace;
+    struct buffer *trace_names; /* optional: gets those in the innermost archive, a line for each */
 
     struct layer layers[MAX_WRAPPERS + 1];
     size_t count;
+    int64_t events_read; /* from the kernel's `trace`, roughly */
 
     /* What chain_start found under the unwrappers. */
     bool binary, surely_trace, is_packed;

@@ -64,14 +64,21 @@ bool file_locate(const char *path, const char *root, struct located *located, st
         return job_fail_errno(job, "cannot open", ENAMETOOLONG);
     memcpy(located->file, path, size + 1);
     located->member = "";
+    located->window = WHOLE_TRACE;
+    if (file_stat(path, root, &located->status, &(struct job){0}))
+        return true;
+    struct span name = {path, size};
+    located->window = window_take(&name);
+    located->file[name.size] = '\0';
+    if (located->window.from > located->window.to)
+        return job_fail(job, "the window ends before it starts");
     struct job whole = *job;
-    if (file_stat(path, root, &located->status, &whole))
+    if (file_stat(located->file, root, &located->status, &whole))
         return true;
     for (char *slash = located->file; (slash = strchr(slash, '/')) && slash[1]; *slash++ = '/') {
-        struct job part = {0};
         *slash = '\0';
-        located->member = path + (slash + 1 - located->file);
-        if (file_stat(located->file, root, &located->status, &part))
+        located->member = slash + 1;
+        if (file_stat(located->file, root, &located->status, &(struct job){0}))
             return true;
     }
     *job = whole;

@@ -3,6 +3,7 @@
 #define FTRACE_INPUT_FILE_H
 
 #include "parsers/base/job.h"
+#include "parsers/base/window.h"
 
 #include <limits.h>
 #include <sys/stat.h>
@@ -17,10 +18,11 @@ int file_open(const char *path, const char *root, struct job *job);
 /* What file_open would find, under the same rules, without opening a pipe or a device. */
 bool file_stat(const char *path, const char *root, struct stat *status, struct job *job);
 
-/* A path may go on past an archive, as "report.zip/logs/trace.txt" does. */
+/* A path may go on past an archive, as "report.zip/logs/trace.txt" does, and may end in a window. */
 struct located {
     char file[PATH_MAX]; /* the part of the path to give to file_open */
-    const char *member;  /* the rest, after the slash; "" if there is none */
+    const char *member;  /* the rest, after the slash; "" if there is none. It lies in `file`. */
+    struct window window;
     struct stat status;
 };
 

@@ -6,6 +6,7 @@
 enum {
     LINE_HEAD = 512, /* a line is judged by this much of it */
     LONGEST_NAME = 16,
+    SKIPPABLE_HEADER = 8,
     LONGEST_INSTANCE = 100, /* trace-cmd puts an instance's or file's name before the thread's */
 };
 
@@ -121,11 +122,14 @@ bool sniff_shows_trace(struct span head)
     return events == EVENTS_BEYOND_DOUBT || events > others;
 }
 
+static bool is_skippable_frame(struct span head)
+{
+    return head.size && (*head.at & 0xF0) == 0x50 && span_starts_with(span_skip(head, 1), SPAN("*M\x18"));
+}
+
 bool sniff_is_zstd(struct span head)
 {
-    bool skippable =
-        head.size && (*head.at & 0xF0) == 0x50 && span_starts_with(span_skip(head, 1), SPAN("*M\x18"));
-    return skippable || span_starts_with(head, SPAN("\x28\xB5\x2F\xFD"));
+    return is_skippable_frame(head) || span_starts_with(head, SPAN("\x28\xB5\x2F\xFD"));
 }
 
 /* The four headers that zlib writes with its usual window, one for each range of levels. */
@@ -258,6 +262,10 @@ struct sniffed sniff(struct span head, bool ended, binary_trace_test is_binary_t
         return verdict(binary == RECOGNISED ? SNIFFED_BINARY : SNIFFED_TOO_LITTLE);
     if (span_starts_with(head, SPAN("\x1F\x8B")))
         return wrapper(&gzip_unwrapper, 0);
+    if (is_skippable_frame(head) && head.size >= SKIPPABLE_HEADER)
+        return (struct sniffed){SNIFFED_SKIPPABLE, SKIPPABLE_HEADER + load_little_endian(head.at + 4, 4)};
+    if (is_skippable_frame(head) && !ended)
+        return verdict(SNIFFED_TOO_LITTLE);
     if (sniff_is_zstd(head))
         return wrapper(&zstd_unwrapper, 0);
     if (span_starts_with(head, SPAN("\xFF\xFE")))
@@ -268,6 +276,6 @@ struct sniffed sniff(struct span head, bool ended, binary_trace_test is_binary_t
     struct sniffed sniffed = sniff_printable(head, ended);
     if (mark && sniffed.kind == SNIFFED_PACKED)
         return text_unless("compressed data after a byte-order mark: it was saved as text, which damaged it");
-    sniffed.skip += mark;
+    sniffed.skip += sniffed.kind == SNIFFED_TOO_LITTLE ? 0 : mark;
     return sniffed;
 }

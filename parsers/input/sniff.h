@@ -10,6 +10,7 @@
 
 enum sniffed_kind {
     SNIFFED_TOO_LITTLE,
+    SNIFFED_SKIPPABLE, /* a frame of zstd or lz4 that holds no data; what follows tells which */
     SNIFFED_TEXT,
     SNIFFED_BINARY,
     SNIFFED_WRAPPER,

@@ -3,6 +3,7 @@
 #include "parsers/base/hash.h"
 #include "parsers/input/archive.h"
 #include "parsers/input/spooler.h"
+#include "parsers/input/tracefs.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -18,10 +19,11 @@ const struct source_limits SOURCE_LIMITS = {
 };
 
 struct source {
-    int file;
+    unsigned users;
+    int file; /* -1 for a snapshot */
     struct stat opened;
     uint64_t fingerprint; /* of the first and last bytes that it had then */
-    bool stream;
+    bool stream; /* it cannot be opened again to the same content */
 
     struct chain chain;
     struct spooler *spooler; /* NULL for a plain file */
@@ -41,6 +43,15 @@ static uint64_t take_fingerprint(const struct source *source)
     return hash;
 }
 
+/* While `trace` is open its buffer cannot be resized, and the kernel may stop recording. */
+static bool take_snapshot(struct source *source, struct job *job)
+{
+    bool copied = spooler_fill(source->spooler, UINT64_MAX, job);
+    close(source->file);
+    source->file = -1;
+    return copied;
+}
+
 static bool start(struct source *source, const char *member, struct job *job)
 {
     if (fstat(source->file, &source->opened) != 0)
@@ -50,16 +61,17 @@ static bool start(struct source *source, const char *member, struct job *job)
     chain->file_size = regular ? (uint64_t)source->opened.st_size : 0;
     if (chain->file_size)
         source->fingerprint = take_fingerprint(source);
+    char path[PATH_MAX];
     /* A recording may have that name too, but it can seek. */
-    chain->endless =
-        lseek(source->file, 0, SEEK_CUR) < 0 && platform_file_is_named(source->file, "trace_pipe");
+    chain->endless = lseek(source->file, 0, SEEK_CUR) < 0 && platform_path_of(source->file, path) && span_ends_with(span_of(path), SPAN("/trace_pipe"));
+    bool claims_to_be_empty = regular && !chain->file_size && !chain->endless;
+    chain->kernel_events = claims_to_be_empty ? tracefs_count_events(source->file) : -1;
     if (!archive_find_trace(chain, span_of(member), job))
         return false;
-    /* Files of tracefs and /proc claim to be empty. */
-    source->stream = !regular || chain->endless || (!chain->file_size && chain->layers[0].produced);
+    source->stream = !regular || chain->endless || (claims_to_be_empty && chain->layers[0].produced);
     if (source->stream || *chain->wrappers) {
         source->spooler = spooler_create(chain, job);
-        return source->spooler != NULL;
+        return source->spooler && (!claims_to_be_empty || take_snapshot(source, job));
     }
     source->start = chain_consumed(chain);
     chain_stop(chain);
@@ -75,6 +87,7 @@ struct source *source_open_with_limits(int descriptor, const char *member, binar
         job_no_memory(job);
         return NULL;
     }
+    source->users = 1;
     source->file = source->chain.descriptor = descriptor;
     source->chain.limits = *limits;
     source->chain.is_binary_trace = is_binary_trace;
@@ -91,13 +104,20 @@ struct source *source_open(int descriptor, const char *member, binary_trace_test
     return source_open_with_limits(descriptor, member, is_binary_trace, &SOURCE_LIMITS, job);
 }
 
+struct source *source_share(struct source *source)
+{
+    source->users++;
+    return source;
+}
+
 void source_close(struct source *source)
 {
-    if (!source)
+    if (!source || --source->users)
         return;
     spooler_free(source->spooler);
     chain_free(&source->chain);
-    close(source->file);
+    if (!source_is_snapshot(source))
+        close(source->file);
     free(source);
 }
 
@@ -117,9 +137,14 @@ struct span source_member(const struct source *source)
     return span_front(names, names.size ? names.size - 1 : 0);
 }
 
-bool source_is_stream(const struct source *source)
+bool source_may_block(const struct source *source)
 {
-    return source->stream;
+    return source->stream && !source_is_snapshot(source);
+}
+
+bool source_is_snapshot(const struct source *source)
+{
+    return source->file < 0;
 }
 
 bool source_is_endless(const struct source *source)

@@ -31,6 +31,9 @@ struct source_ending {
  * read. `member` names a file in an archive. With "", an archive must hold exactly one trace. */
 struct source *source_open(int descriptor, const char *member, binary_trace_test is_binary_trace,
                            struct job *job);
+
+/* It is closed when all who share it have called source_close. */
+struct source *source_share(struct source *source);
 void source_close(struct source *source);
 
 /* Bounds on unwrapping. None applies to a plain file. */
@@ -55,9 +58,11 @@ const char *source_wrappers(const struct source *source);
 /* The trace's name in its archive; empty if it is in none. */
 struct span source_member(const struct source *source);
 
-/* Whether the file cannot be opened again to the same content: a pipe, a device, a file of tracefs.
- * Reading such a source may block, so only a thread whose job can be interrupted should do it. */
-bool source_is_stream(const struct source *source);
+/* Whether a read may have to wait for a pipe, so that only a thread whose job can be interrupted should do it. */
+bool source_may_block(const struct source *source);
+
+/* Whether the file is made up as it is read, as those of tracefs are. It has then been copied and closed. */
+bool source_is_snapshot(const struct source *source);
 
 /* Whether the file is the kernel's trace_pipe, which never ends, or a FIFO of that name that stands for it.
  * Opening it reads nothing. */

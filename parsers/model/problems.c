@@ -36,6 +36,8 @@ static void add_not_read(struct trace *trace, const char *what)
 void problem_add(struct trace *trace, enum problem_kind kind, struct problem_site site, const char *format,
                  ...)
 {
+    if (kind == PROBLEM_UNMATCHED_END && trace->problems.starts_midway)
+        return;
     if (kind != PROBLEM_NOT_READ && ++trace->problems.counts[kind] > MAX_PROBLEMS_OF_A_KIND)
         return;
     char message[400];

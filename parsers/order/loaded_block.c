@@ -1,5 +1,7 @@
 #include "parsers/order/loaded_block.h"
 
+#include "parsers/order/clipping.h"
+
 #include <stdlib.h>
 
 bool loaded_block_read(struct loaded_block *loaded, struct reader *reader, struct wanted wanted,
@@ -10,6 +12,7 @@ bool loaded_block_read(struct loaded_block *loaded, struct reader *reader, struc
     batch_clear(batch);
     if (!format->read_block(reader, &loaded->block, wanted, batch, job))
         return false;
+    clip_batch(batch, reader->file->window);
     if (format->fetch)
         return true;
     if (batch->events.count > MAX_BLOCK_RECORDS)

@@ -103,7 +103,8 @@ static bool add_ending(struct pass *pass, struct loaded_block *loaded, struct jo
 {
     struct batch *batch = &loaded->batch;
     batch_clear(batch);
-    if (pass->file->format->ending && !pass->file->format->ending(pass->settler, batch, job))
+    /* A pass that skips blocks is only after events, and cannot judge the file as a whole. */
+    if (pass->file->format->ending && !pass->summaries && !pass->file->format->ending(pass->settler, batch, job))
         return false;
     for (size_t i = 0; i < batch->events.count; i++)
         batch->events.items[i].locator = INT64_MAX;
@@ -163,11 +164,11 @@ bool pass_run(struct pass *pass, unsigned threads,
     pass->progress = job;
     /* Text is unwrapped as it is read, so only a plain file's size is known by now. */
     struct source *source = pass->file->source;
-    bool has_size = lists_its_blocks(pass->file) || !(source_is_stream(source) || *source_wrappers(source));
+    bool has_size = lists_its_blocks(pass->file) || !(source_may_block(source) || *source_wrappers(source));
     if (has_size && !source_size(source, &job->total, job))
         return false;
     /* Only the calling thread can be interrupted while it waits for a pipe. */
-    bool may_block = !lists_its_blocks(pass->file) && source_is_stream(source);
+    bool may_block = !lists_its_blocks(pass->file) && source_may_block(source);
     return pipeline_run((struct pipeline){pass, load, commit, claim}, may_block ? 1 : threads, job);
 }
 

@@ -113,7 +113,7 @@ static inline void read_dat(struct span bytes, struct reading *reading, struct j
     if (!schemas)
         job_no_memory(job);
     struct format_file *file =
-        schemas && source_is_binary(source) ? format_open(source, schemas, 1, job) : NULL;
+        schemas && source_is_binary(source) ? format_open(source, schemas, WHOLE_TRACE, 1, job) : NULL;
     if (file) {
         read_records(file, reading, job);
         CHECK(file->format->bytes(file) > 0);

@@ -40,7 +40,7 @@ static void test_an_open_pipe(void)
     CHECK(pipe(ends) == 0);
     write_all(ends[1], SPAN(EVENT "\n"));
     struct source *source = opened(ends[0]);
-    CHECK(source_is_stream(source) && reads(source, 0, SPAN(EVENT "\n")));
+    CHECK(source_may_block(source) && reads(source, 0, SPAN(EVENT "\n")));
 
     struct job job = {.interrupted = after_countdown, .host = &checks};
     uint64_t size;
@@ -148,10 +148,10 @@ static void test_standard_input_in_single_bytes(struct span bytes, const char *w
 static void test_files_without_a_size(void)
 {
     struct source *source = opened(open("/proc/self/status", O_RDONLY));
-    CHECK(source_is_stream(source) && reads(source, 0, SPAN("Name:")));
+    CHECK(source_is_snapshot(source) && reads(source, 0, SPAN("Name:")));
     source_close(source);
     source = opened(file_of(SPAN("")));
-    CHECK(!source_is_stream(source));
+    CHECK(!source_is_snapshot(source));
     source_close(source);
     struct job job = drain(open("/dev/zero", O_RDONLY), &SOURCE_LIMITS).job;
     CHECK(failed_with(&job, "holds no trace"));
@@ -168,7 +168,7 @@ static void test_interruption_at_every_turn(void)
             break;
         CHECK(job.status == JOB_INTERRUPTED);
     }
-    CHECK(interruptions > 3 && reads(source, 0, trace) && !source_is_stream(source));
+    CHECK(interruptions > 3 && reads(source, 0, trace) && !source_may_block(source));
     source_close(source);
 }
 

@@ -6,7 +6,7 @@
 
 /* A block of every stream is in memory at once, so blocks are smaller where there are many streams. To learn
  * a block's time, its first chunk is decompressed once more, so they are no smaller than that requires. */
-enum { BLOCK_SIZE = 128 << 10, BLOCKS_AT_ONCE_SIZE = 16 << 20, LEAST_CHUNK_WEIGHT = 1 << 10 };
+enum { BLOCK_SIZE = 128 << 10, BLOCKS_AT_ONCE_SIZE = 2 << 20, LEAST_CHUNK_WEIGHT = 1 << 10 };
 enum { BLOCKS_PER_TASK = 8, MOST_JOINED = 4 };
 enum { SIDE_BY_SIDE_MIB = 512 };
 
@@ -126,6 +126,20 @@ static void link_blocks(struct format_file *file)
     file->blocks.count = kept;
 }
 
+/* A stream's first block after the window stays, since it tells of a loss before it. */
+static void keep_window(struct format_file *file)
+{
+    size_t kept = 0;
+    struct block before = {.stream = UINT32_MAX};
+    for (size_t i = 0; i < file->blocks.count; i++) {
+        struct block block = file->blocks.items[i];
+        if (block.next_ts >= file->window.from && (before.stream != block.stream || before.earliest < file->window.to))
+            file->blocks.items[kept++] = block;
+        before = block;
+    }
+    file->blocks.count = kept;
+}
+
 static uint32_t largest_chunk_from(const struct chunk_list *chunks, size_t first)
 {
     uint32_t largest = 0;
@@ -151,5 +165,6 @@ bool dat_list_blocks(struct dat_file *file, struct job *job)
     if (!date_all_blocks(file, job))
         return false;
     link_blocks(&file->base);
+    keep_window(&file->base);
     return true;
 }

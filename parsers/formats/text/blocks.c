@@ -33,7 +33,7 @@ static bool skip_long_line(struct text_reader *reader, struct block *block, stru
 }
 
 /* Looks at the whole lines that start after `*seen`, for one before which a block can end. */
-static bool find_edge(const struct text_reader *reader, struct span text, size_t *seen, int64_t *next_ts)
+static bool finds_event(const struct text_reader *reader, struct span text, size_t *seen, int64_t *next_ts)
 {
     for (const char *newline; (newline = span_find_char(span_skip(text, *seen), '\n'));) {
         struct span rest = span_between(newline + 1, span_end(text));
@@ -52,28 +52,38 @@ static bool find_edge(const struct text_reader *reader, struct span text, size_t
     return false;
 }
 
-static bool find_end(struct text_reader *reader, struct block *block, struct job *job)
+bool text_find_edge(struct text_reader *reader, uint64_t from, struct edge *edge, struct job *job)
 {
-    uint64_t from = block->offset + BLOCK_SIZE;
     size_t seen = 0;
     for (size_t size = FIRST_PROBE_SIZE;; size *= 4) {
         struct span text = SPAN("");
+        int64_t ts;
         if (!read_probe(reader, from, size, &text, job))
             return false;
-        if (find_edge(reader, text, &seen, &block->next_ts)) {
-            reader->next_offset = from + seen;
+        if (finds_event(reader, text, &seen, &ts)) {
+            *edge = (struct edge){from + seen, ts};
             return true;
         }
         if (text.size < size) {
-            block->next_ts = FILE_ENDS;
-            return source_size(reader->base.file->source, &reader->next_offset, job);
+            *edge = (struct edge){.ts = FILE_ENDS};
+            return source_size(reader->base.file->source, &edge->offset, job);
         }
         if (size == LAST_PROBE_SIZE) {
-            block->next_ts = NO_EVENT_FOLLOWS_SOON;
-            reader->next_offset = from + size;
-            return reader->in_long_line = true;
+            *edge = (struct edge){from + size, NO_EVENT_FOLLOWS_SOON, .in_long_line = true};
+            return true;
         }
     }
+}
+
+static bool find_end(struct text_reader *reader, struct block *block, struct job *job)
+{
+    struct edge edge;
+    if (!text_find_edge(reader, block->offset + BLOCK_SIZE, &edge, job))
+        return false;
+    block->next_ts = edge.ts;
+    reader->next_offset = edge.offset;
+    reader->in_long_line = edge.in_long_line;
+    return true;
 }
 
 /* Where the last event in the whole lines of `text` starts; 0 if there is none. */
@@ -126,17 +136,19 @@ bool text_next_block(struct reader *base, struct block *block, bool *found, stru
     *found = !reader->ended;
     if (reader->ended)
         return true;
+    if (!reader->next_offset)
+        reader->next_offset = base->file->skipped_bytes;
     *block = (struct block){.offset = reader->next_offset};
     if (reader->in_long_line) {
         if (!skip_long_line(reader, block, job))
             return false;
     } else {
-        if (base->eager && source_is_stream(base->file->source) && !end_early(reader, block, job))
+        if (base->eager && source_may_block(base->file->source) && !end_early(reader, block, job))
             return false;
         if (!block->size && !find_end(reader, block, job))
             return false;
         block->size = reader->next_offset - block->offset;
     }
-    reader->ended = block->next_ts == FILE_ENDS;
+    reader->ended = block->next_ts == FILE_ENDS || reader->next_offset > ((struct text_file *)base->file)->end;
     return true;
 }

@@ -6,11 +6,12 @@
 #include "parsers/formats/text/graph.h"
 #include "parsers/formats/text/lines.h"
 #include "parsers/formats/text/style.h"
-#include "parsers/formats/text/window.h"
+#include "parsers/formats/text/read_cache.h"
 
 struct text_file {
     struct format_file base;
     struct text_style style;
+    uint64_t end; /* no block from here on has an event of the window */
 };
 
 struct text_reader {
@@ -23,7 +24,7 @@ struct text_reader {
 
     /* For read_block and fetch. */
     struct line_parser *parser;
-    struct windows windows;
+    struct read_cache read_cache;
 
     /* For settle. */
     struct text_facts total;
@@ -48,6 +49,18 @@ static inline const struct text_style *text_style_of(const struct reader *reader
  * `next_ts` is that event's time, or one of these. */
 #define NO_EVENT_FOLLOWS_SOON (AFTER_ALL_EVENTS + 1)
 #define FILE_ENDS AFTER_ALL_EVENTS
+
+struct edge {
+    uint64_t offset;
+    int64_t ts; /* as a block's `next_ts` */
+    bool in_long_line;
+};
+
+/* Finds the first place after `from` where a block can end. */
+bool text_find_edge(struct text_reader *reader, uint64_t from, struct edge *edge, struct job *job);
+
+/* Sets the file's `skipped_bytes` and `end`. */
+bool text_seek_window(struct text_file *file, struct job *job);
 
 bool text_next_block(struct reader *base, struct block *block, bool *found, struct job *job);
 

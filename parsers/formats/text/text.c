@@ -1,6 +1,7 @@
 /* What the kernel, trace-cmd and perf print. */
 #include "parsers/formats/text/body.h"
 #include "parsers/formats/text/reader.h"
+#include "parsers/formats/text/notice.h"
 
 #include <stdlib.h>
 
@@ -38,7 +39,12 @@ static bool open_file(struct format_file *base, struct job *job)
     const char *carriage_return = span_find_char(text, '\r');
     if (carriage_return && carriage_return + 2 < span_end(text) && !span_find_char(text, '\n'))
         return job_fail(job, "its lines end in CR alone; convert the trace with: tr '\\r' '\\n'");
-    return true;
+    /* A window may leave the header unread. */
+    while (text.size && !base->facts.cpus) {
+        uint64_t cpus = notice_parse(span_take_until(&text, '\n')).cpus;
+        base->facts.cpus = text.size && cpus <= CPU_LIMIT ? (uint32_t)cpus : 0;
+    }
+    return text_seek_window(file, job);
 }
 
 static size_t file_bytes(const struct format_file *file)
@@ -53,7 +59,7 @@ static void close_reader(struct reader *base)
     buffer_free(&reader->probe);
     buffer_free(&reader->last_line);
     line_parser_free(reader->parser);
-    windows_free(&reader->windows);
+    read_cache_free(&reader->read_cache);
     graph_tasks_free(&reader->graph_tasks);
     captures_free(&reader->captures);
 }
@@ -213,6 +219,7 @@ static bool settle(struct reader *base, struct block *block, struct batch *batch
     if (block->first_item) /* an earlier pass has read the file, and this one may have skipped to here */
         *total = (struct text_facts){.lines = block->first_item, .header = true};
     block->first_item = total->lines;
+    total->header |= base->file->skipped_bytes > 0;
     if (note->facts.lines >= UINT32_MAX - total->lines)
         return job_fail(job, "it has more than 4,294,967,294 lines");
     for (size_t i = 0; i < batch->events.count; i++)
@@ -311,7 +318,7 @@ static bool fetch(struct reader *base, uint64_t locator, struct wanted wanted, s
     text[size] = '\n'; /* so that its last line is not taken to be torn */
     memset(text + size + 1, 0, TEXT_PADDING);
     struct text_facts facts = {0};
-    if (!windows_read(&reader->windows, base->file->source, offset, text, size, job) ||
+    if (!read_cache_copy(&reader->read_cache, base->file->source, offset, text, size, job) ||
         !parse(reader, text, size + 1, offset, wanted, batch, &facts, job))
         return false;
     return (facts.events == 1 && batch->events.count == count + 1) ||
