@@ -1,17 +1,19 @@
 """Debian's Chromium, in which a test acts as a reader. Any console message or request fails the test."""
 
 import json
-import os
 import shutil
 
 import pytest
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
+from support import SANITIZED
 from support.reader import Reader
 
 
 @pytest.fixture(scope="session")
 def browser():
+    if SANITIZED:
+        pytest.skip("the tests without a browser run the same C")
     options = webdriver.ChromeOptions()
     options.binary_location = shutil.which("chromium")
     # Chromium's sandbox does not start for root, nor in most containers.
@@ -19,8 +21,7 @@ def browser():
         options.add_argument(argument)
     options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND")
     options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
-    without_sanitizer = {name: value for name, value in os.environ.items() if name != "LD_PRELOAD"}
-    service = Service(shutil.which("chromedriver"), env=without_sanitizer)
+    service = Service(shutil.which("chromedriver"))
     with webdriver.Chrome(service=service, options=options) as driver:
         driver.get("about:blank")
         driver.get_log("performance")

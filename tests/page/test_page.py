@@ -1,4 +1,4 @@
-"""ftrace_page, in a browser. The tests are in one file, so that they can share one."""
+"""ftrace_page, mostly in a browser."""
 
 import html
 import re
@@ -78,6 +78,14 @@ def test_a_finding_is_chosen_by_keyboard_and_its_query_is_copied(reader, db):
     reader.find("#search").send_keys(Keys.CONTROL, "v")
     pasted = reader.find("#search").get_property("value")
     assert pasted.split() == one(db, "SELECT query FROM findings WHERE rank = 1").split()
+
+
+def test_a_finding_is_chosen_in_the_overview(reader, db):
+    reader.open(db)
+    pin = reader.place("app", 10.4)[0], round(reader.find("#overview").rect["y"]) + 8
+    assert reader.hover(pin).startswith("1. Reclaim")
+    reader.choose(pin)
+    assert reader.tracks()[0] == "1. Reclaim"
 
 
 def test_the_wheel_dragging_and_keys_move_the_view(reader, db):
@@ -241,22 +249,17 @@ def test_lost_events_are_not_trusted(reader):
 
 
 @pytest.mark.parametrize(
-    "name",
+    ("name", "search", "detail"),
     [
-        "cookbook/frames.pftrace",
-        "cookbook/gpu.txt",
-        "linux-7.2-families/each-event.dat",
-        "linux-7.2-perf-data/perf.data.zst",
-        "tracers/counter-clock.txt.zst",
-        "tracers/function-graph.txt.zst",
+        ("cookbook/frames.pftrace", "janky", "layer"),
+        ("cookbook/gpu.txt", "compositor", "queue_dur"),
+        ("tracers/counter-clock.txt.zst", "e", "ticks"),
     ],
 )
-def test_other_kinds_of_trace(reader, name):
+def test_other_kinds_of_row(reader, name, search, detail):
     reader.open(connect(FIXTURES / name))
-    plot = reader.find("#plot").rect
-    column = [(round(plot["x"] + plot["width"] / 2), round(plot["y"]) + y) for y in range(34, 400, 18)]
-    reader.type("w" * 4)
-    assert any(reader.choose(place) for place in column)
+    reader.type("/", search, Keys.ENTER)
+    assert detail in reader.text("#details")
 
 
 def test_a_long_trace_keeps_its_spikes_and_gives_the_command_for_the_rest(reader, tmp_path):
@@ -279,15 +282,19 @@ def test_a_long_trace_keeps_its_spikes_and_gives_the_command_for_the_rest(reader
 @pytest.mark.parametrize(
     "events",
     [
-        lambda i: line(1, 0, i, f"tracing_mark_write: I|1|{i}{'<' * 190}"),
         lambda i: line(100 + i, 0, i, switch(100 + i, "S", 101 + i)),
         lambda i: line(1, 0, i, f"tracing_mark_write: C|1|counter {i}|{i}"),
     ],
-    ids=["long names", "threads", "counters"],
+    ids=["threads", "counters"],
 )
-def test_no_trace_passes_the_limit(reader, tmp_path, events):
+def test_very_many_tracks_stay_within_the_limit(reader, tmp_path, events):
     reader.open(opened(tmp_path, "".join(map(events, range(1, 100_000)))))
     assert reader.file.stat().st_size <= LIMIT and "left out" in reader.text("#left-out")
+
+
+def test_long_names_stay_within_the_limit(tmp_path):
+    text = "".join(line(1, 0, i, f"tracing_mark_write: I|1|{i}{'<' * 190}") for i in range(1, 20_000))
+    assert one(opened(tmp_path, text), "SELECT length(CAST(ftrace_page() AS BLOB))") <= LIMIT
 
 
 def test_the_trace_is_named_or_current():

@@ -25,7 +25,7 @@ class Reader:
     def __init__(self, browser, file):
         self.browser, self.file = browser, file
 
-    def open(self, db, width=1400, height=900, scheme="light"):
+    def open(self, db, width=1200, height=700, scheme="light"):
         """Opens the page of a connection's current trace."""
         self.file.write_bytes(one(db, "SELECT CAST(ftrace_page() AS BLOB)"))
         bounds = "SELECT value / 1e9 FROM trace_info WHERE name = ?"
