@@ -17,7 +17,8 @@ struct sql_function {
     void (*finish)(sqlite3_context *context);
 };
 
-/* Fails a call with an SQLite code and a message from sqlite3_mprintf, which it frees and which may be NULL. */
+/* Fails a call with an SQLite code and a message from sqlite3_mprintf, which it frees and which may be NULL.
+ */
 void function_fail(sqlite3_context *context, int code, char *message);
 
 #endif

@@ -35,7 +35,8 @@ static void call_window(sqlite3_context *context, int count, sqlite3_value **val
 const struct sql_function window_function = {
     .name = "ftrace_window",
     .arguments = "path, from_ts, to_ts",
-    .description = "The path of the part of a trace from one time up to another, in nanoseconds on the trace's own clock. NULL leaves that end open.",
+    .description = "The path of the part of a trace from one time up to another, in nanoseconds on the "
+                   "trace's own clock. NULL leaves that end open.",
     .min_arguments = 3,
     .max_arguments = 3,
     .flags = SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS,

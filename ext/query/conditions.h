@@ -41,7 +41,7 @@ struct conditions {
     struct key_list lists[MAX_LISTS]; /* of different columns, whose keys must also be in their ranges */
     size_t list_count;
     bool ignores_long_lists, ignores_text_lists; /* set by the caller */
-    size_t long_list_values; /* how many values were read past the start of such lists */
+    size_t long_list_values;                     /* how many values were read past the start of such lists */
 };
 
 /* Compares as SQLite would, affinity included. False if memory ran out. */

@@ -43,7 +43,8 @@ static bool passes(const struct event_access *access, const struct contents *con
     for (size_t i = 0; i < access->conditions.count; i++) {
         const struct condition *condition = &access->conditions.each[i];
         const struct column *column = &contents->table->columns[condition->column];
-        int64_t key = column->type == COLUMN_ID ? (int64_t)access->id : column->get(contents, &access->scanned.entry);
+        int64_t key =
+            column->type == COLUMN_ID ? (int64_t)access->id : column->get(contents, &access->scanned.entry);
         if (!range_holds(condition->range, key) ||
             !conditions_list_has(&access->conditions, condition->column, key))
             return false;
@@ -125,7 +126,8 @@ static bool select_events(const struct request *request, struct selection *selec
     *selection = (struct selection){ids.low, conditions->matches_nothing ? 0 : ids.high, times.low,
                                     times.high, .by_schema = names.high <= (int64_t)wanted->texts.count};
     for (size_t i = 0; selection->by_schema && i < wanted->texts.count; i++) {
-        if (!range_holds(names, (int64_t)i + 1) || !conditions_list_has(conditions, name_column, (int64_t)i + 1))
+        if (!range_holds(names, (int64_t)i + 1) ||
+            !conditions_list_has(conditions, name_column, (int64_t)i + 1))
             continue;
         const struct schema *schema = schemas_get(access->file->schemas, wanted->texts.items[i]);
         if (!schema)
@@ -147,7 +149,8 @@ static bool prepare_scan(struct request *request)
          !intern_wanted_texts(request, COLUMN_STRING, &access->empty_trace->strings)))
         return job_no_memory(&request->job);
     struct selection selection;
-    if (!intern_all_names(access) || !intern_wanted_texts(request, COLUMN_OWN_STRING, &access->names.strings) ||
+    if (!intern_all_names(access) ||
+        !intern_wanted_texts(request, COLUMN_OWN_STRING, &access->names.strings) ||
         !conditions_build(&access->conditions, contents, &request->plan, request->values) ||
         !select_events(request, &selection) || !(access->numbering = malloc(sizeof *access->numbering)))
         return job_no_memory(&request->job);

@@ -26,7 +26,7 @@ struct event_access {
     struct scanned_event scanned;
     struct event_names names;
     struct conditions conditions;
-    struct trace *empty_trace; /* for a file that never ends */
+    struct trace *empty_trace;              /* for a file that never ends */
     VEC(struct scanned_event) first_events; /* of a pipe, for a search that needs no more */
 };
 

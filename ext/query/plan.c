@@ -228,6 +228,10 @@ int plan_choose(const struct declared_table *declared, sqlite3_index_info *info,
         buffer_append(&text, SPAN("stacks "));
     if (uses.needs_import)
         buffer_append(&text, SPAN("import "));
+    for (int i = 0; i < info->nConstraint; i++) {
+        if (info->aConstraint[i].op == SQLITE_INDEX_CONSTRAINT_LIMIT)
+            buffer_append(&text, SPAN("limit "));
+    }
     if (declared->makes_columns)
         buffer_printf(&text, "uses:%" PRIx64, uses.used_columns);
     struct span trimmed = span_trim_right(buffer_span(&text));
@@ -271,6 +275,8 @@ void plan_read(const struct table *table, const char *text, struct plan *plan)
             plan->reads_stacks = true;
         } else if (span_equals(word, SPAN("rechecked"))) {
             plan->lists_are_rechecked = true;
+        } else if (span_equals(word, SPAN("limit"))) {
+            plan->has_limit = true;
         } else if (span_equals(word, SPAN("unsorted"))) {
             plan->leaves_sorting = true;
         } else if (span_take(&word, SPAN("uses:"))) {

@@ -31,7 +31,7 @@ struct plan {
     } constraints[MAX_CONSTRAINTS];
     struct sort_key order[MAX_SORT_KEYS];
     size_t constraint_count, order_count;
-    bool needs_import, reads_stacks, lists_are_rechecked, leaves_sorting;
+    bool needs_import, reads_stacks, lists_are_rechecked, leaves_sorting, has_limit;
     uint64_t used_columns;     /* the last bit stands for all later columns */
     int ts_column, end_column; /* -1 if the table has none */
     int hashed_column;         /* the computed text that a constraint compares, or -1 */

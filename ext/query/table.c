@@ -36,7 +36,8 @@ bool column_keys_alike(const struct column *column, const struct contents *conte
             ok = hash_alike(span_of(column->labels[key])) != hash || VEC_PUSH(keys, key);
         return ok;
     }
-    struct strings *pool = (struct strings *)pool_of(column, contents); /* grouping changes none of its texts */
+    struct strings *pool =
+        (struct strings *)pool_of(column, contents); /* grouping changes none of its texts */
     ok = strings_group_alike(pool);
     for (string_id id = map_get(&pool->latest_alike, (struct map_key){hash}); ok && id;
          id = pool->earlier_alike.items[id - 1])

@@ -194,7 +194,8 @@ struct contents contents_of_table(const struct contents *contents, const struct 
 struct span column_text(const struct column *column, const struct contents *contents, int64_t key);
 int64_t column_key_of_text(const struct column *column, const struct contents *contents, struct span text);
 
-/* Adds the keys of all texts that any of SQLite's collations holds equal to this one. False if memory ran out. */
+/* Adds the keys of all texts that any of SQLite's collations holds equal to this one. False if memory ran
+ * out. */
 bool column_keys_alike(const struct column *column, const struct contents *contents, struct span text,
                        struct key_array *keys);
 

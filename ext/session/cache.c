@@ -119,7 +119,8 @@ static void leave_spare_descriptors(struct cache *cache, int descriptor)
         close(spare[count]);
 }
 
-static struct source *open_source(struct cache *cache, struct located *located, const char *root, struct job *job)
+static struct source *open_source(struct cache *cache, struct located *located, const char *root,
+                                  struct job *job)
 {
     int descriptor;
     while ((descriptor = file_open(located->file, root, job)) < 0) {
@@ -134,18 +135,21 @@ static struct source *open_source(struct cache *cache, struct located *located, 
     return NULL;
 }
 
-/* `other` is another window of the same file, or NULL. A pipe cannot be opened twice, so they share its source. */
-static struct loaded_trace *load(struct cache *cache, struct located *located, const struct loaded_trace *other,
-                                 const char *root, struct job *job)
+/* `other` is another window of the same file, or NULL. A pipe cannot be opened twice, so they share its
+ * source. */
+static struct loaded_trace *load(struct cache *cache, struct located *located,
+                                 const struct loaded_trace *other, const char *root, struct job *job)
 {
     struct loaded_trace *loaded = calloc(1, sizeof *loaded + strlen(located->member) + 1);
     if (!loaded) {
         job_no_memory(job);
         return NULL;
     }
-    struct source *source = other ? source_share(other->file->source) : open_source(cache, located, root, job);
-    *loaded = (struct loaded_trace){source ? trace_file_create(source, located->window, cache->threads, job) : NULL,
-                                    located->status, .references = 1};
+    struct source *source =
+        other ? source_share(other->file->source) : open_source(cache, located, root, job);
+    *loaded =
+        (struct loaded_trace){source ? trace_file_create(source, located->window, cache->threads, job) : NULL,
+                              located->status, .references = 1};
     memcpy(loaded->member, located->member, strlen(located->member) + 1);
     if (loaded->file && S_ISREG(loaded->status.st_mode))
         loaded->file->content->code.written = loaded->status.st_mtime;
@@ -211,8 +215,8 @@ struct loaded_trace *cache_get(struct cache *cache, const char *path, const char
     struct loaded_trace *loaded = NULL, *other_window = NULL;
     for (size_t i = cache->traces.count; i--;) {
         struct loaded_trace *cached = cache->traces.items[i];
-        if (cached->status.st_dev != located.status.st_dev || cached->status.st_ino != located.status.st_ino ||
-            strcmp(cached->member, located.member) != 0)
+        if (cached->status.st_dev != located.status.st_dev ||
+            cached->status.st_ino != located.status.st_ino || strcmp(cached->member, located.member) != 0)
             continue;
         if (!still_holds(cached, &located.status))
             loaded_trace_release(take_out(cache, i));

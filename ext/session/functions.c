@@ -1,8 +1,8 @@
 #include "ext/functions.h"
 #include "ext/session/session.h"
+#include "ext/tracepoints/stale_statements.h"
 #include "ext/tracepoints/tracepoint_tables.h"
 #include "ext/version.h"
-#include "ext/tracepoints/stale_statements.h"
 
 #include <limits.h>
 

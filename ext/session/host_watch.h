@@ -41,8 +41,8 @@ static inline bool host_watch_allows_traces(const struct host_watch *watch, stru
                "a function that is called to stop long work, or to show its progress, cannot use a trace");
 }
 
-/* SQLite forgets an interrupt whenever a statement starts while no other runs. So work that is done while one is
- * prepared keeps a statement running, from the first of these to the second. It may be NULL. */
+/* SQLite forgets an interrupt whenever a statement starts while no other runs. So work that is done while one
+ * is prepared keeps a statement running, from the first of these to the second. It may be NULL. */
 sqlite3_stmt *host_watch_listen(struct host_watch *watch);
 bool host_watch_heard_interrupt(sqlite3_stmt *listener);
 

@@ -142,7 +142,8 @@ int job_result(const struct job *job, const char *path, char **message)
         struct span file = span_of(path);
         window_take(&file);
         *message = sqlite3_mprintf("ftrace: out of memory for '%s'; ask for a part of it by seconds, as in "
-                                   "'%.*s#FROM..TO'", path, (int)file.size, file.at);
+                                   "'%.*s#FROM..TO'",
+                                   path, (int)file.size, file.at);
         sqlite3_log(SQLITE_NOMEM, "%s", *message);
     }
     return SQLITE_NOMEM;

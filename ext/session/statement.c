@@ -130,7 +130,8 @@ bool statement_run_may_scan(struct statement_run *run, const struct loaded_trace
     return true;
 }
 
-/* If its file is gone, the trace that was read from it still serves. So does a copy of the kernel's `trace`. */
+/* If its file is gone, the trace that was read from it still serves. So does a copy of the kernel's `trace`.
+ */
 static struct loaded_trace *latest_current_trace(struct statement_run *run, struct job *job)
 {
     struct session *session = run->session;

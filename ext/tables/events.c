@@ -48,7 +48,8 @@ int64_t get_event_thread_name(const struct contents *contents, const void *row)
 static int64_t get_task_name(const struct contents *contents, const void *row)
 {
     const struct event_access *access = contents->data;
-    return access->empty_trace ? id_key(((const struct scanned_event *)row)->comm) : get_event_thread_name(contents, row);
+    return access->empty_trace ? id_key(((const struct scanned_event *)row)->comm)
+                               : get_event_thread_name(contents, row);
 }
 
 GETTER(get_name, const struct directory_entry *row, row->name)

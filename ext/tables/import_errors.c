@@ -1,6 +1,6 @@
-#include "ext/tables/common.h"
-#include "ext/query/row_sources.h"
 #include "ext/query/event_access.h"
+#include "ext/query/row_sources.h"
+#include "ext/tables/common.h"
 
 static const char *const severity_labels[] = {"error", "warning", NULL};
 
@@ -23,7 +23,8 @@ GETTER(get_text, const struct problem_row *row, id_key(row->text))
 
 static const struct column columns[] = {
     ID_COLUMN,
-    {"line", "Its line in the decompressed file, from 1.", COLUMN_INTEGER, get_line, SPREAD_NARROW, .on_demand = true},
+    {"line", "Its line in the decompressed file, from 1.", COLUMN_INTEGER, get_line, SPREAD_NARROW,
+     .on_demand = true},
     {"severity", "error if input could not be read, warning if it is odd.", COLUMN_LABEL, get_severity,
      .labels = severity_labels},
     {"kind", "What went wrong, as unrecognized_line.", COLUMN_LABEL, get_kind, .labels = kind_labels},

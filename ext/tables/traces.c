@@ -1,5 +1,5 @@
-/* traces(pattern). A file is imported only when the query asks about its row, so that a table that is joined to
- * it shares that import. */
+/* traces(pattern). A file is imported only when the query asks about its row, so that a table that is joined
+ * to it shares that import. */
 #include "ext/query/row_sources.h"
 #include "parsers/formats/registry.h"
 #include "parsers/input/file.h"
@@ -29,7 +29,8 @@ static bool list_paths(struct request *request, struct result *result)
     char *message = NULL;
     struct strings paths = {0};
     int code = path_from_value(request->arguments[0], &pattern, &message);
-    if (code == SQLITE_OK && !pattern_expand(pattern, request->session->root, is_binary_trace, &paths, &request->job))
+    if (code == SQLITE_OK &&
+        !pattern_expand(pattern, request->session->root, is_binary_trace, &paths, &request->job))
         code = job_result(&request->job, pattern, &message);
     platform_sort(paths.texts.items, paths.texts.count, sizeof *paths.texts.items, compare_paths, NULL);
     for (size_t i = 0; i < paths.texts.count; i++)
@@ -55,7 +56,8 @@ static void forget_file(struct folder_cursor *cursor)
 static bool is_file(const char *path, const char *root, struct job *job)
 {
     struct located located;
-    return file_locate(path, root, &located, job) && (S_ISREG(located.status.st_mode) || job_fail(job, "not a regular file"));
+    return file_locate(path, root, &located, job) &&
+           (S_ISREG(located.status.st_mode) || job_fail(job, "not a regular file"));
 }
 
 /* Imports the row's file, or keeps the reason why not. Only an interrupt fails the query. */
@@ -84,7 +86,8 @@ static bool compute_size(const struct cell *cell)
 {
     const struct folder_cursor *cursor = cell->state;
     struct located located;
-    if (file_locate(path_of(cell), cursor->request->session->root, &located, &(struct job){0}) && !*located.member)
+    if (file_locate(path_of(cell), cursor->request->session->root, &located, &(struct job){0}) &&
+        !*located.member)
         sqlite3_result_int64(cell->result, located.status.st_size);
     return true;
 }
@@ -96,7 +99,9 @@ static bool compute_fact(const struct cell *cell)
         return cursor->error;
     /* The column shows the row of trace_info that has its name. */
     const struct column *name = &trace_info_table.columns[0], *value = &trace_info_table.columns[1];
-    struct contents facts = contents_of_table(&(struct contents){.loaded = cursor->loaded, .trace = cursor->loaded->file->trace}, &trace_info_table);
+    struct contents facts =
+        contents_of_table(&(struct contents){.loaded = cursor->loaded, .trace = cursor->loaded->file->trace},
+                          &trace_info_table);
     struct cell fact = *cell;
     fact.contents = &facts;
     fact.row = contents_row(&facts, (size_t)column_key_of_text(name, &facts, span_of(cell->column->name)));
@@ -113,14 +118,17 @@ static bool compute_error(const struct cell *cell)
 
 static const struct column columns[] = {
     RESULT_TEXT(0, "path", "The path to give to other tables.", SPREAD_NARROW),
-    {"size", "The file's size in bytes; NULL for one of several traces in an archive.", COLUMN_COMPUTED_NUMBER, .compute = compute_size},
+    {"size", "The file's size in bytes; NULL for one of several traces in an archive.",
+     COLUMN_COMPUTED_NUMBER, .compute = compute_size},
     {"format", "As in trace_info, like the next five.", COLUMN_COMPUTED_VALUE, .compute = compute_fact},
     {"events", "How many events it has.", COLUMN_COMPUTED_NUMBER, .compute = compute_fact},
     {"start_ts", "When it starts, in nanoseconds.", COLUMN_COMPUTED_NUMBER, .compute = compute_fact},
     {"end_ts", "When it ends.", COLUMN_COMPUTED_NUMBER, .compute = compute_fact},
-    {"errors", "How many parts of it could not be read; import_errors lists them.", COLUMN_COMPUTED_NUMBER, .compute = compute_fact},
+    {"errors", "How many parts of it could not be read; import_errors lists them.", COLUMN_COMPUTED_NUMBER,
+     .compute = compute_fact},
     {"gaps", "How many times events were lost.", COLUMN_COMPUTED_NUMBER, .compute = compute_fact},
-    {"error", "Why the file cannot be read at all; otherwise NULL.", COLUMN_COMPUTED_VALUE, .compute = compute_error},
+    {"error", "Why the file cannot be read at all; otherwise NULL.", COLUMN_COMPUTED_VALUE,
+     .compute = compute_error},
 };
 
 static bool start(struct request *request)

@@ -74,7 +74,7 @@ static bool count_value(struct field_census *census, struct counted_field *field
     enum value_class class = is_settled ? CLASS_TEXT : classify_value(value, &integer);
     field->class = class > field->class ? class : field->class;
     field->events += class != CLASS_NULL;
-    field->always_integer &= value->type == VALUE_INTEGER;
+    field->always_integer &= value->type == VALUE_INTEGER || value->type == VALUE_NULL;
     if (field->example)
         return true;
     struct buffer number = {0};
@@ -92,6 +92,7 @@ static bool count_event(struct field_census *census, const struct event *event, 
     if (!VEC_EXTEND(&census->by_schema, (size_t)event->schema->id + 1))
         return false;
     bool failed = values->failed;
+    census->present |= event->present;
     uint32_t previous = 0;
     for (size_t i = 0; i < values->all.count && !failed; i++) {
         struct span name = values->all.items[i].name;
@@ -115,6 +116,7 @@ static bool count_event(struct field_census *census, const struct event *event, 
 static bool add_census(struct field_census *total, const struct field_census *part)
 {
     bool failed = !VEC_EXTEND(&total->by_schema, part->by_schema.count);
+    total->present |= part->present;
     for (size_t i = 0; i < part->fields.count && !failed; i++) {
         const struct counted_field *from = &part->fields.items[i];
         uint32_t number = find_field(total, from->schema, strings_text(&part->strings, from->name),
@@ -182,7 +184,7 @@ static bool count(struct field_census *census, const struct trace_file *file, co
     counting->only = schema;
     counting->total = census;
     counting->pass = (struct pass){file->content,
-                                   {.payloads = true},
+                                   {.fields = first_block_only, .payloads = true},
                                    .summaries = trace_file_summaries(file),
                                    .selection = select_schema(ALL_EVENTS, schema),
                                    .context = counting,
@@ -208,7 +210,8 @@ bool field_census_take(struct field_census *census, const struct trace_file *fil
 static bool is_settled(const struct field_census *census)
 {
     for (size_t i = 0; i < census->fields.count; i++) {
-        if (!census->fields.items[i].always_integer && census->fields.items[i].class != CLASS_TEXT)
+        const struct counted_field *field = &census->fields.items[i];
+        if (field->class != CLASS_TEXT && !(field->always_integer && field->events))
             return false;
     }
     return census->fields.count;
@@ -217,9 +220,11 @@ static bool is_settled(const struct field_census *census)
 bool field_census_sample(struct field_census *census, const struct trace_file *file,
                          const struct schema *schema, unsigned threads, struct job *job)
 {
-    if (trace_file_is_regular(file, schema) && !count(census, file, schema, true, threads, job))
+    uint16_t present;
+    if (trace_file_is_regular(file, schema, &present) && !count(census, file, schema, true, threads, job))
         return false;
-    return is_settled(census) || field_census_take(census, file, schema, threads, job);
+    return (is_settled(census) && census->present == present) ||
+           field_census_take(census, file, schema, threads, job);
 }
 
 void field_census_free(struct field_census *census)

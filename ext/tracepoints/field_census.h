@@ -40,6 +40,7 @@ struct field_census {
     VEC(struct schema_fields) by_schema;
     struct strings strings;
     struct map by_name;
+    uint16_t present; /* of a sample: the fields of the layout that any of its events has */
 };
 
 /* Counts the fields of one schema of an imported file, or of all if that is NULL. */

@@ -25,7 +25,8 @@ static void expire_unless_running(void *opaque)
 
 void statements_expire_after(sqlite3_context *call)
 {
-    /* Data under a negative number belongs to the whole statement, and is destroyed as that ends. SQLite's JSON functions keep theirs so. */
+    /* Data under a negative number belongs to the whole statement, and is destroyed as that ends. SQLite's
+     * JSON functions keep theirs so. */
     enum { OF_STATEMENT = -0x66747263 };
     struct session *session = sqlite3_user_data(call);
     if (session->used_event_table && !sqlite3_get_auxdata(call, OF_STATEMENT))

@@ -17,7 +17,10 @@ struct tracepoint_table {
 struct tracepoint_cursor {
     struct event_rows *rows; /* unless they are kept, they cover only the times that it was asked for */
     bool checked;            /* the trace has the table's columns */
+    bool has_start_only;     /* `rows` are those among the first events */
 };
+
+enum { FIRST_EVENTS = 1 << 15 };
 
 static const struct tracepoint_table *table_of(const struct request *request)
 {
@@ -143,13 +146,15 @@ static bool wanted_times(const struct request *request, struct range *times)
     return built;
 }
 
-/* A statement's first search for a short time reads only that part of the file. If it comes back, as a join
- * does, all the rows are read and kept. */
+/* A statement's first search for a short time, or for a few rows of any kind, reads only that part of the
+ * file. If it comes back, as a join does, all the rows are read and kept. */
 static bool choose_rows(struct request *request)
 {
     enum { SHORT_SHARE = 4 };
     struct tracepoint_cursor *cursor = request->state;
     struct contents *contents = &request->contents;
+    bool had_start = cursor->has_start_only;
+    cursor->has_start_only = false;
     if (cursor->rows && cursor->rows->derived.is_kept)
         return true;
     derived_release(cursor->rows);
@@ -161,12 +166,17 @@ static bool choose_rows(struct request *request)
     const struct trace *trace = contents->trace;
     int64_t covered = (times.high < trace->now ? times.high : trace->now) / 2 -
                       (times.low > trace->start_ts ? times.low : trace->start_ts) / 2;
-    bool own = covered < (trace->now - trace->start_ts) / 2 / SHORT_SHARE &&
+    const struct plan *plan = &request->plan;
+    bool peeks = plan->has_limit && !had_start && !plan->constraint_count && !plan->order_count &&
+                 !plan->leaves_sorting && trace->event_count / SHORT_SHARE > FIRST_EVENTS;
+    bool own = (peeks || covered < (trace->now - trace->start_ts) / 2 / SHORT_SHARE) &&
                statement_run_may_scan(request->run, contents->loaded);
     if (!own)
         times = EVERYTHING;
     if (!(cursor->rows = event_rows_create(table_of(request)->description, times.low, times.high)))
         return false;
+    if ((cursor->has_start_only = own && peeks))
+        cursor->rows->selection.last_id = FIRST_EVENTS;
     if (!own)
         derived_keep(&contents->loaded->derived, cursor->rows);
     return true;
@@ -178,6 +188,36 @@ static bool identify_row(struct request *request)
     if (request->row.exists)
         request->row.rowid = (int64_t)((const struct event_row *)request->row.data)->id;
     return true;
+}
+
+static bool search_rows(struct request *request)
+{
+    struct tracepoint_cursor *cursor = request->state;
+    const struct table *table = request->contents.table;
+    if (!choose_rows(request))
+        return job_no_memory(&request->job);
+    for (int i = 0; i < table->column_count; i++) {
+        if (is_field_column(&table->columns[i]) && plan_uses_column(&request->plan, i))
+            cursor->rows->fields[table->columns[i].slot].wanted = true;
+    }
+    if (!read_wanted(request))
+        return false;
+    event_rows_show(cursor->rows, &request->contents);
+    request->contents.never_indexed = !cursor->rows->derived.is_kept;
+    request->contents.owner = &cursor->rows->derived;
+    return request_search(request) && identify_row(request);
+}
+
+/* Where the first events end, all are read. */
+static bool go_past_start(struct request *request)
+{
+    const struct tracepoint_cursor *cursor = request->state;
+    if (!cursor->has_start_only || (request->row.exists && request->row.rowid <= FIRST_EVENTS))
+        return true;
+    bool ok = search_rows(request);
+    while (ok && request->row.exists && request->row.rowid <= FIRST_EVENTS)
+        ok = request_advance(request) && identify_row(request);
+    return ok;
 }
 
 static bool start(struct request *request)
@@ -193,23 +233,12 @@ static bool start(struct request *request)
         (!cursor->checked && follows_current_trace(request) && !check_columns(request, false)))
         return false;
     cursor->checked = true;
-    if (!choose_rows(request))
-        return job_no_memory(&request->job);
-    for (int i = 0; i < table->table.column_count; i++) {
-        if (is_field_column(&table->table.columns[i]) && plan_uses_column(&request->plan, i))
-            cursor->rows->fields[table->table.columns[i].slot].wanted = true;
-    }
-    if (!read_wanted(request))
-        return false;
-    event_rows_show(cursor->rows, &request->contents);
-    request->contents.never_indexed = !cursor->rows->derived.is_kept;
-    request->contents.owner = &cursor->rows->derived;
-    return request_search(request) && identify_row(request);
+    return search_rows(request) && go_past_start(request);
 }
 
 static bool advance(struct request *request)
 {
-    return request_advance(request) && identify_row(request);
+    return request_advance(request) && identify_row(request) && go_past_start(request);
 }
 
 static const struct row_source tracepoint_rows = {start, advance, leave, sizeof(struct tracepoint_cursor),

@@ -29,7 +29,8 @@ string_id strings_intern_bytes(struct strings *strings, struct span bytes);
 /* NO_STRING if exactly this text is not in the pool. */
 string_id strings_find(const struct strings *strings, struct span text);
 
-/* Texts are *alike* if they differ only in ASCII case and in blanks at their ends. They have the same hash. */
+/* Texts are *alike* if they differ only in ASCII case and in blanks at their ends. They have the same hash.
+ */
 uint64_t hash_alike(struct span text);
 
 /* Chains the pool's alike texts together. False if memory ran out. */

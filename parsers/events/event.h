@@ -67,8 +67,9 @@ struct event {
     uint8_t dialect;    /* enum dialect */
     bool malformed : 1; /* it has a type, but its fields could not be decoded */
     bool untimed : 1;   /* the file gives no time, as function_graph by default */
-    /* Its typed fields have the same names as those of every other regular event with this schema and this
-     * `present`, and the same ones are integers. A format need not set it; it saves a pass over the file. */
+    /* Its typed fields have no name that a regular event with this schema lacks, unless `present` has a field
+     * which that one's has not, and the same ones are integers. A format need not set it; it saves a pass
+     * over the file. */
     bool regular : 1;
 };
 

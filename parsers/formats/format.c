@@ -18,8 +18,8 @@ static bool sort_blocks(struct format_file *file, struct job *job)
            sort_positions(file->blocks_by_time.items, count, earliest_at, file->blocks.items, job);
 }
 
-struct format_file *format_open(struct source *source, struct schemas *schemas, struct window window, unsigned threads,
-                                struct job *job)
+struct format_file *format_open(struct source *source, struct schemas *schemas, struct window window,
+                                unsigned threads, struct job *job)
 {
     const struct trace_format *format = format_of_source(source, job);
     struct format_file *file = format ? calloc(1, format->file_size) : NULL;

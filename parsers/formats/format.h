@@ -48,7 +48,7 @@ struct format_file {
     struct source *source;
     struct schemas *schemas;
     struct window window; /* a format may leave out blocks that it does not need */
-    unsigned threads; /* that `open` may use, as for pipeline_run */
+    unsigned threads;     /* that `open` may use, as for pipeline_run */
 
     /* Set by `open`. */
     struct file_facts facts;
@@ -126,8 +126,8 @@ struct trace_format {
 };
 
 /* Opens the source in the format that recognises it. The source and the schemas must outlive the result. */
-struct format_file *format_open(struct source *source, struct schemas *schemas, struct window window, unsigned threads,
-                                struct job *job);
+struct format_file *format_open(struct source *source, struct schemas *schemas, struct window window,
+                                unsigned threads, struct job *job);
 void format_close(struct format_file *file);
 
 /* Makes `*reader` unless it exists. */

@@ -7,8 +7,8 @@
 #include "parsers/events/stack_owners.h"
 #include "parsers/formats/text/process_dump.h"
 #include "parsers/import/trace_file.h"
-#include "parsers/order/stragglers.h"
 #include "parsers/order/clipping.h"
+#include "parsers/order/stragglers.h"
 
 /* Text does not tell how early its later lines are, so its latest records are held back in case. Holding many
  * costs time, as they leave the processor's cache; so that is done once a line has come more than a few

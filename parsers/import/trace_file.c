@@ -10,7 +10,8 @@ struct trace_file *trace_file_open(int descriptor, const char *member, unsigned 
     return source ? trace_file_create(source, WHOLE_TRACE, threads, job) : NULL;
 }
 
-struct trace_file *trace_file_create(struct source *source, struct window window, unsigned threads, struct job *job)
+struct trace_file *trace_file_create(struct source *source, struct window window, unsigned threads,
+                                     struct job *job)
 {
     struct trace_file *file = calloc(1, sizeof *file);
     if (!file) {
@@ -70,11 +71,11 @@ uint64_t trace_file_count(const struct trace_file *file, struct span name)
     return schema && schema->id < file->counts.count ? file->counts.items[schema->id].events : 0;
 }
 
-bool trace_file_is_regular(const struct trace_file *file, const struct schema *schema)
+bool trace_file_is_regular(const struct trace_file *file, const struct schema *schema, uint16_t *present)
 {
     const struct event_count *count = &file->counts.items[schema->id];
-    return count->events && !(count->traits >> IRREGULAR_SHIFT) &&
-           !(uint16_t)(count->traits & count->traits >> ABSENT_SHIFT);
+    *present = (uint16_t)count->traits;
+    return count->events && !(count->traits >> IRREGULAR_SHIFT);
 }
 
 static int compare_counts(const void *left, const void *right, void *counts)

@@ -14,14 +14,13 @@ struct event_count {
     uint64_t traits; /* that any of them has */
 };
 
-/* The fields that it has, those that it lacks, and whether it is irregular: in one word, as a count is added
+/* The fields that it has, and whether it is irregular: in one word, as a count is added
  * to for every event. */
-enum { ABSENT_SHIFT = EVENT_MAX_FIELDS, IRREGULAR_SHIFT = 2 * EVENT_MAX_FIELDS };
+enum { IRREGULAR_SHIFT = EVENT_MAX_FIELDS };
 
 static inline uint64_t traits_of(const struct event *event)
 {
-    return event->present | (uint64_t)(uint16_t)~event->present << ABSENT_SHIFT |
-           (uint64_t)!event->regular << IRREGULAR_SHIFT;
+    return event->present | (uint64_t)!event->regular << IRREGULAR_SHIFT;
 }
 
 static inline void event_count_add(struct event_count *count, struct event_count more)
@@ -53,7 +52,7 @@ struct trace_file {
     struct directory *directory; /* set by trace_file_list_events */
 
     unsigned symbols_version, kallsyms_version; /* of the sources that it last took */
-    uint64_t skipped_lines; /* set by trace_file_count_skipped_lines */
+    uint64_t skipped_lines;                     /* set by trace_file_count_skipped_lines */
 };
 
 /* Takes over `descriptor`, even on failure. `member` is as for source_open, and `threads` as for
@@ -61,7 +60,8 @@ struct trace_file {
 struct trace_file *trace_file_open(int descriptor, const char *member, unsigned threads, struct job *job);
 
 /* The same for a window of a source, which it takes over likewise. */
-struct trace_file *trace_file_create(struct source *source, struct window window, unsigned threads, struct job *job);
+struct trace_file *trace_file_create(struct source *source, struct window window, unsigned threads,
+                                     struct job *job);
 void trace_file_close(struct trace_file *file);
 
 /* Each does its work once. After a failure it can be tried again. */
@@ -82,14 +82,15 @@ bool warn_of_missing_names(struct trace_file *file, struct trace *trace, struct 
 /* Frees the results of the import and the list, which can then be made again. */
 void trace_file_forget(struct trace_file *file);
 
-/* Counts the lines before a window of text. That takes far longer than to find it, so it waits until a line's number is asked for. */
+/* Counts the lines before a window of text. That takes far longer than to find it, so it waits until a line's
+ * number is asked for. */
 bool trace_file_count_skipped_lines(struct trace_file *file, struct job *job);
 
 /* How many events of an imported file have this name. */
 uint64_t trace_file_count(const struct trace_file *file, struct span name);
 
 /* Whether all of them are `regular` and have the same fields. */
-bool trace_file_is_regular(const struct trace_file *file, const struct schema *schema);
+bool trace_file_is_regular(const struct trace_file *file, const struct schema *schema, uint16_t *present);
 
 /* Lists the events that occur, the commonest first. False if memory ran out. */
 bool trace_file_commonest(const struct trace_file *file, struct schema_list *list);

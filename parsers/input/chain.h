@@ -25,9 +25,9 @@ struct layer {
 struct chain {
     /* Set these and zero the rest before chain_start. */
     int descriptor;
-    bool endless;       /* the kernel's trace_pipe */
+    bool endless;          /* the kernel's trace_pipe */
     int64_t kernel_events; /* that its `trace` held when it was opened; -1 for another file */
-    uint64_t file_size; /* 0 for a stream */
+    uint64_t file_size;    /* 0 for a stream */
     struct source_limits limits;
     binary_trace_test is_binary_trace;
     struct buffer *trace_names; /* optional: gets those in the innermost archive, a line for each */

@@ -35,10 +35,16 @@ static bool add_traces(struct search *search, const struct located *located)
 {
     struct job attempt = *search->job;
     struct buffer names = {0};
-    int descriptor = S_ISREG(located->status.st_mode) && located->status.st_size ? file_open(located->file, search->root, &attempt) : -1;
+    int descriptor = S_ISREG(located->status.st_mode) && located->status.st_size
+                         ? file_open(located->file, search->root, &attempt)
+                         : -1;
     if (descriptor >= 0) {
-        struct chain chain = {descriptor, .file_size = (uint64_t)located->status.st_size, .kernel_events = -1,
-                              .limits = SOURCE_LIMITS, .is_binary_trace = search->is_binary_trace, .trace_names = &names};
+        struct chain chain = {descriptor,
+                              .file_size = (uint64_t)located->status.st_size,
+                              .kernel_events = -1,
+                              .limits = SOURCE_LIMITS,
+                              .is_binary_trace = search->is_binary_trace,
+                              .trace_names = &names};
         archive_find_trace(&chain, span_of(located->member), &attempt);
         names.size = chain.several_traces ? names.size : 0;
         chain_free(&chain);
@@ -94,7 +100,8 @@ static bool match(struct search *search, size_t size, struct span rest)
     if (!directory)
         return (errno != ENOMEM && errno != EMFILE) || job_fail_errno(search->job, "cannot open", errno);
     for (const struct dirent *entry; job_continues(search->job) && (entry = readdir(directory));) {
-        if (!strcmp(entry->d_name, ".") || !strcmp(entry->d_name, "..") || fnmatch(wanted, entry->d_name, FNM_PERIOD) != 0)
+        if (!strcmp(entry->d_name, ".") || !strcmp(entry->d_name, "..") ||
+            fnmatch(wanted, entry->d_name, FNM_PERIOD) != 0)
             continue;
         size_t longer = size + (size_t)snprintf(end, NAME_MAX + 2, "%s%s", entry->d_name, slash ? "/" : "");
         slash ? match(search, longer, rest) : add_file(search, true);

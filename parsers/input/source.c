@@ -23,7 +23,7 @@ struct source {
     int file; /* -1 for a snapshot */
     struct stat opened;
     uint64_t fingerprint; /* of the first and last bytes that it had then */
-    bool stream; /* it cannot be opened again to the same content */
+    bool stream;          /* it cannot be opened again to the same content */
 
     struct chain chain;
     struct spooler *spooler; /* NULL for a plain file */
@@ -63,7 +63,8 @@ static bool start(struct source *source, const char *member, struct job *job)
         source->fingerprint = take_fingerprint(source);
     char path[PATH_MAX];
     /* A recording may have that name too, but it can seek. */
-    chain->endless = lseek(source->file, 0, SEEK_CUR) < 0 && platform_path_of(source->file, path) && span_ends_with(span_of(path), SPAN("/trace_pipe"));
+    chain->endless = lseek(source->file, 0, SEEK_CUR) < 0 && platform_path_of(source->file, path) &&
+                     span_ends_with(span_of(path), SPAN("/trace_pipe"));
     bool claims_to_be_empty = regular && !chain->file_size && !chain->endless;
     chain->kernel_events = claims_to_be_empty ? tracefs_count_events(source->file) : -1;
     if (!archive_find_trace(chain, span_of(member), job))

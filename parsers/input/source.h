@@ -58,7 +58,8 @@ const char *source_wrappers(const struct source *source);
 /* The trace's name in its archive; empty if it is in none. */
 struct span source_member(const struct source *source);
 
-/* Whether a read may have to wait for a pipe, so that only a thread whose job can be interrupted should do it. */
+/* Whether a read may have to wait for a pipe, so that only a thread whose job can be interrupted should do
+ * it. */
 bool source_may_block(const struct source *source);
 
 /* Whether the file is made up as it is read, as those of tracefs are. It has then been copied and closed. */

@@ -17,7 +17,7 @@ struct problem_row {
 struct problems {
     VEC(struct problem_row) rows;
     uint64_t counts[PROBLEM_KIND_COUNT];
-    unsigned late_rows;               /* the last ones, from problem_add_late */
+    unsigned late_rows; /* the last ones, from problem_add_late */
     bool starts_midway; /* the trace is a window, so an end without its beginning is no problem */
     string_id not_read[MAX_NOT_READ]; /* each once, up to the first NO_STRING */
 };

@@ -104,7 +104,8 @@ static bool add_ending(struct pass *pass, struct loaded_block *loaded, struct jo
     struct batch *batch = &loaded->batch;
     batch_clear(batch);
     /* A pass that skips blocks is only after events, and cannot judge the file as a whole. */
-    if (pass->file->format->ending && !pass->summaries && !pass->file->format->ending(pass->settler, batch, job))
+    if (pass->file->format->ending && !pass->summaries &&
+        !pass->file->format->ending(pass->settler, batch, job))
         return false;
     for (size_t i = 0; i < batch->events.count; i++)
         batch->events.items[i].locator = INT64_MAX;

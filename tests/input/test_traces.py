@@ -12,7 +12,13 @@ from support.generate import instants
 def runs(tmp_path):
     folder = tmp_path / "runs"
     (folder / "deeper").mkdir(parents=True)
-    files = {"b.txt": instants(2), "a.txt": instants(1) + "?\n", "empty": "", "junk": "hello\n", ".hidden": ""}
+    files = {
+        "b.txt": instants(2),
+        "a.txt": instants(1) + "?\n",
+        "empty": "",
+        "junk": "hello\n",
+        ".hidden": "",
+    }
     for name, text in {**files, "deeper/c[1].txt": instants(3), "../outside.txt": instants(4)}.items():
         (folder / name).write_text(text)
     with zipfile.ZipFile(folder / "two.zip", "w") as archive:

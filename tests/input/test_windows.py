@@ -118,5 +118,7 @@ def test_a_window_fits_where_the_whole_does_not(tmp_path):
     path = tmp_path / "trace"
     path.write_text("".join(line(7, 0, at, f"print: I|7|{at}{PADDING}") for at in range(30_000)))
     limited = ["sh", "-c", 'ulimit -v 80000 && FTRACE_THREADS=1 exec "$@"', "sh"]
-    ran = shell(f"SELECT ftrace_open({quoted(path)} || '#..0.001'); SELECT ftrace_open({quoted(path)});", limited)
+    ran = shell(
+        f"SELECT ftrace_open({quoted(path)} || '#..0.001'); SELECT ftrace_open({quoted(path)});", limited
+    )
     assert ran.stdout == "1000\n" and f"as in '{path}#FROM..TO'" in ran.stderr

@@ -245,3 +245,14 @@ def test_a_field_is_found_in_another_format_by_its_printed_key():
     assert expected and None not in expected[0]
     for current, other in (text, dat), (dat, text):
         assert rows(connect(current), "SELECT sync FROM jbd2_end_commit(?)", other) == expected
+
+
+@pytest.mark.parametrize("trace", ["linux-7.2-perfetto-busy/busy.pftrace.zst", "linux-6.12-busy/trace.dat"])
+@pytest.mark.parametrize("event", ["sched_switch", "mm_vmscan_direct_reclaim_begin"])
+def test_a_limit_gives_the_first_rows_however_far_they_reach(trace, event):
+    connection = connect(FIXTURES / trace)
+    few, many = (rows(connection, f"SELECT * FROM {event} LIMIT {limit}") for limit in (3, 20000))
+    ids = rows(connection, "SELECT id FROM events WHERE name = ? LIMIT 20000", event)
+    assert [row[:1] for row in many] == ids and few == many[:3] == rows(connection, f"SELECT * FROM {event}")[
+        :3
+    ]

@@ -133,7 +133,8 @@ static void keep_window(struct format_file *file)
     struct block before = {.stream = UINT32_MAX};
     for (size_t i = 0; i < file->blocks.count; i++) {
         struct block block = file->blocks.items[i];
-        if (block.next_ts >= file->window.from && (before.stream != block.stream || before.earliest < file->window.to))
+        if (block.next_ts >= file->window.from &&
+            (before.stream != block.stream || before.earliest < file->window.to))
             file->blocks.items[kept++] = block;
         before = block;
     }

@@ -99,6 +99,20 @@ static void assign_slots(struct event_kind *kind, struct bound_field *converted)
     }
 }
 
+/* Whether each member is a field of the layout, and always a number or always a text. */
+static bool is_regular(const struct event_kind *kind)
+{
+    uint64_t plain = 0;
+    for (const struct bound_field *bound = kind->bound; bound < kind->bound + kind->bound_count; bound++)
+        plain |= (uint64_t)(bound->transfer != TRANSFER_FUNCTION && bound->transfer != TRANSFER_POINTER)
+                 << bound->number;
+    for (unsigned i = 0; i < kind->field_count; i++) {
+        if (kind->fields[i].encoding != UNUSED && !(plain >> (i + 1) & 1))
+            return false;
+    }
+    return true;
+}
+
 unsigned kind_field_number(const struct event_kind *kind, struct span name)
 {
     for (unsigned i = 0; i < kind->field_count; i++) {
@@ -153,6 +167,7 @@ static const struct event_kind *make_kind(struct event_kinds *kinds, struct span
     if (kind->type && kind->role == ROLE_ORDINARY) {
         bind(kind, fields, bound, 2 * count);
         assign_slots(kind, converted);
+        kind->is_regular = is_regular(kind);
     }
     return kind;
 }

@@ -68,6 +68,7 @@ struct event_kind {
     const struct schema *schema;
     const struct known_event *type;
     enum role role;
+    bool is_regular; /* as in `struct event` */
     uint8_t field_count, bound_count;
     uint8_t text_field;              /* of a ROLE_MARKER */
     const struct kind_field *fields; /* by number, less one */

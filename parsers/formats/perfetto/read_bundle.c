@@ -116,6 +116,7 @@ ALWAYS_INLINE enum outcome add_event(struct bundle *bundle, const struct event_k
     if (UNLIKELY(!event))
         return outcome;
     event->schema = kind->schema;
+    event->regular = kind->is_regular;
     event->tid = head->tid;
     event->context = (uint8_t)context;
     struct wanted wanted = importing ? (struct wanted){.fields = true} : bundle->reader->wanted;

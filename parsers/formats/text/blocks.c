@@ -149,6 +149,7 @@ bool text_next_block(struct reader *base, struct block *block, bool *found, stru
             return false;
         block->size = reader->next_offset - block->offset;
     }
-    reader->ended = block->next_ts == FILE_ENDS || reader->next_offset > ((struct text_file *)base->file)->end;
+    reader->ended =
+        block->next_ts == FILE_ENDS || reader->next_offset > ((struct text_file *)base->file)->end;
     return true;
 }

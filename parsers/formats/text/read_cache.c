@@ -10,8 +10,8 @@ struct cached_piece {
     char bytes[PIECE_SIZE];
 };
 
-bool read_cache_copy(struct read_cache *cache, struct source *source, uint64_t offset, char *into, size_t size,
-                  struct job *job)
+bool read_cache_copy(struct read_cache *cache, struct source *source, uint64_t offset, char *into,
+                     size_t size, struct job *job)
 {
     if (!cache->slots && !(cache->slots = calloc(PIECE_COUNT, sizeof *cache->slots)))
         return job_no_memory(job);
@@ -23,7 +23,8 @@ bool read_cache_copy(struct read_cache *cache, struct source *source, uint64_t o
             size_t got;
             bool ended;
             piece->size = 0;
-            if (!source_read_arrived(source, number * PIECE_SIZE, piece->bytes, PIECE_SIZE, &got, &ended, job) ||
+            if (!source_read_arrived(source, number * PIECE_SIZE, piece->bytes, PIECE_SIZE, &got, &ended,
+                                     job) ||
                 !source_intact(source, job))
                 return false;
             piece->number = number;

@@ -10,8 +10,8 @@ struct read_cache {
 };
 
 /* Fails if the bytes are not there, which means that the file has changed. */
-bool read_cache_copy(struct read_cache *cache, struct source *source, uint64_t offset, char *into, size_t size,
-                  struct job *job);
+bool read_cache_copy(struct read_cache *cache, struct source *source, uint64_t offset, char *into,
+                     size_t size, struct job *job);
 void read_cache_free(struct read_cache *cache);
 
 #endif

@@ -5,8 +5,8 @@
 #include "parsers/formats/text/captures.h"
 #include "parsers/formats/text/graph.h"
 #include "parsers/formats/text/lines.h"
-#include "parsers/formats/text/style.h"
 #include "parsers/formats/text/read_cache.h"
+#include "parsers/formats/text/style.h"
 
 struct text_file {
     struct format_file base;

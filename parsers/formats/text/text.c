@@ -1,7 +1,7 @@
 /* What the kernel, trace-cmd and perf print. */
 #include "parsers/formats/text/body.h"
-#include "parsers/formats/text/reader.h"
 #include "parsers/formats/text/notice.h"
+#include "parsers/formats/text/reader.h"
 
 #include <stdlib.h>
 
