@@ -218,6 +218,7 @@ static bool skip(struct chain *chain, struct layer *layer, size_t size, struct j
 {
     while (size > layer->pending.size && !layer->ended) {
         size -= layer->pending.size;
+        layer->fruitless += layer->pending.size;
         layer->pending.size = 0;
         if (!pull(chain, true, job))
             return false;

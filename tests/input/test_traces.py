@@ -14,7 +14,7 @@ def runs(tmp_path):
     (folder / "deeper").mkdir(parents=True)
     files = {
         "b.txt": instants(2),
-        "a.txt": instants(1) + "?\n",
+        "a.txt": instants(1) + "a-1 [000] 0.000001: sched_switch: ?\n",
         "empty": "",
         "junk": "hello\n",
         ".hidden": "",
@@ -37,7 +37,7 @@ def listed(db, pattern, columns="events"):
 
 def test_each_file_is_a_row(runs):
     assert listed(connect(), runs / "*", "events, errors, end_ts, error NOT NULL") == [
-        ("a.txt", 1, 1, 1000, 0),
+        ("a.txt", 2, 1, 1000, 0),
         ("b.txt", 2, 0, 2000, 0),
         ("empty", 0, 0, None, 0),
         ("fifo", None, None, None, 1),

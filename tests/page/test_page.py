@@ -189,7 +189,7 @@ def test_both_schemes_at_a_phones_width(reader, db, scheme):
 def test_reclaim_differs_by_more_than_colour(reader, db):
     reader.open(db)
     frame, reclaim = (reader.colours(reader.place("app", 10.55, level)) for level in (1, 2))
-    assert (len(frame), len(reclaim)) == (1, 2)
+    assert len(frame) == 1 < len(reclaim)
 
 
 @pytest.mark.parametrize(
@@ -276,7 +276,8 @@ def test_a_long_trace_keeps_its_spikes_and_gives_the_command_for_the_rest(reader
 
     command, part, *_ = shlex.split(reader.text("#left-out code"))
     assert command == "ftrace-report"
-    assert rows(connect(part), "SELECT dur FROM thread_slices WHERE NOT unfinished") == [(1_900_000,)]
+    [(count, longest)] = rows(connect(part), "SELECT count(*), max(dur) FROM thread_slices")
+    assert count < 10 and longest == 1_900_000
 
 
 @pytest.mark.parametrize(

@@ -70,7 +70,7 @@ def test_a_table_of_runs_stays_outermost(connection):
     ],
 )
 def test_a_join_on_a_key_is_a_lookup(connection, sql, inner):
-    assert plan(connection, f"SELECT count(*) FROM {sql}")[1].endswith(":" + inner)
+    assert plan(connection, f"SELECT count(*) FROM {sql}")[1].split(" uses:")[0].endswith(":" + inner)
 
 
 @pytest.mark.parametrize("clause", ["GROUP BY", "ORDER BY"])

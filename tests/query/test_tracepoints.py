@@ -149,7 +149,17 @@ def test_a_table_follows_its_file(write):
     db = connect(write("trace", "probe: a=1"))
     assert rows(db, "SELECT a FROM probe") == [(1,)]
     write("trace", "probe: a=text", "probe: a=2")
-    assert rows(db, "SELECT a FROM probe") == [("text",), ("2",)]
+    assert rows(db, "SELECT a AS new_statement FROM probe") == [("text",), ("2",)]
+
+
+def test_a_statement_that_may_have_given_rows_does_not_start_again(write):
+    db = connect(write("trace", "probe: a=1"))
+    sql = "SELECT 'first' UNION ALL SELECT a FROM probe"
+    assert rows(db, sql) == [("first",), (1,)]
+    write("trace", "probe: a=text")
+    with pytest.raises(sqlite3.OperationalError, match="run the statement again"):
+        rows(db, sql)
+    assert rows(db, sql) == [("first",), ("text",)]
 
 
 def test_another_trace_is_read_with_the_current_columns(write):

@@ -96,12 +96,18 @@ def test_errors_name_the_path_and_the_cause_but_no_content(table, tmp_path):
         assert str(tmp_path / name) in str(raised.value) and "hunter2" not in str(raised.value)
 
 
+def test_a_failed_open_leaves_no_current_trace(path):
+    connection = connect(path)
+    with pytest.raises(sqlite3.OperationalError, match="missing"):
+        one(connection, "SELECT ftrace_open('missing')")
+    with pytest.raises(sqlite3.OperationalError, match="no trace was named"):
+        rows(connection, "SELECT * FROM thread_slices")
+
+
 def test_the_current_trace(path, monkeypatch):
     monkeypatch.chdir(path.parent)
     connection = connect(path.name)
     monkeypatch.chdir("/")
-    with pytest.raises(sqlite3.OperationalError):
-        one(connection, "SELECT ftrace_open('missing')")
     connection.load_extension(str(EXTENSION))
     one(connection, "SELECT load_extension(?)", str(EXTENSION))
     assert rows(connection, "SELECT count(*), trace FROM thread_slices") == [(3, path.name)]

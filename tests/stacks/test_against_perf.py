@@ -18,7 +18,7 @@ OWN_FUNCTIONS = {"mill::Loom<int>::weave", "mill::Loom<long>::weave", "hidden_wo
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     try:
-        perf(tmp_path, "record", "-o", "probe.data", "-N", "-e", "cpu-clock:u", "true")
+        perf(tmp_path, "record", "-o", "probe.data", "-N", "--no-bpf-event", "-e", "cpu-clock:u", "true")
     except subprocess.CalledProcessError as refusal:
         pytest.skip(f"this machine does not let perf record: {refusal.stderr.decode()}")
     monkeypatch.setenv("PERF_BUILDID_DIR", str(tmp_path / "no cache"))

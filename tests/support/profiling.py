@@ -26,6 +26,7 @@ def record(folder, *options, rounds=8, period=500_000):
     perf(
         folder,
         "record",
+        "--no-bpf-event",  # or it waits a second at its end
         "-o",
         "perf.data",
         "-e",

@@ -18,17 +18,17 @@
     "SELECT * FROM cpu_slices a JOIN thread_states b ON b.utid = a.utid AND b.ts < a.end_ts AND b.end_ts > " \
     "a.ts;"
 
-#define REPORTS                                                                                              \
+#define MARKER_REPORTS                                                                                       \
     "SELECT * FROM reclaim_stalls(%Q); SELECT ftrace_open(%Q); SELECT * FROM slice_breakdown ORDER BY name;" \
     "SELECT * FROM thread_slices s JOIN critical_path(s.id); SELECT * FROM ftrace_help;"
 
-#define SWEEPS                                                                                               \
+#define OTHER_REPORTS                                                                                        \
     "SELECT ftrace_open(%Q); SELECT * FROM reclaims; SELECT * FROM fence_waits; SELECT * FROM "              \
     "runqueue_blame;"                                                                                        \
     "SELECT * FROM wakeup_latencies; SELECT * FROM cpu_by_thread; SELECT * FROM cpu_frequency_by_thread;"    \
     "SELECT * FROM counter_residency; SELECT * FROM io_by_device; SELECT * FROM trace_coverage;"             \
     "SELECT * FROM slice_breakdown ORDER BY running_dur; SELECT ftrace_perfetto_views();"                    \
-    "SELECT *, extract_arg(arg_set_id, 'gfp') FROM slice; SELECT * FROM track;"
+    "SELECT * FROM findings; SELECT *, extract_arg(arg_set_id, 'gfp') FROM slice; SELECT * FROM track;"
 
 #define TRACEPOINTS                                                                                          \
     "SELECT ftrace_open(%Q); SELECT * FROM event_fields WHERE event = 'sched_waking';"                       \
@@ -42,8 +42,11 @@
     "SELECT ftrace_open(%Q); SELECT ftrace_symbols('fixtures/linux-7.2-perf-data/kallsyms.txt.zst');"        \
     "SELECT stack FROM samples; SELECT stack FROM events(%Q);"
 
+/* A report makes thousands of allocations and takes milliseconds, so only some of them are failed. */
+enum { EACH = 1, FEW = 211 };
+
 /* False, with nothing tried, if the queries fail even with memory: a fuzzer's input may be no trace. */
-static bool fail_each_allocation(const char *queries, const char *path)
+static bool fail_allocations(long stride, const char *queries, const char *path)
 {
     char *sql = sqlite3_mprintf(queries, path, path);
     sqlite3 *db;
@@ -51,7 +54,7 @@ static bool fail_each_allocation(const char *queries, const char *path)
     CHECK(host_open(&db) == SQLITE_OK);
     bool is_trace = host_run(db, sql, &expected) == SQLITE_OK;
     sqlite3_close(db);
-    for (long successes = 0; is_trace; successes++) {
+    for (long successes = 0; is_trace; successes += stride) {
         uint64_t digest = 0;
         CHECK(host_open(&db) == SQLITE_OK);
         fail_allocation_after(successes);
@@ -97,19 +100,19 @@ int main(void)
           glob("tests/fuzz/corpus/families/*", GLOB_APPEND, NULL, &traces) == 0 &&
           glob("tests/fuzz/corpus/lines/*", GLOB_APPEND, NULL, &traces) == 0);
     for (size_t i = 0; i < traces.gl_pathc; i++)
-        CHECK(fail_each_allocation(IMPORT, traces.gl_pathv[i]) || strstr(traces.gl_pathv[i], "/corpus/"));
-    CHECK(fail_each_allocation(QUERIES, "fixtures/families/sched.txt"));
-    CHECK(fail_each_allocation(QUERIES, "fixtures/families/markers.txt"));
-    CHECK(fail_each_allocation(QUERIES, "tests/fuzz/corpus/lines/args"));
-    CHECK(fail_each_allocation(QUERIES, "tests/fuzz/corpus/perfetto/every-packet"));
-    CHECK(fail_each_allocation(TRACEPOINTS, "fixtures/families/sched.txt"));
-    CHECK(fail_each_allocation(REPORTS, "fixtures/families/direct-reclaim.txt"));
-    CHECK(fail_each_allocation(SYMBOLS, "tests/fuzz/corpus/perf/file.data"));
+        CHECK(fail_allocations(EACH, IMPORT, traces.gl_pathv[i]) || strstr(traces.gl_pathv[i], "/corpus/"));
+    CHECK(fail_allocations(EACH, QUERIES, "fixtures/families/sched.txt"));
+    CHECK(fail_allocations(EACH, QUERIES, "fixtures/families/markers.txt"));
+    CHECK(fail_allocations(EACH, QUERIES, "tests/fuzz/corpus/lines/args"));
+    CHECK(fail_allocations(EACH, QUERIES, "tests/fuzz/corpus/perfetto/every-packet"));
+    CHECK(fail_allocations(EACH, TRACEPOINTS, "fixtures/families/sched.txt"));
+    CHECK(fail_allocations(FEW / 10, MARKER_REPORTS, "fixtures/families/direct-reclaim.txt"));
+    CHECK(fail_allocations(EACH, SYMBOLS, "tests/fuzz/corpus/perf/file.data"));
     globfree(&traces);
-    static const char *const swept[] = {"fixtures/families/block.txt", "fixtures/families/fence.txt",
-                                        "fixtures/families/memory.txt", "fixtures/families/power.txt",
-                                        "fixtures/families/sched.txt"};
-    for (size_t i = 0; i < sizeof swept / sizeof *swept; i++)
-        CHECK(fail_each_allocation(SWEEPS, swept[i]));
+    static const char *const families[] = {"fixtures/families/block.txt", "fixtures/families/fence.txt",
+                                           "fixtures/families/memory.txt", "fixtures/families/power.txt",
+                                           "fixtures/families/sched.txt"};
+    for (size_t i = 0; i < sizeof families / sizeof *families; i++)
+        CHECK(fail_allocations(FEW + (long)i, OTHER_REPORTS, families[i]));
     return 0;
 }

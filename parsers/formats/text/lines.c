@@ -102,7 +102,7 @@ ALWAYS_INLINE void accept_event(struct parse *parse, struct event *event, const 
         return;
     if (schema->known)
         decode(parse, event, schema->known);
-    else if (payload_is_driver_marker(event->payload))
+    else if (payload_is_driver_marker(event->payload) || holds_another_event(event->payload))
         decode_as_marker(parse, event);
 }
 

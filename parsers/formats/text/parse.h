@@ -47,9 +47,12 @@ static inline void decode(struct parse *parse, struct event *event, const struct
         return;
     }
     event->regular = decode_payload(event, event->payload);
-    /* What looks like fields that a kernel has added may be the next file's first line. */
-    if (!event->regular && holds_another_event(event->payload))
+    /* What looks like free text, or like fields that a kernel has added, may be the next file's first line.
+     */
+    if (UNLIKELY(holds_another_event(event->payload))) {
         event->malformed = true;
+        event->regular = false;
+    }
     parse->out_of_memory |= !finish_printed_fields(event, &parse->batch->scratch);
 }
 

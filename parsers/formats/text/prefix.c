@@ -406,8 +406,10 @@ static bool is_time_then_name(struct span text, size_t colon)
 
 bool holds_another_event(struct span payload)
 {
-    const char *cpu = span_find(payload, SPAN(" ["));
-    struct span rest = cpu ? span_between(cpu, span_end(payload)) : SPAN("");
+    const char *cpu = span_find_char(payload, '[');
+    if (!cpu || !span_find(payload, SPAN("  ")))
+        return false;
+    struct span rest = span_between(cpu, span_end(payload));
     for (size_t i = 0; i < rest.size; i++) {
         if (is_time_then_name(rest, i))
             return true;

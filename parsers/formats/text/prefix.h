@@ -34,7 +34,8 @@ const char *start_of_seconds(struct span text);
 /* Whether a line that is no event shows that it is a damaged one. */
 bool holds_part_of_prefix(struct span line);
 
-/* Whether a CPU, a time and an event's name follow each other in it, as where two lines were run together. */
+/* Whether two lines were run together: a CPU, a time and an event's name follow each other in it, and it has
+ * the padding that every tool gives those columns. */
 bool holds_another_event(struct span payload);
 
 /* Some tools let a long time run into the flags, whose last can be a digit too. `joined_flags` says

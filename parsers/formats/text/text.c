@@ -40,7 +40,7 @@ static bool open_file(struct format_file *base, struct job *job)
     if (carriage_return && carriage_return + 2 < span_end(text) && !span_find_char(text, '\n'))
         return job_fail(job, "its lines end in CR alone; convert the trace with: tr '\\r' '\\n'");
     /* A window may leave the header unread. */
-    while (text.size && !base->facts.cpus) {
+    while (text.size && !base->facts.cpus && !file->style.converted) {
         uint64_t cpus = notice_parse(span_take_until(&text, '\n')).cpus;
         base->facts.cpus = text.size && cpus <= CPU_LIMIT ? (uint32_t)cpus : 0;
     }
