@@ -65,7 +65,7 @@ CONDA_PACKAGES_ruff := ruff=0.16
 RUFF := build/conda/ruff/bin/ruff
 
 lint-tools: build/conda/ruff/.installed
-	.ci/apt-install clang clang-format clang-tidy mypy shellcheck
+	.ci/apt-install clang clang-format clang-tidy mypy python3-markupsafe shellcheck
 
 format: lint-tools
 	@clang-format -i $(C_FILES)
