@@ -1,5 +1,5 @@
 /* The entry point: registers every table and function with a connection. */
-#include "ext/registry.h"
+#include "ext/reports/catalog.h"
 #include "ext/reports/report.h"
 
 #include <pthread.h>

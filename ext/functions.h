@@ -4,6 +4,9 @@
 
 #include "ext/sqlite.h"
 
+/* The flags of one that works on any query's rows and reads no files. */
+#define PURE_FUNCTION (SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS)
+
 struct sql_function {
     const char *name;
     const char *arguments; /* as a user would write them: "x, p" */
@@ -16,6 +19,11 @@ struct sql_function {
     void (*step)(sqlite3_context *context, int count, sqlite3_value **values);
     void (*finish)(sqlite3_context *context);
 };
+
+/* Declares them all, so that a function can name its own description. */
+#define REGISTER(name) extern const struct sql_function name;
+#include "sql_function.list"
+#undef REGISTER
 
 /* Fails a call with an SQLite code and a message from sqlite3_mprintf, which it frees and which may be NULL.
  */

@@ -1,5 +1,5 @@
-#include "ext/catalog.h"
 #include "ext/query/row_sources.h"
+#include "ext/reports/catalog.h"
 
 #include <stdio.h>
 

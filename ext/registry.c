@@ -1,4 +1,10 @@
-#include "ext/registry.h"
+/* Everything that SQL can name. The build lists each `const struct table` and `const struct sql_function`
+ * that a file under ext/ defines, so adding one needs no other change. */
+#include "ext/reports/catalog.h"
+
+#define REGISTER(name) extern const struct table name;
+#include "table.list"
+#undef REGISTER
 
 #define REGISTER(name) &(name),
 

@@ -2,7 +2,6 @@
 #include "ext/compare/mann_whitney.h"
 #include "ext/functions/quantile.h"
 #include "ext/query/row_sources.h"
-#include "ext/registry.h"
 #include "ext/reports/connection.h"
 #include "parsers/base/number.h"
 

@@ -1,9 +1,11 @@
 #include "ext/compare/duration_groups.h"
 
-#include "ext/registry.h"
 #include "parsers/base/merge_sort.h"
 #include "parsers/base/number.h"
 #include "parsers/base/sort.h"
+
+extern const struct table thread_slices_table, async_slices_table, irq_slices_table, fences_table,
+    gpu_jobs_table, thread_states_table;
 
 /* A table that has durations, and which of its columns to read. NULL durations and unfinished rows are
  * skipped. */

@@ -1,5 +1,5 @@
 /* The names of the kernel's system calls and errors. */
-#include "ext/functions/analysis.h"
+#include "ext/functions.h"
 #include "ext/functions/call.h"
 #include "parsers/base/number.h"
 

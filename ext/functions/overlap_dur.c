@@ -1,4 +1,4 @@
-#include "ext/functions/analysis.h"
+#include "ext/functions.h"
 #include "ext/functions/call.h"
 
 static void overlap_dur(sqlite3_context *context, int count, sqlite3_value **values)

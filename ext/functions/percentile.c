@@ -1,4 +1,4 @@
-#include "ext/functions/analysis.h"
+#include "ext/functions.h"
 #include "ext/functions/call.h"
 #include "ext/functions/quantile.h"
 

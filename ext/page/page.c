@@ -1,6 +1,6 @@
 /* ftrace_page: page.html, filled in with the files that it names and with the JSON that sql/page/ makes. */
 #include "ext/embedded/files.h"
-#include "ext/functions/analysis.h"
+#include "ext/functions.h"
 #include "ext/functions/call.h"
 #include "ext/reports/connection.h"
 #include "ext/session/statement.h"

@@ -5,19 +5,6 @@
 
 #include <stdlib.h>
 
-extern const struct sql_function percentile_function;
-
-void fail_call(sqlite3_context *context, int code, char *message)
-{
-    if (message)
-        sqlite3_result_error(context, message, -1);
-    if (code == SQLITE_NOMEM)
-        sqlite3_result_error_nomem(context);
-    else
-        sqlite3_result_error_code(context, code);
-    sqlite3_free(message);
-}
-
 static bool import_for_call(sqlite3_context *context, struct loaded_trace *loaded, const char *function)
 {
     struct session *session = sqlite3_user_data(context);
@@ -33,7 +20,7 @@ static bool import_for_call(sqlite3_context *context, struct loaded_trace *loade
         code = fail_with(
             &message, sqlite3_mprintf("%s: no trace is open; first call ftrace_open('trace.txt')", function));
     }
-    fail_call(context, code, message);
+    function_fail(context, code, message);
     return false;
 }
 
@@ -103,7 +90,7 @@ static void give_any_arg(sqlite3_context *context, struct extraction *extraction
         code = sqlite3_reset(extraction->select);
     }
     if (code != SQLITE_OK)
-        fail_call(context, code, sqlite3_mprintf("%s", sqlite3_errmsg(session->db)));
+        function_fail(context, code, sqlite3_mprintf("%s", sqlite3_errmsg(session->db)));
 }
 
 /* SQLite holds a constant argument's auxiliary data for as long as the statement runs. */

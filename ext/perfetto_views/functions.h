@@ -6,7 +6,4 @@
 
 int perfetto_functions_register(struct session *session);
 
-/* Frees the message, which may be NULL. */
-void fail_call(sqlite3_context *context, int code, char *message);
-
 #endif

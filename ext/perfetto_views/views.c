@@ -1,11 +1,11 @@
 /* ftrace_perfetto_views() makes each file of sql/perfetto/views/ a temporary view, or if it has the parameter
  * :first, a lookup. The files call our tables ftrace_threads and so on, which no table of the user's hides.
  */
-#include "ext/catalog.h"
 #include "ext/embedded/files.h"
 #include "ext/perfetto_views/functions.h"
 #include "ext/perfetto_views/lookup.h"
 #include "ext/query/module.h"
+#include "ext/reports/catalog.h"
 #include "ext/reports/report.h"
 
 #include <stdio.h>
@@ -135,7 +135,7 @@ static void call_views(sqlite3_context *context, int count, sqlite3_value **valu
     if (code == SQLITE_OK)
         sqlite3_result_int(context, (int)views.count);
     else
-        fail_call(context, code, message ? sqlite3_mprintf("ftrace_perfetto_views: %z", message) : NULL);
+        function_fail(context, code, message ? sqlite3_mprintf("ftrace_perfetto_views: %z", message) : NULL);
     VEC_FREE(&views);
 }
 

@@ -1,5 +1,5 @@
 /* ftrace_cdf: cumulative distributions, under a legend that is also a table of their percentiles. */
-#include "ext/functions/analysis.h"
+#include "ext/functions.h"
 #include "ext/functions/quantile.h"
 #include "ext/pictures/svg_series.h"
 #include "parsers/base/bisect.h"

@@ -1,6 +1,6 @@
 /* Chrome's trace event format: named processes, a named thread for each lane, and a complete event for each
  * row. There is no displayTimeUnit, which some versions of Perfetto take for the unit of the timestamps. */
-#include "ext/functions/analysis.h"
+#include "ext/functions.h"
 #include "ext/functions/time_text.h"
 #include "ext/pictures/chrome_lanes.h"
 #include "parsers/base/json.h"
@@ -145,7 +145,7 @@ static void return_trace(struct call call, const struct timeline *timeline, stru
     struct chrome_writer writer = {.call = call, .texts = &timeline->texts, .next_tid = 1, .job = job};
     const struct timeline_track *tracks = timeline->tracks.items;
     buffer_append(&writer.out, SPAN("{\"traceEvents\":["));
-    write_process(&writer, tracks ? tracks->process : SPAN(""));
+    write_process(&writer, timeline->tracks.count ? tracks->process : SPAN(""));
     bool written = true;
     for (size_t i = 0; written && i < timeline->tracks.count; i++) {
         if (i && !span_equals(tracks[i].process, tracks[i - 1].process))

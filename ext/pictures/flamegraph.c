@@ -1,6 +1,6 @@
 /* ftrace_flamegraph adds up the weight of each distinct stack, and draws their frames. ftrace_flamegraph_diff
  * does so for two weights, and draws the stacks that are gone below the others. */
-#include "ext/functions/analysis.h"
+#include "ext/functions.h"
 #include "ext/pictures/flame_layout.h"
 #include "ext/pictures/svg_series.h"
 

@@ -1,5 +1,5 @@
 /* ftrace_plot: a panel for each unit, one under another on a shared axis of time. */
-#include "ext/functions/analysis.h"
+#include "ext/functions.h"
 #include "ext/pictures/plot_line.h"
 
 enum {

@@ -1,5 +1,5 @@
 /* ftrace_svg: the tracks of a timeline, with their names and notes. */
-#include "ext/functions/analysis.h"
+#include "ext/functions.h"
 #include "ext/pictures/svg_canvas.h"
 
 #include <stdlib.h>

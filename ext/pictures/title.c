@@ -1,5 +1,5 @@
 /* ftrace_title: the same picture, below a line of text. */
-#include "ext/functions/analysis.h"
+#include "ext/functions.h"
 #include "ext/functions/call.h"
 #include "ext/pictures/svg_page.h"
 

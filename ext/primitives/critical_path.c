@@ -1,7 +1,6 @@
 /* The chain of wakers under a slice, with each thread's plain state. */
 #include "ext/primitives/wakers.h"
 #include "ext/query/row_sources.h"
-#include "ext/registry.h"
 #include "ext/tables/common.h"
 
 static const struct column columns[] = {

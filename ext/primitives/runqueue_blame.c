@@ -2,7 +2,6 @@
  * Only the waits are kept and searched, and each is split as the cursor moves. */
 #include "ext/primitives/history.h"
 #include "ext/query/row_sources.h"
-#include "ext/registry.h"
 #include "ext/tables/common.h"
 
 /* A Runnable state, or its part between migrations. A row is such a wait, cut down to one culprit's turn. */

@@ -2,7 +2,6 @@
  * several times the import for that, and would follow every thread that only waits for work. */
 #include "ext/primitives/causes.h"
 #include "ext/query/row_sources.h"
-#include "ext/registry.h"
 #include "ext/tables/common.h"
 
 /* A loss is one of the causes from CAUSE_CPU on, or one of these. */

@@ -1,6 +1,5 @@
 /* The table function `why`. */
 #include "ext/primitives/causes.h"
-#include "ext/registry.h"
 #include "ext/tables/common.h"
 
 /* A cursor's rows. */

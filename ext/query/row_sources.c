@@ -46,7 +46,9 @@ static struct listing *acquire_listing(struct request *request)
     buffer_free(&key);
     if (listing && listing->derived.is_kept)
         return listing;
-    if (listing ? !list_rows(request, &listing->result) : !job_no_memory(&request->job)) {
+    if (!listing)
+        job_no_memory(&request->job);
+    if (!listing || !list_rows(request, &listing->result)) {
         derived_release(listing);
         return NULL;
     }

@@ -1,6 +1,6 @@
 #include "ext/reports/connection.h"
 
-#include "ext/catalog.h"
+#include "ext/reports/catalog.h"
 #include "ext/tracepoints/tracepoint_tables.h"
 
 static int should_stop(void *job)

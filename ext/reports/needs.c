@@ -1,6 +1,6 @@
 #include "ext/reports/needs.h"
 
-#include "ext/catalog.h"
+#include "ext/reports/catalog.h"
 
 static bool has_slice(const struct trace *trace, const struct slice *slices, size_t count, struct span prefix)
 {

@@ -1,5 +1,5 @@
-#include "ext/catalog.h"
 #include "ext/query/row_sources.h"
+#include "ext/reports/catalog.h"
 #include "ext/reports/needs.h"
 
 static void add_list(struct result *result, struct buffer *list)

@@ -1,8 +1,8 @@
 #include "ext/session/cache.h"
 
-#include "parsers/formats/perf/directory.h"
 #include "parsers/formats/registry.h"
 #include "parsers/input/file.h"
+#include "parsers/input/perf_directory.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -9,7 +9,7 @@
 #define GETTER(name, row_declaration, key)                                                                   \
     static int64_t name(const struct contents *contents, const void *opaque)                                 \
     {                                                                                                        \
-        row_declaration = opaque;                                                                            \
+        row_declaration = opaque; /* NOLINT(bugprone-macro-parentheses) */                                   \
         (void)contents;                                                                                      \
         return key;                                                                                          \
     }

@@ -29,13 +29,6 @@ bool job_fail_errno(struct job *job, const char *doing, int error)
     return false;
 }
 
-bool job_no_memory(struct job *job)
-{
-    if (job->status == JOB_OK)
-        job->status = JOB_NO_MEMORY;
-    return false;
-}
-
 bool job_take_failure(struct job *job, const struct job *other)
 {
     if (other->status == JOB_FAILED)

@@ -23,7 +23,13 @@ struct job {
 /* These three return false, for `return job_fail(...)`. */
 bool job_fail(struct job *job, const char *format, ...) __attribute__((format(printf, 2, 3)));
 bool job_fail_errno(struct job *job, const char *doing, int error);
-bool job_no_memory(struct job *job);
+
+static inline bool job_no_memory(struct job *job)
+{
+    if (job->status == JOB_OK)
+        job->status = JOB_NO_MEMORY;
+    return false;
+}
 
 /* Fails the job as another one failed, if it did; an interruption does not count. True if it did. */
 bool job_take_failure(struct job *job, const struct job *other);

@@ -76,7 +76,7 @@ static bool take_number(struct span *text)
 static bool take_value(struct span *text, int depth) /* NOLINT(misc-no-recursion) */
 {
     enum { MAX_DEPTH = 100 };
-    char close = take_mark(text, '{') ? '}' : take_mark(text, '[') ? ']' : 0;
+    char close = (char)(take_mark(text, '{') ? '}' : take_mark(text, '[') ? ']' : 0);
     if (!close)
         return span_starts_with(*text, SPAN("\""))
                    ? take_string(text)

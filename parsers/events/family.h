@@ -21,8 +21,8 @@ struct event_type {
     const struct event_layout *layout; /* NULL if no field is needed */
     bool (*handle)(const struct scope *scope, const struct event *event);
     int variant;                   /* tells apart events that share a handler */
-    const struct event_rule *rule; /* what apply_rule makes of it; see rules.h */
     bool needs_cpu;                /* it means nothing without its CPU, which perf does not always record */
+    const struct event_rule *rule; /* what apply_rule makes of it; see rules.h */
 };
 
 #define NEEDS_CPU .needs_cpu = true

@@ -5,7 +5,7 @@
 #include "parsers/events/dispatch.h"
 #include "parsers/events/family.h"
 #include "parsers/events/stack_owners.h"
-#include "parsers/formats/text/process_dump.h"
+#include "parsers/import/process_dump.h"
 #include "parsers/import/trace_file.h"
 #include "parsers/order/clipping.h"
 #include "parsers/order/stragglers.h"

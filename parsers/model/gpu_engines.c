@@ -83,7 +83,8 @@ static void find_namesakes(struct engines *engines, size_t count)
         const struct gpu_job *job = job_of(engines, i), *ahead = job_of(engines, engines->previous[i] - 1);
         uint64_t distance = (uint64_t)run->number - (uint64_t)before->number;
         if (run->alone && !job->device && ahead->stage_ts[GPU_DONE] > job->stage_ts[GPU_RUN] &&
-            run->queue != before->queue && (!distance || distance + NEARBY_NUMBERS > 2 * NEARBY_NUMBERS))
+            run->queue != before->queue &&
+            (!distance || distance + NEARBY_NUMBERS > UINT64_C(2) * NEARBY_NUMBERS))
             engines->all[job->engine].mixes_queues = true;
     }
 }

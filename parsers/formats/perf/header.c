@@ -1,6 +1,6 @@
 /* The two layouts. A file has a table of sections, and a pipe nothing but records. */
-#include "parsers/formats/perf/directory.h"
 #include "parsers/formats/perf/file.h"
+#include "parsers/input/perf_directory.h"
 
 enum { PIPE_HEADER_SIZE = 16, FILE_HEADER_SIZE = 104, SECTION_SIZE = 16, FEATURE_BITS = 256 };
 enum { HOSTNAME_BIT = 3, DIRECTORY_BIT = 24 };

@@ -1,4 +1,4 @@
-#include "parsers/formats/text/process_dump.h"
+#include "parsers/import/process_dump.h"
 
 #include "parsers/base/number.h"
 

@@ -1,4 +1,4 @@
-#include "ext/catalog.h"
+#include "ext/reports/catalog.h"
 
 #include "ext/query/module.h"
 #include "ext/reports/report.h"

@@ -13,6 +13,8 @@ struct catalog {
     const struct sql_function *last; /* registered last, so its presence says that all the rest are there */
 };
 
+extern const struct catalog whole_catalog;
+
 /* Adds the session's catalog to its connection. */
 int catalog_register(struct session *session);
 

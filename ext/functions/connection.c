@@ -1,3 +1,4 @@
+/* The functions that act on the connection, such as ftrace_open. */
 #include "ext/functions.h"
 #include "ext/session/session.h"
 #include "ext/tracepoints/stale_statements.h"

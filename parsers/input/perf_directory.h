@@ -1,6 +1,6 @@
 /* `perf record --threads` writes a directory, which is not read. */
-#ifndef FTRACE_PERF_DIRECTORY_H
-#define FTRACE_PERF_DIRECTORY_H
+#ifndef FTRACE_INPUT_PERF_DIRECTORY_H
+#define FTRACE_INPUT_PERF_DIRECTORY_H
 
 #include "parsers/base/job.h"
 

@@ -33,8 +33,7 @@ const struct sql_function symbols_function = {
     "ftrace_symbols",
     "path",
     "Names the functions in this connection's stacks from a program, a folder of programs and debug files, "
-    "or a "
-    "copy of /proc/kallsyms. Returns the number of files that it can use, or of the kernel's symbols.",
+    "or a copy of /proc/kallsyms. Returns the number of files that it can use, or of the kernel's symbols.",
     1,
     1,
     SQLITE_DIRECTONLY,

@@ -1,6 +1,6 @@
 /* The `ps` listings that systrace saves beside a trace. */
-#ifndef FTRACE_TEXT_PROCESS_DUMP_H
-#define FTRACE_TEXT_PROCESS_DUMP_H
+#ifndef FTRACE_IMPORT_PROCESS_DUMP_H
+#define FTRACE_IMPORT_PROCESS_DUMP_H
 
 #include "parsers/model/trace.h"
 

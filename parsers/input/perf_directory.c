@@ -1,4 +1,4 @@
-#include "parsers/formats/perf/directory.h"
+#include "parsers/input/perf_directory.h"
 
 #include "parsers/input/file.h"
 
