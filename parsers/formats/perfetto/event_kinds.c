@@ -113,7 +113,8 @@ static bool is_regular(const struct event_kind *kind)
     return true;
 }
 
-unsigned kind_field_number(const struct event_kind *kind, struct span name)
+/* 0 if there is no such field. */
+static unsigned kind_field_number(const struct event_kind *kind, struct span name)
 {
     for (unsigned i = 0; i < kind->field_count; i++) {
         if (span_equals(kind->fields[i].name, name))
@@ -131,6 +132,17 @@ static enum role role_of(const struct event_kind *kind, struct span name)
         kind_field_number(kind, SPAN("trace_name")) &&
         (kind_field_number(kind, SPAN("trace_begin")) || kind_field_number(kind, SPAN("trace_type")));
     return is_named_so || has_parts ? ROLE_DRIVER_MARKER : ROLE_ORDINARY;
+}
+
+static void find_marker_parts(struct event_kind *kind)
+{
+    static const char *const names[PART_COUNT] = {"type|trace_type",           "trace_begin", "flag", "pid",
+                                                  "name|trace_name|func_name", "value"};
+    for (int part = 0; part < PART_COUNT; part++) {
+        for (struct span rest = span_of(names[part]); rest.size;)
+            kind->parts[part] |=
+                UINT64_C(1) << kind_field_number(kind, span_take_until(&rest, '|')) & ~UINT64_C(1);
+    }
 }
 
 static const struct event_kind *make_kind(struct event_kinds *kinds, struct span signature)
@@ -156,6 +168,7 @@ static const struct event_kind *make_kind(struct event_kinds *kinds, struct span
         (struct event_kind){.field_count = count, .fields = fields, .bound = bound, .signature = signature};
     kind->text_field = kind_field_number(kind, SPAN("buf"));
     kind->role = role_of(kind, name);
+    find_marker_parts(kind);
 
     bool has_own_name = kind->role == ROLE_ORDINARY || (kind->role == ROLE_DRIVER_MARKER && name.size > 1);
     kind->schema = schemas_get(kinds->schemas, has_own_name ? name : SPAN(MARKER_EVENT));

@@ -64,13 +64,18 @@ enum role {
     ROLE_DRIVER_MARKER, /* its fields are the parts of such a text */
 };
 
+/* What a driver's marker is made of. Drivers differ in what they call each. */
+enum marker_part { PART_TYPE, PART_BEGIN, PART_FLAG, PART_PID, PART_NAME, PART_VALUE, PART_COUNT };
+
 struct event_kind {
     const struct schema *schema;
     const struct known_event *type;
     enum role role;
     bool is_regular; /* as in `struct event` */
     uint8_t field_count, bound_count;
-    uint8_t text_field;              /* of a ROLE_MARKER */
+    uint8_t text_field; /* of a ROLE_MARKER */
+    uint64_t
+        parts[PART_COUNT]; /* of a ROLE_DRIVER_MARKER: a bit for the number of each field that may hold it */
     const struct kind_field *fields; /* by number, less one */
     const struct bound_field *bound;
     struct span signature;
@@ -115,9 +120,6 @@ static inline const struct event_kind *typed_kind(struct event_kinds *kinds, str
 /* Appends to a signature a name from the file, which may hold anything. */
 void signature_add_name(struct buffer *signature, struct span name);
 void signature_add_field(struct buffer *signature, struct span name, enum encoding encoding);
-
-/* 0 if the kind has no such field. */
-unsigned kind_field_number(const struct event_kind *kind, struct span name);
 
 /* In the kernel's encoding, as a FIELD_DEVICE has it. */
 static inline int64_t kernel_device(uint64_t user)

@@ -1,11 +1,12 @@
 #include "parsers/formats/perfetto/markers.h"
 
-/* The first of these fields, parted by bars, that the event has. 0 if it has none. */
-static unsigned first_present(const struct event_kind *kind, const struct message *fields, struct span names)
+/* The number of the first field that holds the part in this event. 0 if none does. */
+static unsigned first_present(const struct event_kind *kind, const struct message *fields,
+                              enum marker_part part)
 {
-    while (names.size) {
-        unsigned number = kind_field_number(kind, span_take_until(&names, '|'));
-        if (number && (message_has_number(fields, number) || message_bytes(fields, number).size))
+    for (uint64_t numbers = kind->parts[part]; numbers; numbers &= numbers - 1) {
+        unsigned number = (unsigned)__builtin_ctzll(numbers);
+        if (message_has_number(fields, number) || message_bytes(fields, number).size)
             return number;
     }
     return 0;
@@ -13,15 +14,15 @@ static unsigned first_present(const struct event_kind *kind, const struct messag
 
 static int letter_of(const struct event_kind *kind, const struct message *fields)
 {
-    unsigned type = first_present(kind, fields, SPAN("type|trace_type"));
+    unsigned type = first_present(kind, fields, PART_TYPE);
     struct span text = message_bytes(fields, type);
     int letter = (uint8_t)(text.size ? (uint64_t)*text.at : message_number(fields, type));
     if (letter)
         return letter;
-    unsigned begin = first_present(kind, fields, SPAN("trace_begin"));
+    unsigned begin = first_present(kind, fields, PART_BEGIN);
     if (begin)
         return message_number(fields, begin) ? 'B' : 'E';
-    uint64_t flag = message_number(fields, first_present(kind, fields, SPAN("flag")));
+    uint64_t flag = message_number(fields, first_present(kind, fields, PART_FLAG));
     return flag & 1 ? 'B' : flag & 2 ? 'E' : flag & 4 ? 'C' : '?';
 }
 
@@ -41,15 +42,16 @@ struct span marker_text(const struct event_kind *kind, const struct message *fie
         return text;
     }
     int letter = letter_of(kind, fields);
-    uint64_t pid = message_number(fields, first_present(kind, fields, SPAN("pid")));
+    uint64_t pid = message_number(fields, first_present(kind, fields, PART_PID));
     buffer_clear(spare);
-    buffer_printf(spare, "%c|%d", letter, has_true_pid(kind, letter) ? (int32_t)pid : 0);
-    struct span name = message_bytes(fields, first_present(kind, fields, SPAN("name|trace_name|func_name")));
+    buffer_append(spare, (struct span){(const char[]){(char)letter, '|'}, 2});
+    buffer_append_integer(spare, has_true_pid(kind, letter) ? (int32_t)pid : 0);
+    struct span name = message_bytes(fields, first_present(kind, fields, PART_NAME));
     if (name.size || letter != 'E') {
         buffer_append_char(spare, '|');
         buffer_append(spare, name);
     }
-    unsigned value = first_present(kind, fields, SPAN("value"));
+    unsigned value = first_present(kind, fields, PART_VALUE);
     if (letter == 'C' && value) {
         buffer_append_char(spare, '|');
         buffer_append_integer(spare, (int64_t)message_number(fields, value));

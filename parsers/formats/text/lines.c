@@ -325,11 +325,18 @@ static void drop_long_line(struct parse *parse, struct span line, struct span wh
     parse->further = holds_part_of_prefix(line) ? FURTHER_DROPPED : FURTHER_NONE;
 }
 
+/* Whether the line can only be a frame of a stack, so that nothing else needs to be tried. */
+static bool is_plain_frame(const struct parse *parse, struct span line)
+{
+    return parse->further == FURTHER_CALL_CHAIN
+               ? perf_is_plain_frame(line)
+               : span_starts_with(line, SPAN(" => ")) && !span_find_char(line, ':');
+}
+
 NEVER_INLINE void parse_other_line(struct parse *parse, struct span whole)
 {
     span_take(&whole, BYTE_ORDER_MARK); /* each of several joined files may have a byte-order mark */
-    if (parse->further == FURTHER_CALL_CHAIN && perf_is_plain_frame(whole) &&
-        continue_last_event(parse, whole))
+    if (is_plain_frame(parse, whole) && continue_last_event(parse, whole))
         return;
     struct span line = without_log_columns(whole);
     if (!span_trim_left(line).size)

@@ -406,10 +406,12 @@ static bool is_time_then_name(struct span text, size_t colon)
 
 bool holds_another_event(struct span payload)
 {
-    const char *cpu = span_find_char(payload, '[');
-    if (!cpu || !span_find(payload, SPAN("  ")))
+    struct span rest = payload;
+    do
+        span_take_until(&rest, '[');
+    while (rest.size && !is_digit(*rest.at));
+    if (!rest.size || !span_find(payload, SPAN("  ")))
         return false;
-    struct span rest = span_between(cpu, span_end(payload));
     for (size_t i = 0; i < rest.size; i++) {
         if (is_time_then_name(rest, i))
             return true;
