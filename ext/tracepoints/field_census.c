@@ -223,7 +223,7 @@ bool field_census_sample(struct field_census *census, const struct trace_file *f
     uint16_t present;
     if (trace_file_is_regular(file, schema, &present) && !count(census, file, schema, true, threads, job))
         return false;
-    return (is_settled(census) && census->present == present) ||
+    return (is_settled(census) && !(present & ~census->present)) ||
            field_census_take(census, file, schema, threads, job);
 }
 

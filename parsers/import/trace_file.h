@@ -89,7 +89,7 @@ bool trace_file_count_skipped_lines(struct trace_file *file, struct job *job);
 /* How many events of an imported file have this name. */
 uint64_t trace_file_count(const struct trace_file *file, struct span name);
 
-/* Whether all of them are `regular` and have the same fields. */
+/* Whether all of them are `regular`. `present` gets the fields that any of them has. */
 bool trace_file_is_regular(const struct trace_file *file, const struct schema *schema, uint16_t *present);
 
 /* Lists the events that occur, the commonest first. False if memory ran out. */

@@ -12,13 +12,13 @@
 -- total_dur  INTEGER  Nanoseconds at it.
 -- percent    NUMERIC  Its share of the time for which this counter is known on this CPU.
 
-WITH
-  names(name) AS (VALUES ('cpu_frequency'), ('cpu_idle'), ('power_frequency')),
-  totals AS (
-    SELECT name, cpu, value, count(*) AS count, sum(dur) AS total_dur
-    FROM counters
-    WHERE category = 'power' AND name IN names AND cpu >= 0
-    GROUP BY name, cpu, value)
+WITH totals AS (
+  SELECT name, cpu, value, count(*) AS count, sum(dur) AS total_dur
+  FROM counters
+  WHERE category = 'power'
+  GROUP BY series_id, value
+  HAVING name IN ('cpu_frequency', 'cpu_idle', 'power_frequency') AND cpu >= 0
+)
 SELECT *, 100.0 * total_dur / sum(total_dur) OVER (PARTITION BY name, cpu)
 FROM totals
 ORDER BY name, cpu, value;

@@ -17,7 +17,7 @@ WITH
     SELECT upid, category, name, max(value) AS most, max(id) AS last_id
     FROM counters
     WHERE category IN ('rss', 'process_stats', 'oom') AND upid NOT NULL
-    GROUP BY upid, category, name
+    GROUP BY series_id
   ),
   -- The events give the parts of resident memory, which peak at different times.
   resident AS (

@@ -180,8 +180,8 @@ static const struct event_kind *make_kind(struct event_kinds *kinds, struct span
     if (kind->type && kind->role == ROLE_ORDINARY) {
         bind(kind, fields, bound, 2 * count);
         assign_slots(kind, converted);
-        kind->is_regular = is_regular(kind);
     }
+    kind->is_regular = kind->role != ROLE_ORDINARY || (kind->type && is_regular(kind));
     return kind;
 }
 
