@@ -8,20 +8,12 @@
 
 enum { BOOKMARK_COUNT = 128 };
 
-/* For every key from `low` up to but not including `high`, the first row above it is at `place`. */
-struct edge {
-    const struct column *column;
-    int64_t low, high;
-    uint32_t place;
-};
-
 struct bookmark {
     bool is_set;
     uint8_t value_count;
     uint32_t place;
     struct stretch stretch;
     int64_t values[MAX_LOOKUP_KEYS];
-    struct edge edges[2]; /* the latest that a shortcut found for a lower bound and for an upper one */
 };
 
 /* The rows of the walk's index whose first keys have these values. `all` are of that index, or zeroed. */

@@ -73,10 +73,8 @@ int cursor_start(sqlite3_vtab_cursor *base, int given, const char *plan, int cou
     if (!cursor->has_started && !join_statement(cursor, statement_of_plan(plan)))
         return SQLITE_NOMEM;
     struct request *request = cursor->request;
-    if (request->plan_text != plan) {
+    if (request->plan_text != plan)
         plan_read(virtual->declared.table, request->plan_text = plan, &request->plan);
-        request->search.shortcut.step_count = 0;
-    }
     return request_start(request, virtual, (unsigned)given, values) ? SQLITE_OK : failure(cursor);
 }
 

@@ -69,8 +69,6 @@ bool request_search(struct request *request)
     struct contents *contents = &request->contents;
     if (request->source->make_column && !make_searched_columns(request))
         return false;
-    if (search_again(&request->search, contents, request->values))
-        return show_found(request);
     if (!hash_texts_if_worthwhile(request))
         return false;
     return build_conditions(request) &&

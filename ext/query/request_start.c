@@ -199,13 +199,6 @@ bool request_start(struct request *request, const struct virtual_table *virtual,
         return false;
     given %= LACKS_USED_ARGUMENT;
 
-    /* Without arguments, imported rows are the same for each search of a join. */
-    if (!given && request->source == &imported_rows && request->search.shortcut.step_count) {
-        request->values = values;
-        request->searches++;
-        return request_search(request);
-    }
-
     int own = virtual->own_arguments;
     sqlite3_value *arguments[MAX_ARGUMENTS + TRACE_ARGUMENTS] = {0};
     bool matches_nothing = false;

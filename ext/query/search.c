@@ -307,7 +307,6 @@ static void finish_last(struct search *search)
         search->rejected_in_order += walk->rejected - search->rejected_before;
     search->rejected_before = walk->rejected;
     search->matches = NULL;
-    search->shortcut.step_count = 0;
     search->is_in_index_order = false;
     clear_walk(walk);
 }
@@ -328,11 +327,7 @@ bool search_start(struct search *search, const struct contents *contents, const 
     choose_order(search, &route, &order);
     if (!order.count) {
         search->walk.backward = order.ties_reversed;
-        if (!follow(search, &route))
-            return false;
-        if (!route.is_direct && !plan->order_count && !search->walk.check_count)
-            shortcut_learn(&search->shortcut, &search->walk, plan);
-        return true;
+        return follow(search, &route);
     }
     bool wants_whole_stretches = !route.range_count && !conditions->list_count;
     /* Building the index counts as wasting every row once. */
@@ -345,13 +340,6 @@ bool search_start(struct search *search, const struct contents *contents, const 
         route.keys.keys[route.keys.count++] = order.keys[i];
     route.keys.ties_reversed = order.ties_reversed;
     return follow(search, &route);
-}
-
-bool search_again(struct search *search, const struct contents *contents, sqlite3_value **values)
-{
-    return search->shortcut.step_count && search->shortcut.rows == contents->rows &&
-           !contents->never_indexed && search->kept->derived.made_from == contents->owner &&
-           shortcut_take(&search->shortcut, &search->walk, search->bookmarks, values);
 }
 
 void search_drop_index(struct search *search)

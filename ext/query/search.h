@@ -10,7 +10,7 @@
 #ifndef FTRACE_EXT_SEARCH_H
 #define FTRACE_EXT_SEARCH_H
 
-#include "ext/query/shortcut.h"
+#include "ext/query/bookmarks.h"
 
 /* A zeroed search is at its end. */
 struct search {
@@ -21,17 +21,12 @@ struct search {
     uint64_t sorted_in_vain, rejected_in_order;
     uint64_t rejected_before; /* by the walk, when this search began */
     bool is_in_index_order;
-    struct shortcut shortcut;
     struct bookmark bookmarks[BOOKMARK_COUNT]; /* in `kept` */
 };
 
 /* Moves to the first row; walk_advance moves on. */
 bool search_start(struct search *search, const struct contents *contents, const struct plan *plan,
                   const struct conditions *conditions, struct job *job);
-
-/* Does the same for new values of the last search's plan, if they allow its shortcut. False if they do not.
- */
-bool search_again(struct search *search, const struct contents *contents, sqlite3_value **values);
 
 /* Call it before the cursor's own rows change. */
 void search_drop_index(struct search *search);

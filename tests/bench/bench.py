@@ -8,6 +8,7 @@ import imports
 import queries
 import reports
 import traces
+from perfetto_traces import tiled_perfetto
 from support import FIXTURES, connect, one
 from timing import best_of, querying, show
 
@@ -57,6 +58,8 @@ def bench_tracepoints(options):
     for label, sql in queries.TRACEPOINTS.items():
         importing, seconds = reports.best_first_run(options.trace, sql)
         show(label, seconds, f"{seconds / importing:.2f} x the import; first run")
+    importing, seconds = reports.best_first_run(tiled_perfetto(28), "SELECT * FROM sched_switch LIMIT 1")
+    show("Perfetto: the first row", seconds, f"{seconds / importing:.2f} x the import; first run")
 
 
 def bench_reports(options):
@@ -78,6 +81,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", choices=[[], *PARTS], default=[])
     parser.add_argument("--trace", type=Path)
+    parser.add_argument("--phone", type=Path, help="a Perfetto trace from Android, for `varied`")
     parser.add_argument("--dat", type=Path, default=FIXTURES / "linux-6.12-busy/trace.dat")
     parser.add_argument(
         "--copies", type=int, default=2, help="of the smaller trace in `scaling`; 14 are 1 GB"

@@ -2,11 +2,12 @@
 
 import os
 import subprocess
+from contextlib import closing
 
 import traces
 from perf_traces import KALLSYMS, tiled_perf
 from perfetto_traces import tiled_perfetto
-from support import BUILD, quoted
+from support import BUILD, connect, quoted, rows
 from support.profiling import FRAME_POINTERS, compile_program, record
 from timing import best_of, importing, in_shell, running, show
 
@@ -31,6 +32,26 @@ def bench_import(options):
         show(label, seconds, f"{seconds / counting:.1f} x wc -l, memory {memory / size:.2f} x the file")
     serial_share(options.trace)
     show("first 10 events, with no import", peek, f"{peek / counting:.3f} x wc -l")
+
+
+def bench_varied(options):
+    """A trace that repeats itself flatters the caches. These have many kinds of event."""
+    varied = traces.tiled(96, traces.VARIED)
+    paths = [varied, options.phone] if options.phone else [varied]
+    (counting, _), *imports = best_of(7, running("wc", "-l", varied), *map(importing, paths))
+    show(f"wc -l of {varied.stat().st_size / 1e9:.2f} GB", counting)
+    for path, (seconds, memory) in zip(paths, imports):
+        show(path.name, seconds, f"{seconds / counting:.1f} x that wc -l, {memory / 1e9:.2f} GB")
+
+
+def bench_window(options):
+    bounds = "SELECT value FROM trace_info WHERE name IN ('start_ts', 'end_ts') ORDER BY 1"
+    with closing(connect(options.trace)) as connection:
+        (start,), (end,) = rows(connection, bounds)
+    middle = (start + end) / 2e9
+    window = f"{options.trace}#{middle:.6f}..{middle + (end - start) / 100e9:.6f}"
+    (whole, _), (seconds, memory) = best_of(5, importing(options.trace), importing(window))
+    show("a hundredth of the trace", seconds, f"{seconds / whole:.3f} x the import, {memory / 1e6:.0f} MB")
 
 
 def bench_scaling(options):

@@ -3,15 +3,8 @@
 import time
 
 import traces
-from support import columns_of, connect, one, rows
+from support import columns_of, connect, rows
 from support.shapes import SHAPES, shaped_trace
-from timing import querying
-
-FEW_ROWS = {
-    "one id": "id = 5",
-    "one name": "name = 'direct reclaim'",
-    "one thread": "thread_name = 'kswapd0'",
-}
 
 
 def first_run(path, sql):
@@ -40,22 +33,15 @@ def whole_reports():
 
 
 def against_import(path, show):
-    queries = {**dict(whole_reports()), "ftrace_page": "SELECT length(ftrace_page())"}
+    queries = {
+        **dict(whole_reports()),
+        "why, of every frame": "SELECT count(w.dur) FROM thread_slices s JOIN why(s.utid, s.ts, s.end_ts) w"
+        " WHERE s.name = 'frame'",
+        "ftrace_page": "SELECT length(ftrace_page())",
+    }
     for label, sql in queries.items():
         importing, seconds = best_first_run(path, sql)
         show(label, seconds, f"{seconds / importing:.2f} x the import")
-    _, whole = best_first_run(path, queries["slice_breakdown"])
-    connection = connect(path)
-    for label, condition in FEW_ROWS.items():
-        _, seconds = best_first_run(path, f"{queries['slice_breakdown']} WHERE {condition}")
-        # Counting builds the index, and measures no slice.
-        count = one(connection, f"SELECT count(*) FROM slice_breakdown WHERE {condition}")
-        indexed = querying(connection, f"{queries['slice_breakdown']} WHERE {condition}", {})()
-        show(
-            f"slice_breakdown, {label}",
-            seconds,
-            f"{seconds / whole:.3f} x the whole report, for {count:,} rows; {indexed / whole:.3f} x once indexed",
-        )
 
 
 def on_shapes(show, frames=4000):

@@ -12,13 +12,16 @@ FEW_COPIES = 4  # for the parts that make several files
 SECONDS = re.compile(rb"(?<=\] .{5} ) *(\d+)(?=\.\d{6}: )")
 
 
-def tiled(copies):
-    """The busy recording, repeated end to end, each copy later than the last."""
-    path = FOLDER / f"busy-{copies}.txt"
+BUSY, VARIED = "linux-6.12-busy", "linux-7.2-families"
+
+
+def tiled(copies, recording=BUSY):
+    """The recording, repeated end to end, each copy later than the last."""
+    path = FOLDER / f"{recording}-{copies}.txt"
     if path.exists():
         return path
     FOLDER.mkdir(parents=True, exist_ok=True)
-    header, first_event, rest = fixture_bytes("linux-6.12-busy/tgid.txt.zst").rpartition(b"|         |\n")
+    header, first_event, rest = fixture_bytes(f"{recording}/tgid.txt.zst").rpartition(b"|         |\n")
     pieces = SECONDS.split(rest)  # text, seconds, text, ...
     seconds = [int(piece) for piece in pieces[1::2]]
     with open(path.with_suffix(".part"), "wb") as out:
