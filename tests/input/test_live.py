@@ -66,6 +66,12 @@ def test_a_limit_returns_once_its_last_row_has_arrived(any_pipe):
     assert found == [(n, n * 1000, n % 2, 7 + n % 2, n) for n in range(1, 11)]
 
 
+def test_a_read_that_id_bounds_can_be_grouped(any_pipe):
+    any_pipe.write(events(1, 9))
+    sql = "SELECT name, count(*) FROM events(?) WHERE id <= 5 GROUP BY name"
+    assert any_pipe.rows(sql) == [("other", 4), ("third", 1)]
+
+
 def test_a_query_may_start_before_anything_is_written(any_pipe):
     any_pipe.write_soon(events(1, 1))
     assert any_pipe.rows("SELECT payload FROM events(?) LIMIT 1") == [("n=1",)]

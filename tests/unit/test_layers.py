@@ -4,7 +4,7 @@ import re
 
 from support import ROOT
 
-# From the bottom up, as in docs/architecture.md. A folder may use those before it.
+# As in docs/architecture.md. A folder may use those before it.
 LAYERS = """
     parsers/base parsers/model parsers/events parsers/families parsers/tracefmt parsers/input parsers/symbols
     parsers/formats parsers/order parsers/import
