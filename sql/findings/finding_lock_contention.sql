@@ -32,7 +32,12 @@ SELECT iif(of_trace >= high_of_trace AND of_work >= high_of_work OR max_dur >= h
               ' and ' || iif(culprit_dur > total_dur / 2, 'was', 'were') || ' mostly '
                 || (SELECT words FROM finding_causes WHERE cause = holder_cause AND culprit_utid)),
        total_dur, count, utid, culprit_utid, ts, end_ts,
-       printf('SELECT lock, thread_name, cause, detail, ftrace_duration(sum(dur)) AS time FROM %s '
-              || 'WHERE lock NOT NULL OR via = ''binder'' GROUP BY lock, utid, cause, detail ORDER BY sum(dur) DESC', why),
+       -- A thread that spins for one of the kernel's locks is running, so why would not show that wait.
+       iif(detail = 'kernel' AND culprit_utid IS NULL,
+           printf('SELECT type, lock, caller, count(*) AS waits, ftrace_duration(sum(dur)) AS time FROM lock_waits(%s) '
+                  || 'WHERE utid = %d AND type != ''futex'' GROUP BY type, lock, caller ORDER BY sum(dur) DESC',
+                  (SELECT arguments FROM finding_scope), utid),
+           printf('SELECT lock, thread_name, cause, detail, ftrace_duration(sum(dur)) AS time FROM %s '
+                  || 'WHERE lock NOT NULL OR via = ''binder'' GROUP BY lock, utid, cause, detail ORDER BY sum(dur) DESC', why)),
        min(total_dur, ifnull(0.9 * holders_loss, total_dur))
 FROM waits;

@@ -64,7 +64,14 @@ def test_fewer_events_give_the_same_cause_or_none(recording, kept, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "recording", ["lossy/pipe.txt.zst", "linux-6.12/trace.dat", *map(path_of, TROUBLED)], ids=str
+    "recording",
+    [
+        "lossy/pipe.txt.zst",
+        "linux-6.12/trace.dat",
+        "linux-7.2-families/tgid.txt.zst",
+        *map(path_of, TROUBLED),
+    ],
+    ids=str,
 )
 def test_each_query_shows_evidence_on_a_fresh_connection(recording, tmp_path):
     path = tmp_path / "it's 100%s"
