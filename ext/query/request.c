@@ -82,15 +82,6 @@ bool request_advance(struct request *request)
     return show_found(request);
 }
 
-size_t request_sure_rows(const struct request *request)
-{
-    const struct index_walk *walk = &request->search.walk;
-    size_t rows = 0;
-    for (size_t i = 0; !walk->check_count && !walk->listed && i < walk->stretches.count; i++)
-        rows += walk->stretches.items[i].high - walk->stretches.items[i].low;
-    return rows;
-}
-
 bool request_integer(const struct request *request, int argument, int64_t *integer)
 {
     sqlite3_value *value = request->arguments[argument];

@@ -84,9 +84,6 @@ bool request_import(struct request *request);
 bool request_search(struct request *request);
 bool request_advance(struct request *request);
 
-/* How many rows the search has left, if that is known without checking them; else 0. */
-size_t request_sure_rows(const struct request *request);
-
 /* False if the argument is absent or no whole number. Unlike the others, this does not fail the job. */
 bool request_integer(const struct request *request, int argument, int64_t *integer);
 

@@ -35,8 +35,6 @@ bool result_give_real(const struct cell *cell);
 #define RESULT_INTEGER(at, name, description, spread) {name, description, COLUMN_INTEGER, NULL, spread, .slot = (at)}
 #define RESULT_TIME(at, name, description, spread) {name, description, COLUMN_TIME, NULL, spread, .slot = (at)}
 #define RESULT_TEXT(at, name, description, spread) {name, description, COLUMN_OWN_STRING, NULL, spread, .slot = (at)}
-#define RESULT_REAL(at, name, description, spread) \
-    {name, description, COLUMN_COMPUTED_NUMBER, NULL, spread, .slot = (at), .compute = result_give_real}
 /* clang-format on */
 
 #endif

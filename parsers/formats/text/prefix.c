@@ -84,7 +84,8 @@ enum irq_context context_of_flags(struct span flags)
     return context;
 }
 
-const char *start_of_seconds(struct span text)
+/* Where the "91.000250" starts that ends the text, with six decimals or nine; NULL if there is none. */
+static const char *start_of_seconds(struct span text)
 {
     size_t decimals = digits_at_end(text);
     text.size -= decimals;

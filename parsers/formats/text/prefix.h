@@ -28,9 +28,6 @@ static inline struct span without_line_ending(struct span line)
     return line;
 }
 
-/* Where the "91.000250" starts that ends the text, with six decimals or nine; NULL if there is none. */
-const char *start_of_seconds(struct span text);
-
 /* Whether a line that is no event shows that it is a damaged one. */
 bool holds_part_of_prefix(struct span line);
 
