@@ -7,7 +7,7 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-enum { PAGE_SIZE = 4096, LONGEST_RECORD = PAGE_SIZE - 32 };
+enum { RING_PAGE_SIZE = 4096, LONGEST_RECORD = PAGE_SIZE - 32 };
 
 static void append_number(struct buffer *out, uint64_t value, size_t size)
 {
@@ -26,7 +26,7 @@ static void wrap(struct span input, struct buffer *out)
     struct span format = span_take_until(&input, '\0'), constants = span_take_until(&input, '\0');
     struct span record = {input.at, (input.size < LONGEST_RECORD ? input.size : LONGEST_RECORD) / 4 * 4};
     buffer_append(out, SPAN("\x17\x08\x44tracing6\0\0\x08"));
-    append_number(out, PAGE_SIZE, 4);
+    append_number(out, RING_PAGE_SIZE, 4);
     buffer_append(out, SPAN("header_page\0"));
     append_sized(out, SPAN("field:long commit;offset:8;size:8;\nfield:char data;offset:16;size:4080;\n"), 8);
     buffer_append(out, SPAN("header_event\0"));

@@ -16,7 +16,7 @@ pytestmark = pytest.mark.usefixtures("installed")
 
 def test_the_copy_has_every_row_and_needs_no_extension():
     output(example("install.md", "sh", "ftrace-export trace.txt"))
-    copy, original = sqlite3.connect("trace.db"), connect(TRACE)
+    copy, original = sqlite3.connect("trace.db"), connect("trace.txt")
     tables = rows(original, "SELECT name FROM ftrace_help WHERE kind IN ('table', 'report')")
     tables.remove(("runqueue_blame",))
     assert len(tables) > 20 and not columns_of(copy, "runqueue_blame")

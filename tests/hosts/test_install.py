@@ -54,7 +54,7 @@ def test_the_debian_package(tmp_path):
     make("deb", f"DIST={tmp_path}")
     [package] = tmp_path.glob(f"sqlite-ftrace_{VERSION}_*.deb")
     needs = {need.split()[0] for need in output(["dpkg-deb", "-f", package, "Depends"]).split(",")}
-    assert needs == {"libc6", "zlib1g", "libzstd1", "libarchive13", "sqlite3", "python3"}
+    assert needs == {"libc6", "zlib1g", "libzstd1", "libarchive13", "libdw1", "libelf1", "sqlite3", "python3"}
     printed = on_a_scratch_system(f"dpkg -i '{package}' >&2; {BARE_LOAD}; ftrace-report --version")
     assert printed == f"{STALLS}|{VERSION}\nftrace-report {VERSION}\n"
 
