@@ -19,9 +19,8 @@ def on_a_scratch_system(script):
         mkdir layers && mount -t tmpfs none layers
         for folder in usr etc var; do
             mkdir layers/$folder layers/$folder.work
-            mount -t overlay -o lowerdir=/$folder,upperdir=layers/$folder,workdir=layers/$folder.work none /$folder
+            mount -t overlay -o userxattr,lowerdir=/$folder,upperdir=layers/$folder,workdir=layers/$folder.work none /$folder
         done
-        mount -t tmpfs none /usr/share/doc  # dpkg renames folders there, which an overlay refuses
         rm -f /usr/lib/ftrace.so /usr/local/lib/ftrace.so
     """
     return output(["unshare", "-rm", "sh", "-ec", overlays + script])
