@@ -7,7 +7,7 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-enum { RING_PAGE_SIZE = 4096, LONGEST_RECORD = PAGE_SIZE - 32 };
+enum { RING_PAGE_SIZE = 4096, LONGEST_RECORD = RING_PAGE_SIZE - 32 };
 
 static void append_number(struct buffer *out, uint64_t value, size_t size)
 {
