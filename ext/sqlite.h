@@ -4,6 +4,7 @@
 #define FTRACE_EXT_SQLITE_H
 
 #include <sqlite3ext.h>
+#include <stddef.h>
 
 /* For sqlite3_vtab_rhs_value, sqlite3_vtab_in and ->>. */
 #define OLDEST_SQLITE 3038000
@@ -12,5 +13,13 @@
 #endif
 
 SQLITE_EXTENSION_INIT3
+
+/* Takes the result of sqlite3_mprintf or sqlite3_str_finish, which is NULL if memory ran out. */
+static inline int execute_and_free(sqlite3 *db, char *sql)
+{
+    int code = sql ? sqlite3_exec(db, sql, NULL, NULL, NULL) : SQLITE_NOMEM;
+    sqlite3_free(sql);
+    return code;
+}
 
 #endif

@@ -1,5 +1,6 @@
 #include "ext/compare/duration_groups.h"
 
+#include "ext/tables/common.h"
 #include "parsers/base/merge_sort.h"
 #include "parsers/base/number.h"
 #include "parsers/base/sort.h"
@@ -97,8 +98,8 @@ static struct duration_group *group_of_row(struct gathering *gathering, size_t r
         struct span kind =
             fixed_kind ? span_of(fixed_kind) : text_of(gathering, gathering->category, category);
         struct span text = text_of(gathering, gathering->name, name);
-        bool is_marker = span_equals(kind, SPAN("marker")) || span_equals(kind, SPAN("track_event"));
-        position = find_or_add_group(gathering->groups, kind, is_marker ? without_number(text) : text);
+        position = find_or_add_group(gathering->groups, kind,
+                                     is_marker_category(kind) ? without_number(text) : text);
         if (!position || !map_put(&gathering->positions, key, position))
             return NULL;
     }

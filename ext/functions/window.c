@@ -1,9 +1,8 @@
 /* ftrace_window(path, from_ts, to_ts): the path of a part of a trace. */
 #include "parsers/base/window.h"
 
+#include "ext/functions.h"
 #include "ext/functions/call.h"
-
-extern const struct sql_function window_function;
 
 static int64_t clamp(int64_t ts, struct window bounds)
 {
@@ -39,6 +38,6 @@ const struct sql_function window_function = {
                    "trace's own clock. NULL leaves that end open.",
     .min_arguments = 3,
     .max_arguments = 3,
-    .flags = SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS,
+    .flags = PURE_FUNCTION,
     .call = call_window,
 };

@@ -38,14 +38,6 @@ static void fill_template(struct buffer *page, struct span json)
     buffer_append(page, rest);
 }
 
-/* Runs and frees the result of sqlite3_mprintf. */
-static int execute(sqlite3 *db, char *sql)
-{
-    int code = sql ? sqlite3_exec(db, sql, NULL, NULL, NULL) : SQLITE_NOMEM;
-    sqlite3_free(sql);
-    return code;
-}
-
 static int take_json(void *page, int count, char **values, char **names)
 {
     (void)count, (void)names;
@@ -68,17 +60,17 @@ static int add_source(void *script, int count, char **values, char **names)
 
 static int write_within(sqlite3 *db, const char *path, size_t budget, struct buffer *page)
 {
-    int code =
-        execute(db, sqlite3_mprintf("CREATE TEMP TABLE settings AS SELECT %Q AS path, %d AS budget; %s %s",
-                                    path, (int)budget, embedded_text("sql/page/sources.sql"),
-                                    embedded_text("sql/page/detail.sql")));
+    int code = execute_and_free(
+        db, sqlite3_mprintf("CREATE TEMP TABLE settings AS SELECT %Q AS path, %d AS budget; %s %s", path,
+                            (int)budget, embedded_text("sql/page/sources.sql"),
+                            embedded_text("sql/page/detail.sql")));
     if (code != SQLITE_OK)
         return code;
     sqlite3_str *script = sqlite3_str_new(db);
     code = sqlite3_exec(db, "SELECT name FROM sources", add_source, script, NULL);
     char *sql = sqlite3_str_finish(script);
     if (code == SQLITE_OK)
-        code = execute(db, sql);
+        code = execute_and_free(db, sql);
     else
         sqlite3_free(sql);
     return code == SQLITE_OK ? sqlite3_exec(db, embedded_text("sql/page/data.sql"), take_json, page, NULL)
@@ -143,13 +135,8 @@ static void call_page(sqlite3_context *context, int count, sqlite3_value **value
     int code = run ? write_page_of(run, count ? values[0] : NULL, &page, &message) : SQLITE_NOMEM;
     if (code == SQLITE_OK)
         call_return_text((struct call){context, &page_function}, &page);
-    else if (message)
-        sqlite3_result_error(context, message, -1);
-    else if (code == SQLITE_NOMEM)
-        sqlite3_result_error_nomem(context);
     else
-        sqlite3_result_error_code(context, code);
-    sqlite3_free(message);
+        function_fail(context, message ? SQLITE_ERROR : code, message);
     buffer_free(&page);
     if (run)
         statement_run_leave(run);

@@ -152,8 +152,9 @@ function arrangeTracks() {
   const busy = new Map();
   for (const track of tracks.values()) {
     track.strips = /^(cpu|thread|counter):/.test(track.id) ? sharedStrips(track.lanes) : stackedStrips(track.lanes[0]);
-    busy.set(track, track.id.startsWith("frame:") ? Infinity : busyTime(track));
-    track.section.busy += busyTime(track);
+    const time = busyTime(track);
+    busy.set(track, track.id.startsWith("frame:") ? Infinity : time);
+    track.section.busy += time;
   }
   for (const { utid, severity } of data.findings) {
     const section = trackOfThread(utid)?.section;

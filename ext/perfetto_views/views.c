@@ -88,13 +88,6 @@ static int register_beneath_views(struct session *session, const struct views *v
     return code;
 }
 
-static int run(sqlite3 *db, char *sql)
-{
-    int code = sql ? sqlite3_exec(db, sql, NULL, NULL, NULL) : SQLITE_NOMEM;
-    sqlite3_free(sql);
-    return code;
-}
-
 static bool is_missing(const struct view *view)
 {
     return view->holder == NOBODY && !is_lookup(view);
@@ -110,7 +103,8 @@ static int create_views(struct session *session, const struct views *views, char
     for (; code == SQLITE_OK && done < views->count; done += code == SQLITE_OK) {
         const struct view *view = &views->items[done];
         if (is_missing(view))
-            code = run(db, sqlite3_mprintf("CREATE TEMP VIEW %s AS %s", view->name, view->select));
+            code =
+                execute_and_free(db, sqlite3_mprintf("CREATE TEMP VIEW %s AS %s", view->name, view->select));
     }
     if (code == SQLITE_OK)
         return code;
@@ -118,7 +112,7 @@ static int create_views(struct session *session, const struct views *views, char
     *message = sqlite3_mprintf("%s", sqlite3_errmsg(db));
     while (done--) {
         if (is_missing(&views->items[done]))
-            run(db, sqlite3_mprintf("DROP VIEW temp.%s", views->items[done].name));
+            execute_and_free(db, sqlite3_mprintf("DROP VIEW temp.%s", views->items[done].name));
     }
     return code;
 }

@@ -11,8 +11,7 @@ struct markers {
 
 static bool is_marker(const struct trace *trace, const struct slice *slice)
 {
-    const char *category = trace->kinds.kinds[slice->kind]->category;
-    return strcmp(category, "marker") == 0 || strcmp(category, "track_event") == 0;
+    return is_marker_category(span_of(trace->kinds.kinds[slice->kind]->category));
 }
 
 /* Makes an array by slice id. A parent comes before its children. */

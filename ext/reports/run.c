@@ -159,17 +159,15 @@ static void write_every_finding(sqlite3_str *sql, const struct report *all)
 static int open_for(const struct report *report, struct session *session, const struct named_trace *trace,
                     struct job *job, sqlite3 **db)
 {
+    int code = report_connection_open(session, trace, job, db);
+    if (code != SQLITE_OK)
+        return code;
     sqlite3_str *views = sqlite3_str_new(NULL);
     sqlite3_str_appendall(views, ";");
     write_stand_ins(views, report, trace);
     if (strstr(report->select, "every_finding"))
         write_every_finding(views, session->reports);
-    char *sql = sqlite3_str_finish(views);
-    int code = report_connection_open(session, trace, job, db);
-    if (code == SQLITE_OK)
-        code = sql ? sqlite3_exec(*db, sql, NULL, NULL, NULL) : SQLITE_NOMEM;
-    sqlite3_free(sql);
-    return code;
+    return execute_and_free(*db, sqlite3_str_finish(views));
 }
 
 int report_check(struct session *session, const struct report *report, char **message)

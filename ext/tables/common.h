@@ -28,6 +28,12 @@ static inline void select_row_set(struct contents *contents, const struct row_ty
     contents->in_time_order = true;
 }
 
+/* Whether slices of this category are a program's own, and not the kernel's. */
+static inline bool is_marker_category(struct span category)
+{
+    return span_equals(category, SPAN("marker")) || span_equals(category, SPAN("track_event"));
+}
+
 /* For ids and string ids, where 0 is "none". */
 static inline int64_t id_key(uint32_t id)
 {

@@ -24,7 +24,7 @@
 
 WITH
   -- The server's row has the call's args.
-  sent AS (
+  calls AS MATERIALIZED (
     SELECT c.id, c.ts, c.end_ts, c.utid, c.name = 'one-way' AS one_way, c.args ->> 'code' AS code, c.unfinished,
            s.id AS serve_id, iif(s.unfinished, NULL, s.end_ts) AS reply_ts,
            iif(c.name = 'call', s.ts, c.end_ts) AS server_ts,
@@ -35,7 +35,6 @@ WITH
       WHERE category = 'binder' AND name = 'serve' AND ts BETWEEN c.ts AND c.end_ts AND args = c.args), NULL)
     WHERE c.category = 'binder' AND c.name IN ('call', 'one-way')
   ),
-  calls AS MATERIALIZED (SELECT * FROM sent),
   -- A server's first marker is "AIDL::java::IFoo::bar::server", "AIDL::cpp::IFoo::bar::cppServer" or
   -- "HIDL::IFoo::bar::server". If the server received another call first, the marker is that one's.
   marked AS (
